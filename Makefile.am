@@ -1,0 +1,25 @@
+# One Makefile builds everything; each folder lists its own targets in a local.mk.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote lib -iquote $(srcdir)/lib
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+
+include_HEADERS = include/papitrace.h
+dist_doc_DATA = README.md LICENSE
+
+BUILT_SOURCES =
+CLEANFILES =
+MAINTAINERCLEANFILES =
+EXTRA_DIST = scripts
+EXTRA_PROGRAMS =
+check_PROGRAMS =
+TESTS =
+
+include lib/local.mk
+include examples/local.mk
+include tests/local.mk
+include bench/local.mk
+include doc/local.mk
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

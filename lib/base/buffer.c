@@ -1,0 +1,92 @@
+#include "base/buffer.h"
+
+#include "base/compiler.h"
+#include "base/pages.h"
+#include "base/varint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool grow(struct buffer *buffer, size_t needed)
+{
+    size_t capacity = MAX_OF(buffer->capacity * 2, (size_t)(buffer->paged ? 4096 : 64));
+    capacity = MAX_OF(capacity, needed);
+    uint8_t *data = buffer->paged ? pages_resize(buffer->data, buffer->capacity, capacity)
+                                  : realloc(buffer->data, capacity);
+    if (!data)
+        return false;
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void *buffer_extend(struct buffer *buffer, size_t size)
+{
+    size_t needed = buffer->size + size;
+    bool fits = buffer->data && needed <= buffer->capacity;
+    if (buffer->failed || needed < size || (!fits && !grow(buffer, needed))) {
+        buffer->failed = true;
+        return NULL;
+    }
+    buffer->size = needed;
+    return memset(buffer->data + needed - size, 0, size);
+}
+
+void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    void *space = buffer_extend(buffer, size);
+    if (space && size > 0)
+        memcpy(space, data, size);
+}
+
+void buffer_put_number(struct buffer *buffer, uint64_t number)
+{
+    uint8_t bytes[VARINT_MAX_BYTES];
+    buffer_append(buffer, bytes, (size_t)(varint_put(bytes, number) - bytes));
+}
+
+void buffer_put_bytes(struct buffer *buffer, const void *data, size_t size)
+{
+    buffer_put_number(buffer, size);
+    buffer_append(buffer, data, size);
+}
+
+void buffer_put_text(struct buffer *buffer, const char *text)
+{
+    buffer_put_bytes(buffer, text, strlen(text) + 1);
+}
+
+void buffer_clear(struct buffer *buffer)
+{
+    buffer->size = 0;
+    buffer->failed = false;
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    if (buffer->paged)
+        pages_release(buffer->data, buffer->capacity);
+    else
+        free(buffer->data);
+    *buffer = (struct buffer){.paged = buffer->paged};
+}
+
+struct cursor cursor_bytes(struct cursor *cursor)
+{
+    uint64_t size = cursor_number(cursor);
+    if (size > cursor_left(cursor)) {
+        cursor->failed = true;
+        size = 0;
+    }
+    cursor->next += size;
+    return cursor_over(cursor->next - size, size);
+}
+
+const char *cursor_text(struct cursor *cursor)
+{
+    struct cursor text = cursor_bytes(cursor);
+    if (text.next < text.end && text.end[-1] == '\0')
+        return (const char *)text.next;
+    cursor->failed = true;
+    return "";
+}

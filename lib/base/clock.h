@@ -1,0 +1,58 @@
+/* The clock that stamps events: the CPU's own counter where it can be trusted. */
+#ifndef PAPITRACE_BASE_CLOCK_H
+#define PAPITRACE_BASE_CLOCK_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One instant on three clocks. */
+struct clock_point {
+    uint64_t tick;
+    uint64_t monotonic_ns;
+    uint64_t real_ns;
+};
+
+extern HIDDEN bool clock_uses_cpu_counter;
+
+uint64_t clock_monotonic_ns(void);
+
+static inline uint64_t clock_tick(void)
+{
+#if defined(__x86_64__)
+    if (likely(clock_uses_cpu_counter))
+        return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (likely(clock_uses_cpu_counter)) {
+        uint64_t tick;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
+        return tick;
+    }
+#endif
+    return clock_monotonic_ns();
+}
+
+/* A tick that is not read ahead of earlier loads: a message must be seen before it is stamped. */
+static inline uint64_t clock_tick_ordered(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+    return clock_tick();
+}
+
+void clock_choose(bool force_monotonic);
+const char *clock_name(void);
+struct clock_point clock_take_point(void);
+
+/* A name that is equal in exactly those processes whose ticks can be compared directly. */
+enum {
+    CLOCK_DOMAIN_MAX = 256
+};
+void clock_domain(char out[CLOCK_DOMAIN_MAX]);
+
+#endif

@@ -1,0 +1,44 @@
+/* Files and directories, without stdio or malloc. Functions that fail set errno. */
+#ifndef PAPITRACE_BASE_FILES_H
+#define PAPITRACE_BASE_FILES_H
+
+#include "base/buffer.h"
+#include "base/compiler.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+bool path_format(char out[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
+
+/* Prefixes the working directory if need be, and drops trailing slashes. */
+bool path_make_absolute(char out[PATH_MAX], const char *path);
+
+/* True for anything of that name, even a dangling link. */
+bool path_exists(const char *directory, const char *name);
+
+bool path_rename(const char *from_directory, const char *to_directory, const char *name);
+
+bool file_write_at(int fd, const void *data, size_t size, uint64_t offset);
+
+/* The number of bytes read, which is short only at the end of the file or on an error. */
+size_t file_read_at(int fd, void *data, size_t size, uint64_t offset);
+
+/* Appends the whole file to `content`. */
+bool file_read_all(const char *path, struct buffer *content);
+
+/* The trimmed start of a small file, as in /proc and /sys; empty on failure. */
+bool file_read_text(const char *path, char *out, size_t size);
+
+bool directory_create_with_parents(const char *path);
+
+/* Calls `visit` for each entry but . and .., until it returns false. */
+typedef bool directory_visitor(const char *directory, const char *name, void *context);
+bool directory_visit(const char *path, directory_visitor *visit, void *context);
+
+/* Never follows a link. */
+bool directory_remove_tree(const char *path);
+
+/* Reads N from a name of the form PREFIX + N. */
+bool name_number(const char *name, const char *prefix, uint32_t *number);
+
+#endif

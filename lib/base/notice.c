@@ -1,0 +1,222 @@
+#include "base/notice.h"
+
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    KEPT_MAX = 200
+};
+
+struct notice {
+    uint64_t key;
+    bool printed;
+    bool from_other_process;
+    char text[NOTICE_MAX];
+};
+
+static struct buffer notices = {.paged = true};
+static bool holding;
+static bool silent;
+static bool problem_reported;
+static char markers[PATH_MAX];
+static void (*keeper)(const char *text);
+
+static void print_line(const char *text)
+{
+    if (silent)
+        return;
+    char line[PATH_MAX + NOTICE_MAX];
+    text_format(line, sizeof line - 1, "papitrace: %s", text);
+    size_t length = strlen(line);
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)line[i] < ' ')
+            line[i] = ' '; /* a name must not break the line or drive the terminal */
+    line[length++] = '\n';
+    if (write(STDERR_FILENO, line, length) != (ssize_t)length)
+        guard_note_failed_write();
+}
+
+static bool first_in_job(uint64_t key)
+{
+    char path[PATH_MAX];
+    if (silent || !markers[0] || !path_format(path, "%s%016llx", markers, (unsigned long long)key))
+        return true;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return errno != EEXIST;
+    close(fd);
+    return true;
+}
+
+static struct notice *notice_at(size_t index)
+{
+    return &BUFFER_ITEMS(&notices, struct notice)[index];
+}
+
+static size_t notices_count(void)
+{
+    return BUFFER_COUNT(&notices, struct notice);
+}
+
+static void print_waiting(void)
+{
+    for (size_t i = 0; i < notices_count(); i++) {
+        if (!notice_at(i)->printed && first_in_job(notice_at(i)->key))
+            print_line(notice_at(i)->text);
+        notice_at(i)->printed = true;
+    }
+}
+
+static void add(uint64_t key, const char *text, bool from_other_process)
+{
+    if (notices_count() >= KEPT_MAX) {
+        text = "there were more notices than can be kept; resolve those above to see the rest";
+        key = hash_text(text);
+    }
+    for (size_t i = 0; i < notices_count(); i++)
+        if (notice_at(i)->key == key)
+            return;
+    struct notice *added = BUFFER_PUSH(&notices, struct notice);
+    if (!added) {
+        print_line(text);
+        return;
+    }
+    added->key = key;
+    added->from_other_process = from_other_process;
+    text_format(added->text, sizeof added->text, "%s", text);
+    if (!holding)
+        print_waiting();
+    if (keeper && !from_other_process)
+        keeper(text);
+}
+
+enum kind {
+    BY_TEXT,
+    BY_FORMAT,
+    REMARK,
+    PLAIN
+};
+
+__attribute__((format(printf, 2, 0))) static void give(enum kind kind, const char *format,
+                                                       va_list arguments)
+{
+    struct guard guard;
+    guard_enter_locked(&guard);
+    char text[PATH_MAX + NOTICE_MAX];
+    vsnprintf(text, sizeof text, format, arguments);
+    problem_reported |= kind == BY_TEXT || kind == BY_FORMAT;
+    if (kind == PLAIN)
+        print_line(text);
+    else
+        add(hash_text(kind == BY_TEXT ? text : format), text, false);
+    guard_leave(&guard);
+}
+
+#define DEFINE_MESSAGE(function, kind)                                                             \
+    void function(const char *format, ...)                                                         \
+    {                                                                                              \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        give(kind, format, arguments);                                                             \
+        va_end(arguments);                                                                         \
+    }
+
+DEFINE_MESSAGE(notice, BY_TEXT)
+DEFINE_MESSAGE(notice_once, BY_FORMAT)
+DEFINE_MESSAGE(say, PLAIN)
+DEFINE_MESSAGE(remark, REMARK)
+
+bool notices_report_anything(void)
+{
+    return notices_count() > 0 && !silent;
+}
+
+bool notices_report_problem(void)
+{
+    return problem_reported;
+}
+
+void notices_reset(bool hold)
+{
+    buffer_clear(&notices);
+    holding = hold;
+    problem_reported = false;
+    markers[0] = '\0';
+    keeper = NULL;
+}
+
+void notices_set_quiet(bool quiet)
+{
+    silent = quiet;
+}
+
+void notices_keep_with(void (*keep)(const char *text))
+{
+    keeper = keep;
+    for (size_t i = 0, count = notices_count(); keep && i < count; i++) {
+        struct notice past = *notice_at(i); /* `keep` may raise a notice, which moves the list */
+        if (!past.from_other_process)
+            keep(past.text);
+    }
+}
+
+void notices_share(const char *marker_prefix)
+{
+    path_format(markers, "%s", marker_prefix);
+}
+
+void notices_release(void)
+{
+    holding = false;
+    print_waiting();
+}
+
+static void pack_waiting(void *context, struct buffer *message)
+{
+    (void)context;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    for (size_t i = 0; i < notices_count(); i++) {
+        if (notice_at(i)->printed)
+            continue;
+        buffer_put_number(message, notice_at(i)->key);
+        buffer_put_text(message, notice_at(i)->text);
+        notice_at(i)->printed = !message->failed;
+    }
+    guard_leave(&guard);
+}
+
+static void adopt(void *context, struct cursor *message)
+{
+    (void)context;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    while (cursor_left(message) > 0 && !message->failed) {
+        uint64_t key = cursor_number(message);
+        add(key, cursor_text(message), true);
+    }
+    guard_leave(&guard);
+}
+
+void notices_merge(const struct team *team)
+{
+    struct guard guard;
+    guard_enter_locked(&guard);
+    holding = true;
+    guard_leave(&guard);
+
+    team_reduce(team, adopt, pack_waiting, NULL);
+
+    guard_enter_locked(&guard);
+    notices_release();
+    guard_leave(&guard);
+}

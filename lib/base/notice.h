@@ -1,0 +1,43 @@
+/* Tells the user what could not be done: on standard error once per job, and in the archive. */
+#ifndef PAPITRACE_BASE_NOTICE_H
+#define PAPITRACE_BASE_NOTICE_H
+
+#include "base/compiler.h"
+#include "base/team.h"
+
+enum {
+    NOTICE_MAX = 1024
+};
+
+/* A text is given once, however often it is raised. */
+void notice(const char *format, ...) PRINTF_LIKE(1);
+
+/* Only the first notice with this format is given. */
+void notice_once(const char *format, ...) PRINTF_LIKE(1);
+
+/* A notice that PAPITRACE_STRICT tolerates, since nothing that the user asked for is missing. */
+void remark(const char *format, ...) PRINTF_LIKE(1);
+
+/* Prints a line that reports no problem, and so is not kept. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Forgets all notices. If `hold`, the next ones wait for notices_release or notices_merge. */
+void notices_reset(bool hold);
+void notices_set_quiet(bool quiet);
+bool notices_report_problem(void);
+bool notices_report_anything(void);
+
+/* Passes every notice, past and future, to `keep`. NULL ends that. */
+void notices_keep_with(void (*keep)(const char *text));
+
+/* From now on, a notice is printed by the first process to create a marker file for it. Markers'
+ * paths start with `marker_prefix`; with "" every process prints its own. */
+void notices_share(const char *marker_prefix);
+
+/* Prints the notices that were held, and holds no more. */
+void notices_release(void);
+
+/* The same for a whole team: its first member prints each distinct notice. Collective. */
+void notices_merge(const struct team *team);
+
+#endif

@@ -1,0 +1,61 @@
+#include "base/pages.h"
+
+#include "base/compiler.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    SLAB_SIZE = 64 * 1024,
+    ALIGNMENT = 8
+};
+
+void *pages_allocate(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* Copies instead of calling mremap, which ThreadSanitizer does not follow. */
+void *pages_resize(void *pages, size_t old_size, size_t new_size)
+{
+    void *resized = pages_allocate(new_size);
+    if (resized && pages) {
+        memcpy(resized, pages, MIN_OF(old_size, new_size));
+        pages_release(pages, old_size);
+    }
+    return resized;
+}
+
+void pages_release(void *pages, size_t size)
+{
+    if (pages)
+        munmap(pages, size);
+}
+
+void *permanent_allocate(size_t size)
+{
+    static char *slab;
+    static size_t slab_left;
+
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > SLAB_SIZE / 4)
+        return pages_allocate(size);
+    if (size > slab_left) {
+        char *fresh = pages_allocate(SLAB_SIZE);
+        if (!fresh)
+            return NULL;
+        slab = fresh;
+        slab_left = SLAB_SIZE;
+    }
+    slab += size;
+    slab_left -= size;
+    return slab - size;
+}
+
+char *permanent_copy(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = permanent_allocate(size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}

@@ -1,0 +1,159 @@
+#include "base/process.h"
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* The innermost launcher comes first: mpirun often runs inside a Slurm job. A launcher's size is
+ * NULL when it exports none. Slurm's is the step's, as a batch script has a rank too. */
+static const struct {
+    const char *rank, *size, *rank_on_host;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+    {"PALS_RANKID", NULL, "PALS_LOCAL_RANKID"},
+    {"PMIX_RANK", NULL, "PMIX_LOCAL_RANK"},
+};
+
+static bool read_variable(const char *name, uint32_t *number)
+{
+    const char *value = getenv(name);
+    return value && name_number(value, "", number);
+}
+
+/* Without a step's size, only srun's other marks tell a task from its batch script. */
+static bool is_slurm_task(uint32_t rank, uint32_t *size)
+{
+    return (rank > 0 || !getenv("SLURM_JOB_NAME") || getenv("SLURM_STEP_ID")) &&
+           read_variable("SLURM_NTASKS", size);
+}
+
+struct launch process_launch(void)
+{
+    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
+        uint32_t rank = 0;
+        uint32_t size = 2;
+        uint32_t rank_on_host = 0;
+        if (!read_variable(launchers[i].rank, &rank))
+            continue;
+        if (launchers[i].size && !read_variable(launchers[i].size, &size) &&
+            !(text_starts_with(launchers[i].rank, "SLURM") && is_slurm_task(rank, &size)))
+            size = rank + 1;
+        if (!read_variable(launchers[i].rank_on_host, &rank_on_host) &&
+            !read_variable("SLURM_LOCALID", &rank_on_host))
+            rank_on_host = rank;
+        return (struct launch){.several = size > 1,
+                               .rank = rank,
+                               .first_on_host = rank_on_host == 0,
+                               .rank_variable = launchers[i].rank};
+    }
+    return (struct launch){.first_on_host = true};
+}
+
+static bool started_with_variable(long pid, const char *name)
+{
+    char path[PATH_MAX];
+    char assignment[64];
+    struct buffer environment = {.paged = true};
+    text_format(assignment, sizeof assignment, "%s=", name);
+    bool found = path_format(path, "/proc/%ld/environ", pid) && file_read_all(path, &environment) &&
+                 memmem(environment.data, environment.size, assignment, strlen(assignment));
+    buffer_release(&environment);
+    return found;
+}
+
+enum {
+    STATUS_PARENT = 4,
+    STATUS_START_TIME = 22
+};
+
+/* A field of /proc/PID/stat, numbered as in proc(5); 0 if unknown. */
+static long status_field(long pid, int wanted)
+{
+    char path[PATH_MAX];
+    char status[1024];
+    if (!path_format(path, "/proc/%ld/stat", pid) || !file_read_text(path, status, sizeof status))
+        return 0;
+    const char *field = strrchr(status, ')');
+    for (int number = 2; field && number < wanted; number++)
+        field = strchr(field + 1, ' ');
+    return field ? strtol(field, NULL, 10) : 0;
+}
+
+/* The nearest ancestor that has no rank, which skips any wrapper script. */
+static long launcher_pid(void)
+{
+    struct launch launch = process_launch();
+    long launcher = launch.several ? getppid() : 0;
+    while (launcher > 1 && started_with_variable(launcher, launch.rank_variable))
+        launcher = status_field(launcher, STATUS_PARENT);
+    return launcher;
+}
+
+uint64_t process_launch_key(void)
+{
+    const char *job = getenv("PMIX_NAMESPACE");
+    const char *step = getenv("SLURM_STEP_ID");
+    if (job)
+        return hash_text(job);
+    if (step && process_batch_job())
+        return hash_mix(hash_text(process_batch_job()), hash_text(step));
+    return hash_mix((uint64_t)launcher_pid(), (uint64_t)process_launch_time());
+}
+
+time_t process_launch_time(void)
+{
+    long launcher = launcher_pid();
+    long started = launcher > 1 ? status_field(launcher, STATUS_START_TIME) : 0;
+
+    struct timespec now;
+    struct timespec uptime;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    if (started == 0)
+        return now.tv_sec;
+    time_t booted = now.tv_sec - uptime.tv_sec - (now.tv_nsec < uptime.tv_nsec);
+    return booted + started / sysconf(_SC_CLK_TCK);
+}
+
+const char *process_batch_job(void)
+{
+    static const char *const names[] = {"SLURM_JOB_ID", "SLURM_JOBID", "PBS_JOBID",
+                                        "LSB_JOBID",    "FLUX_JOB_ID", "JOB_ID"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *job = getenv(names[i]);
+        if (job && *job)
+            return job;
+    }
+    return NULL;
+}
+
+const char *process_host(void)
+{
+    static struct utsname system;
+    if (!system.nodename[0])
+        uname(&system);
+    return system.nodename;
+}
+
+const char *process_program(void)
+{
+    return program_invocation_short_name[0] ? program_invocation_short_name : "program";
+}
+
+uint64_t process_unique_number(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t number = hash_mix(hash_text(process_host()), (uint64_t)getpid());
+    return hash_mix(hash_mix(number, (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
+}

@@ -1,0 +1,148 @@
+#include "base/settings.h"
+
+#include "base/notice.h"
+#include "base/pages.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "PAPITRACE_"
+#define KIB(count) ((uint64_t)(count) << 10)
+
+const struct setting_definition setting_definitions[SETTING_COUNT] = {
+    [SETTING_OUTPUT] = {PREFIX "OUTPUT", SETTING_IS_TEXT, "", .help = "folder of the trace"},
+    [SETTING_EVENTS] = {PREFIX "EVENTS", SETTING_IS_TEXT, "", .help = "counters to record, or none",
+                        .alias = "PAPI_EVENTS"},
+    [SETTING_CLOCK] = {PREFIX "CLOCK", SETTING_IS_KEYWORD, "auto", .help = "clock for timestamps",
+                       .keywords = "auto, monotonic"},
+    [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", SETTING_IS_SIZE, "2G",
+                          .help = "cap on one process's journal, or none", .smallest = KIB(64),
+                          .largest = SETTING_NO_LIMIT},
+    [SETTING_ENABLE] = {PREFIX "ENABLE", SETTING_IS_SWITCH, "on", .help = "trace at all"},
+    [SETTING_STRICT] = {PREFIX "STRICT", SETTING_IS_SWITCH, "off",
+                        .help = "end the program if something is wrong at start-up"},
+    [SETTING_QUIET] = {PREFIX "QUIET", SETTING_IS_SWITCH, "off",
+                       .help = "print nothing on standard error"},
+};
+
+static struct {
+    const char *text;
+    uint64_t number;
+} values[SETTING_COUNT];
+
+static bool parse_keyword(const char *keywords, const char *text, uint64_t *position)
+{
+    char keyword[32];
+    for (*position = 0; text_next_item(&keywords, keyword, sizeof keyword); ++*position)
+        if (text_equal(text, keyword))
+            return true;
+    return false;
+}
+
+static bool parse_size(const struct setting_definition *definition, const char *text,
+                       uint64_t *bytes, char *expected, size_t expected_size)
+{
+    char smallest[SIZE_TEXT_MAX];
+    char largest[SIZE_TEXT_MAX];
+    text_of_size(smallest, definition->smallest);
+    if (definition->largest == SETTING_NO_LIMIT)
+        text_format(expected, expected_size, "a size from %s, such as 500M, or none", smallest);
+    else
+        text_format(expected, expected_size, "a size from %s to %s", smallest,
+                    text_of_size(largest, definition->largest));
+    *bytes = SETTING_NO_LIMIT;
+    return (text_equal(text, "none") || text_parse_size(text, bytes)) &&
+           *bytes >= definition->smallest && *bytes <= definition->largest;
+}
+
+bool setting_parse(enum setting setting, const char *text, uint64_t *number, char *expected,
+                   size_t expected_size)
+{
+    const struct setting_definition *definition = &setting_definitions[setting];
+    bool on = false;
+    *number = 0;
+    switch (definition->type) {
+    case SETTING_IS_SWITCH:
+        text_format(expected, expected_size, "on or off");
+        if (!text_parse_switch(text, &on))
+            return false;
+        *number = on;
+        return true;
+    case SETTING_IS_SIZE:
+        return parse_size(definition, text, number, expected, expected_size);
+    case SETTING_IS_KEYWORD:
+        text_format(expected, expected_size, "one of %s", definition->keywords);
+        return parse_keyword(definition->keywords, text, number);
+    case SETTING_IS_TEXT:
+        break;
+    }
+    return true;
+}
+
+/* A trimmed, lasting copy of a value; NULL if it is unset or blank. */
+static const char *keep_value(const char *value)
+{
+    char *copy = value ? permanent_copy(value) : NULL;
+    if (value && !copy)
+        notice("a setting is ignored because memory has run out");
+    return copy && text_trim(copy)[0] ? copy : NULL;
+}
+
+static void load(enum setting setting)
+{
+    const struct setting_definition *definition = &setting_definitions[setting];
+    const char *name = definition->name;
+    const char *text = keep_value(getenv(name));
+    if (!text && definition->alias) {
+        name = definition->alias;
+        text = keep_value(getenv(name));
+    }
+    char expected[128];
+    if (text && !setting_parse(setting, text, &values[setting].number, expected, sizeof expected)) {
+        notice("%s=%.100s is not understood: give %s. Using %s", name, text, expected,
+               definition->preset);
+        text = NULL;
+    }
+    if (!text)
+        setting_parse(setting, definition->preset, &values[setting].number, expected,
+                      sizeof expected);
+    values[setting].text = text ? text : definition->preset;
+}
+
+static void check_name(const char *assignment)
+{
+    char name[128];
+    text_format(name, sizeof name, "%.*s", (int)strcspn(assignment, "="), assignment);
+    struct nearest nearest = nearest_to(name + strlen(PREFIX));
+    nearest.distance = SIZE_MAX;
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        if (strcmp(name, setting_definitions[i].name) == 0)
+            return;
+        nearest_consider(&nearest, setting_definitions[i].name + strlen(PREFIX));
+    }
+    notice("%s is not a setting, and is ignored. The nearest is " PREFIX "%s", name, nearest.name);
+}
+
+void settings_load(void)
+{
+    load(SETTING_QUIET);
+    load(SETTING_ENABLE);
+    notices_set_quiet(setting_number(SETTING_QUIET) || !setting_number(SETTING_ENABLE));
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        load(setting);
+    for (char **assignment = environ; assignment && *assignment; assignment++)
+        if (text_starts_with(*assignment, PREFIX))
+            check_name(*assignment);
+}
+
+const char *setting_text(enum setting setting)
+{
+    return values[setting].text ? values[setting].text : setting_definitions[setting].preset;
+}
+
+uint64_t setting_number(enum setting setting)
+{
+    return values[setting].number;
+}

@@ -1,0 +1,84 @@
+lib_LTLIBRARIES = lib/libpapitrace.la
+noinst_LTLIBRARIES = lib/libbase.la lib/libjournal.la lib/libcounters.la lib/libarchive.la \
+    lib/librecord.la
+
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
+
+lib_libbase_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libbase_la_SOURCES = \
+    lib/base/buffer.c lib/base/buffer.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h \
+    lib/base/descriptors.c lib/base/descriptors.h lib/base/files.c lib/base/files.h \
+    lib/base/guard.c lib/base/guard.h lib/base/hash.c lib/base/hash.h lib/base/imports.c \
+    lib/base/imports.h lib/base/map.c lib/base/map.h lib/base/notice.c lib/base/notice.h \
+    lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/settings.c \
+    lib/base/settings.h lib/base/team.c lib/base/team.h lib/base/text.c lib/base/text.h \
+    lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
+
+lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libjournal_la_SOURCES = \
+    lib/journal/file.c lib/journal/file.h lib/journal/format.h lib/journal/journal.c \
+    lib/journal/journal.h lib/journal/log_reader.c lib/journal/log_reader.h \
+    lib/journal/members.c lib/journal/members.h lib/journal/room.c lib/journal/room.h \
+    lib/journal/snapshot.c lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h \
+    lib/journal/stream_reader.c lib/journal/stream_reader.h lib/journal/window.c \
+    lib/journal/window.h
+
+lib_libcounters_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS)
+lib_libcounters_la_SOURCES = \
+    lib/counters/backend.h lib/counters/backend_papi.c lib/counters/backend_perf.c \
+    lib/counters/counters.c lib/counters/counters.h lib/counters/encoding.c \
+    lib/counters/encoding.h lib/counters/generic.c lib/counters/generic.h \
+    lib/counters/libraries.c lib/counters/libraries.h lib/counters/papi_library.c \
+    lib/counters/papi_library.h lib/counters/perf_descriptor.c lib/counters/perf_descriptor.h
+
+lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
+lib_libarchive_la_SOURCES = \
+    lib/archive/anchor.c lib/archive/anchor.h lib/archive/archive.c lib/archive/archive.h \
+    lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c \
+    lib/archive/definitions.h lib/archive/folder.c lib/archive/folder.h \
+    lib/archive/global_definitions.c lib/archive/global_definitions.h \
+    lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/process.c \
+    lib/archive/process.h lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
+    lib/archive/replay_state.h lib/archive/team_callbacks.c lib/archive/team_callbacks.h \
+    lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c lib/archive/writer.h
+
+lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_librecord_la_SOURCES = \
+    lib/record/api.c lib/record/finish.c lib/record/finish.h lib/record/output.c \
+    lib/record/output.h lib/record/record.c lib/record/record.h lib/record/recorder.c \
+    lib/record/recorder.h lib/record/regions.c lib/record/regions.h lib/record/samples.c \
+    lib/record/samples.h lib/record/session.c lib/record/session.h
+
+# -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
+# dlclose, since threads still run our destructor when they end.
+lib_libpapitrace_la_SOURCES =
+lib_libpapitrace_la_LIBADD = lib/librecord.la lib/libarchive.la lib/libcounters.la \
+    lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
+lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
+    -Wl,--version-script=$(srcdir)/lib/exports.map
+EXTRA_lib_libpapitrace_la_DEPENDENCIES = lib/exports.map
+
+MPI_GENERATOR = lib/mpi/calls.txt lib/mpi/call_table.py lib/mpi/generate.py
+MPI_GENERATED = lib/mpi/call_list.h lib/mpi/wrappers_c.c
+EXTRA_DIST += lib/exports.map $(MPI_GENERATOR)
+MAINTAINERCLEANFILES += $(MPI_GENERATED)
+
+$(MPI_GENERATED): $(MPI_GENERATOR)
+	$(AM_V_GEN)$(MKDIR_P) lib/mpi && \
+	    $(PYTHON) -B $(srcdir)/lib/mpi/generate.py $(srcdir)/lib/mpi/calls.txt $@ > $@.part && \
+	    mv $@.part $@
+
+if HAVE_MPI
+noinst_LTLIBRARIES += lib/libadapter_mpi.la
+BUILT_SOURCES += $(MPI_GENERATED)
+lib_libpapitrace_la_LIBADD += lib/libadapter_mpi.la $(MPI_LIBS)
+lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CPPFLAGS)
+lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
+    lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
+    lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/hooks.h lib/mpi/lifecycle.c \
+    lib/mpi/lifecycle.h lib/mpi/messages.c lib/mpi/messages.h
+
+endif
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = lib/papitrace.pc

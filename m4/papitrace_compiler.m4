@@ -1,0 +1,45 @@
+dnl Sets WARNING_CFLAGS.
+AC_DEFUN([PAPITRACE_WARNINGS], [
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wformat=2 -Wvla"
+AS_IF([test "x$GCC" != xyes], [WARNING_CFLAGS=])
+AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+])
+
+dnl PAPITRACE_TRY_LINK(CPPFLAGS, LIBS, PROLOGUE, BODY, IF-LINKED, IF-NOT)
+AC_DEFUN([PAPITRACE_TRY_LINK], [
+papitrace_saved_cppflags=$CPPFLAGS
+papitrace_saved_libs=$LIBS
+CPPFLAGS="$1 $CPPFLAGS"
+LIBS="$2 $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])], [papitrace_linked=yes], [papitrace_linked=no])
+CPPFLAGS=$papitrace_saved_cppflags
+LIBS=$papitrace_saved_libs
+AS_IF([test $papitrace_linked = yes], [$5], [$6])
+])
+
+dnl PAPITRACE_ADD_RUN_PATHS(VARIABLE): makes each -L in it a run path too, so that a dependency in
+dnl a prefix of its own is found without LD_LIBRARY_PATH.
+AC_DEFUN([PAPITRACE_ADD_RUN_PATHS], [
+for flag in $$1; do
+    AS_CASE([$flag],
+        [-L/usr/lib|-L/usr/lib64|-L/usr/lib/*-linux-gnu|-L/usr/lib/*-linux-gnu/*], [],
+        [-L/*], [$1="$$1 -Wl,-rpath,${flag@%:@-L}"])
+done
+])
+
+dnl PAPITRACE_LOCATE_LIBRARY(NAME, FLAGS, VARIABLE): the path, by its soname, of the shared library
+dnl that -lNAME would pick; empty if there is none.
+AC_DEFUN([PAPITRACE_LOCATE_LIBRARY], [
+$3=
+echo 'int main(void) { return 0; }' > conftest.c
+library=`$CC $CFLAGS $2 $LDFLAGS conftest.c -o conftest -Wl,--trace -l$1 2>/dev/null |
+    sed -n "s|^\(.*(\)\{0,1\}\(/.*/lib$1\.so\))\{0,1\}\$|\2|p" | sed 1q`
+rm -f conftest conftest.c
+AS_IF([test -n "$library"], [
+    soname=`$OBJDUMP -p "$library" | sed -n 's/^ *SONAME *//p'`
+    directory=`dirname "$library"`
+    $3=`cd "$directory" && pwd -P`/${soname:-lib$1.so}
+])
+])

@@ -1,0 +1,95 @@
+dnl PAPI and libpfm4 are loaded at run time (lib/counters/libraries.h says why), so this finds
+dnl their headers and where their shared libraries are.
+AC_DEFUN([PAPITRACE_FIND_PAPI], [
+AC_ARG_WITH([papi], [AS_HELP_STRING([--with-papi=PREFIX], [where PAPI is installed])])
+papi_search=
+AS_CASE([$with_papi],
+    [no], [AC_MSG_ERROR([PAPI is required. PAPITRACE_EVENTS=none runs without counters])],
+    [yes|""], [
+        PAPI_CPPFLAGS=`$PKG_CONFIG --cflags-only-I papi 2>/dev/null | sed 's/-I/-isystem /g'`
+        papi_search=`$PKG_CONFIG --libs-only-L papi 2>/dev/null`],
+    [/usr|/usr/], [],
+    [
+        AS_IF([test ! -f "$with_papi/include/papi.h"],
+            [AC_MSG_ERROR([$with_papi/include/papi.h does not exist. Give --with-papi the prefix of a PAPI installation, or leave it out and install libpapi-dev])])
+        with_papi=`cd "$with_papi" && pwd`
+        PAPI_CPPFLAGS="-isystem $with_papi/include"
+        papi_search="-L$with_papi/lib -L$with_papi/lib64"])
+AC_SUBST([PAPI_CPPFLAGS])
+
+AC_MSG_CHECKING([for PAPI])
+PAPITRACE_LOCATE_LIBRARY([papi], [$papi_search], [papi_library])
+PAPITRACE_TRY_LINK([$PAPI_CPPFLAGS], [], [#include <papi.h>], [return PAPI_OK;], [], [papi_library=])
+AC_MSG_RESULT([${papi_library:-no}])
+AS_IF([test -z "$papi_library"],
+    [AC_MSG_ERROR([PAPI's header or shared library is missing. Install libpapi-dev (Debian) or papi-devel (Fedora), or use --with-papi=PREFIX])])
+
+AC_MSG_CHECKING([for libpfm4])
+PAPITRACE_LOCATE_LIBRARY([pfm], [$papi_search], [pfm_library])
+PAPITRACE_TRY_LINK([$PAPI_CPPFLAGS], [], [#include <perfmon/pfmlib_perf_event.h>],
+    [return PFM_SUCCESS;], [], [pfm_library=])
+AC_MSG_RESULT([${pfm_library:-no}])
+AS_IF([test -z "$pfm_library"],
+    [AC_MSG_ERROR([libpfm4's header or shared library is missing. Install libpfm4-dev (Debian) or libpfm-devel (Fedora)])])
+
+AC_SUBST([PAPI_LIBDIR], [${papi_library%/*}])
+AC_DEFINE_UNQUOTED([PAPI_DIRECTORY], ["$PAPI_LIBDIR"], [Where PAPI's library is.])
+AC_DEFINE_UNQUOTED([PAPI_SONAME], ["${papi_library@%:@@%:@*/}"], [The name of PAPI's library.])
+AC_DEFINE_UNQUOTED([PFM_DIRECTORY], ["${pfm_library%/*}"], [Where libpfm4 is.])
+AC_DEFINE_UNQUOTED([PFM_SONAME], ["${pfm_library@%:@@%:@*/}"], [The name of libpfm4's library.])
+])
+
+AC_DEFUN([PAPITRACE_FIND_OTF2], [
+AC_ARG_WITH([otf2], [AS_HELP_STRING([--with-otf2=PREFIX], [where OTF2 3 is installed])])
+otf2_pkg_config=$PKG_CONFIG
+otf2_config=otf2-config
+AS_CASE([$with_otf2],
+    [no], [AC_MSG_ERROR([OTF2 is required, since it writes the trace])],
+    [yes|""|/usr|/usr/], [],
+    [
+        otf2_pkg_config="env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$with_otf2/lib/pkgconfig:$with_otf2/lib64/pkgconfig $PKG_CONFIG"
+        otf2_config=$with_otf2/bin/otf2-config])
+
+AC_MSG_CHECKING([for OTF2 3])
+otf2_summary=
+AS_IF([test -n "$PKG_CONFIG" && $otf2_pkg_config --exists otf2 2>/dev/null], [
+    OTF2_CPPFLAGS=`$otf2_pkg_config --cflags otf2`
+    OTF2_LIBS=`$otf2_pkg_config --libs otf2`
+    otf2_summary="`$otf2_pkg_config --modversion otf2`, from pkg-config"
+], [$otf2_config --libs >/dev/null 2>&1], [
+    OTF2_CPPFLAGS=`$otf2_config --cflags`
+    OTF2_LIBS="`$otf2_config --ldflags` `$otf2_config --libs`"
+    otf2_summary="from $otf2_config"
+])
+PAPITRACE_ADD_RUN_PATHS([OTF2_LIBS])
+PAPITRACE_TRY_LINK([$OTF2_CPPFLAGS], [$OTF2_LIBS], [#include <otf2/otf2.h>],
+    [return OTF2_EvtWriter_NonBlockingCollectiveRequest(0, 0, 0, 0);], [], [otf2_summary=])
+AC_MSG_RESULT([${otf2_summary:-no}])
+AS_IF([test -z "$otf2_summary"],
+    [AC_MSG_ERROR([OTF2 3.0 or newer is missing. Install libopen-trace-format2-dev and pkg-config (Debian) or otf2-devel (Fedora), or use --with-otf2=PREFIX])])
+AC_SUBST([OTF2_CPPFLAGS])
+AC_SUBST([OTF2_LIBS])
+])
+
+dnl A release tarball has the generated MPI wrappers; only a git checkout needs Python for them.
+AC_DEFUN([PAPITRACE_FIND_PYTHON], [
+AC_ARG_VAR([PYTHON], [Python 3.8 or newer])
+AC_PATH_PROGS([PYTHON], [python3 python], [false])
+AS_IF([test $have_mpi = yes && test "$PYTHON" = false && test ! -f "$srcdir/lib/mpi/call_list.h"],
+    [AC_MSG_ERROR([Python generates the MPI wrappers. Install python3, or build from a release tarball])])
+])
+
+AC_DEFUN([PAPITRACE_FIND_TEST_TOOLS], [
+PKG_CHECK_MODULES([CHECK], [check], [check_summary=yes], [check_summary="no (install check)"])
+AM_CONDITIONAL([HAVE_CHECK], [test "$check_summary" = yes])
+
+dnl A distribution's Python modules belong to its own interpreter, which may not be first on PATH.
+AC_ARG_VAR([TEST_PYTHON], [a Python that has pytest and otf2, for the scenario tests])
+AC_MSG_CHECKING([for a Python with pytest and otf2])
+for candidate in "$TEST_PYTHON" "$PYTHON" /usr/bin/python3 ""; do
+    AS_IF([test -n "$candidate" && "$candidate" -c 'import otf2, pytest' 2>/dev/null], [break])
+done
+TEST_PYTHON=$candidate
+scenario_summary=${TEST_PYTHON:-"no (install python3-otf2 and python3-pytest)"}
+AC_MSG_RESULT([$scenario_summary])
+])

@@ -1,0 +1,41 @@
+dnl The library is compiled with $CC, and takes MPI's flags from what its wrapper would run.
+AC_DEFUN([PAPITRACE_FIND_MPI], [
+AC_ARG_VAR([MPICC], [MPI's C compiler wrapper])
+AC_ARG_VAR([MPIEXEC], [MPI's launcher, for the tests and benchmarks])
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi@<:@=PREFIX@:>@],
+    [require MPI; --without-mpi builds for serial and threaded programs only])])
+AS_CASE([$with_mpi], [yes|no|""], [], [MPICC=${MPICC:-$with_mpi/bin/mpicc}])
+AS_IF([test -n "$MPICC" && test "x$with_mpi" != xno], [with_mpi=yes])
+
+have_mpi=no
+mpi_summary="no (--without-mpi)"
+AS_IF([test "x$with_mpi" != xno], [
+    MPICC=${MPICC:-mpicc}
+    AC_MSG_CHECKING([for MPI 3 through $MPICC])
+    for flag in `$MPICC -show 2>/dev/null || $MPICC --showme 2>/dev/null`; do
+        flag=`AS_ECHO(["$flag"]) | tr -d '"'`
+        AS_CASE([$flag],
+            [-I/usr/include], [],
+            [-I*], [MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem ${flag@%:@-I}"],
+            [-L*|-l*|-pthread], [MPI_LIBS="$MPI_LIBS $flag"])
+    done
+    PAPITRACE_ADD_RUN_PATHS([MPI_LIBS])
+    PAPITRACE_TRY_LINK([$MPI_CPPFLAGS], [$MPI_LIBS], [#include <mpi.h>],
+        [MPI_Request request; return PMPI_Ibarrier(MPI_COMM_WORLD, &request);], [have_mpi=yes], [])
+    AC_MSG_RESULT([$have_mpi])
+
+    mpi_remedy="install libopenmpi-dev or libmpich-dev (Debian), or set MPICC"
+    AS_IF([test $have_mpi = yes], [mpi_summary=$MPICC],
+        [test "x$with_mpi" = xyes], [AC_MSG_ERROR([$MPICC does not give a working MPI 3: $mpi_remedy])],
+        [mpi_summary="no, so MPI calls will not be traced: $mpi_remedy"])
+])
+
+dnl An MPI's tools sit side by side, and share a suffix: mpicc.mpich, mpiexec.mpich.
+AS_IF([test $have_mpi = yes], [
+    MPIEXEC=${MPIEXEC:-`AS_ECHO(["$MPICC"]) | sed 's|mpicc\(@<:@^/@:>@*\)$|mpiexec\1|'`}
+    AC_DEFINE([HAVE_MPI], [1], [Define if MPI calls are traced.])
+], [MPICC= MPIEXEC= MPI_CPPFLAGS= MPI_LIBS=])
+AC_SUBST([MPI_CPPFLAGS])
+AC_SUBST([MPI_LIBS])
+AM_CONDITIONAL([HAVE_MPI], [test $have_mpi = yes])
+])
