@@ -1,0 +1,172 @@
+/* The journal's layout on disk, which doc/journal.md specifies. No number here may ever change. */
+#ifndef PAPITRACE_JOURNAL_FORMAT_H
+#define PAPITRACE_JOURNAL_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the journal is little-endian"
+#endif
+
+#define JOURNAL_VERSION 1U
+
+#define LOG_FILE "log"
+#define STREAM_PREFIX "stream-"
+#define WINDOW_PREFIX "window-"
+
+#define LOG_MAGIC UINT64_C(0x474f4c5449504150)    /* "PAPITLOG" */
+#define WINDOW_MAGIC UINT64_C(0x4e49575449504150) /* "PAPITWIN" */
+#define BLOCK_MAGIC UINT32_C(0x4b4c4250)          /* "PBLK" */
+
+struct log_header {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t version_inverted; /* tells damage from a newer version */
+};
+
+struct entry_header {
+    uint32_t length;
+    uint32_t checksum;
+};
+
+struct block_header {
+    uint32_t magic;
+    uint32_t length; /* of the records after this header */
+    uint64_t offset; /* of this header in the stream */
+    uint64_t checksum;
+};
+
+enum tally {
+    TALLY_INTERRUPTED, /* calls that interrupted the tracer on its own thread */
+    TALLY_AFTER_STOP,  /* regions begun after the journal had run out of room */
+    TALLY_COUNT
+};
+
+#define NO_THREAD UINT32_MAX
+
+struct window_header {
+    uint64_t magic;
+    uint32_t version;
+    _Atomic uint32_t thread;
+    _Atomic uint64_t spilled;
+    _Atomic uint64_t committed;
+    _Atomic uint64_t tallies[TALLY_COUNT];
+    _Atomic uint64_t awaited_peer; /* 1 + the rank that the current MPI call waits for, or 0 */
+};
+
+enum {
+    WINDOW_DATA_OFFSET = 128,
+    BLOCK_SIZE_MAX = 16 << 20,
+    REGION_ID_MAX = (1 << 21) - 1,
+    COUNTERS_PER_SET_MAX = 64,
+    BLOCK_START_REGIONS_MAX = 128
+};
+
+enum entry_kind {
+    ENTRY_PROCESS = 1,
+    ENTRY_RANK = 2,
+    ENTRY_SETTING = 3,
+    ENTRY_CLOCK_POINT = 4,
+    ENTRY_CLOCK_SYNC = 5,
+    ENTRY_NOTICE = 6,
+    ENTRY_END = 7,
+    ENTRY_THREAD = 8,
+    ENTRY_THREAD_FLAGS = 9,
+    ENTRY_THREAD_END = 10,
+    ENTRY_REGION = 11,
+    ENTRY_COUNTER = 12,
+    ENTRY_COUNTER_SET = 13,
+    ENTRY_GROUP = 14,
+    ENTRY_COMM = 15,
+    ENTRY_INCOMPLETE = 16,
+};
+
+enum record_kind {
+    RECORD_BLOCK_START = 1,
+    RECORD_ENTER = 2,
+    RECORD_LEAVE = 3,
+    RECORD_COUNTER_SET = 4,
+    RECORD_FLUSH = 5,
+    RECORD_STOP = 6,
+
+    RECORD_SEND = 16,
+    RECORD_RECEIVE = 17,
+    RECORD_COLLECTIVE_BEGIN = 18,
+    RECORD_COLLECTIVE_END = 19,
+};
+
+/* An Enter or Leave without counters usually fits one 32-bit word. */
+enum {
+    SHORT_RECORD = 1,
+    SHORT_RECORD_LEAVES = 2,
+    SHORT_REGION_SHIFT = 2,
+    SHORT_REGION_BITS = 14,
+    SHORT_DELTA_SHIFT = 16,
+    SHORT_DELTA_BITS = 16,
+    RECORD_HEADER_SIZE = 3
+};
+
+enum thread_flag {
+    THREAD_CHANGES_COUNTERS = 1,
+};
+
+enum counter_flag {
+    COUNTER_INSTANT = 1,
+    COUNTER_DOUBLE = 2,
+};
+
+enum incomplete_flag {
+    INCOMPLETE_MPI = 1,
+};
+
+/* The remaining numbers are OTF2's own, which lets the archive pass them through. */
+enum paradigm {
+    PARADIGM_USER = 1,
+    PARADIGM_MPI = 4,
+};
+
+enum role {
+    ROLE_FUNCTION = 1,
+    ROLE_LOOP = 3,
+    ROLE_CODE = 4,
+    ROLE_ATOMIC = 14,
+    ROLE_BARRIER = 15,
+    ROLE_ONE_TO_ALL = 23,
+    ROLE_ALL_TO_ONE = 24,
+    ROLE_ALL_TO_ALL = 25,
+    ROLE_OTHER_COLLECTIVE = 26,
+    ROLE_FILE_IO = 27,
+    ROLE_POINT_TO_POINT = 28,
+    ROLE_RMA = 29,
+    ROLE_FILE_METADATA = 38,
+};
+
+enum counter_source {
+    SOURCE_OTHER = 0,
+    SOURCE_PAPI = 1,
+    SOURCE_RUSAGE = 2,
+    SOURCE_USER = 3,
+};
+
+enum collective {
+    COLLECTIVE_BARRIER = 0,
+    COLLECTIVE_BCAST = 1,
+    COLLECTIVE_GATHER = 2,
+    COLLECTIVE_GATHERV = 3,
+    COLLECTIVE_SCATTER = 4,
+    COLLECTIVE_SCATTERV = 5,
+    COLLECTIVE_ALLGATHER = 6,
+    COLLECTIVE_ALLGATHERV = 7,
+    COLLECTIVE_ALLTOALL = 8,
+    COLLECTIVE_ALLTOALLV = 9,
+    COLLECTIVE_ALLTOALLW = 10,
+    COLLECTIVE_ALLREDUCE = 11,
+    COLLECTIVE_REDUCE = 12,
+    COLLECTIVE_REDUCE_SCATTER = 13,
+    COLLECTIVE_SCAN = 14,
+    COLLECTIVE_EXSCAN = 15,
+    COLLECTIVE_REDUCE_SCATTER_BLOCK = 16,
+};
+
+#endif

@@ -1,0 +1,41 @@
+/* What a journal's threads had committed at one moment. The process may still be running, so take
+ * the snapshot before reading the log: every id in it is then defined. */
+#ifndef PAPITRACE_JOURNAL_SNAPSHOT_H
+#define PAPITRACE_JOURNAL_SNAPSHOT_H
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "journal/format.h"
+
+struct thread_snapshot {
+    uint32_t thread;
+    uint64_t file_size;
+    bool has_window;
+    uint64_t spilled;
+    uint64_t awaited_peer;
+    struct buffer unspilled; /* the records in the window */
+
+    /* From the log. */
+    const char *name;
+    uint64_t flags;
+    bool ended;
+    uint64_t final_size;
+};
+
+struct snapshot {
+    struct buffer threads; /* of struct thread_snapshot */
+    struct map positions;
+    uint64_t tallies[TALLY_COUNT];
+    bool failed; /* for want of memory, or because a file that is there cannot be read */
+};
+
+void snapshot_take(struct snapshot *snapshot, const char *directory);
+
+/* Finds the thread, or adds it. NULL when memory is short. */
+struct thread_snapshot *snapshot_thread(struct snapshot *snapshot, uint32_t thread);
+
+/* Orders the threads by number; snapshot_thread must not be called afterwards. */
+void snapshot_sort(struct snapshot *snapshot);
+void snapshot_release(struct snapshot *snapshot);
+
+#endif

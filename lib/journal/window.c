@@ -1,0 +1,89 @@
+#include "journal/window.h"
+
+#include "base/files.h"
+#include "base/guard.h"
+#include "journal/journal.h"
+#include "journal/room.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct buffer unused_windows = {.paged = true};
+static uint32_t window_count;
+
+/* A store to a mapped page without a block behind it would raise SIGBUS on a full disk. */
+static bool allocate_blocks(int fd, size_t size)
+{
+    errno = posix_fallocate(fd, 0, (off_t)size);
+    if (errno != 0)
+        guard_note_failed_write();
+    return errno == 0;
+}
+
+static bool map_file(struct window *window, bool fresh)
+{
+    char path[PATH_MAX];
+    if (!path_format(path, "%s/" WINDOW_PREFIX "%u", journal_directory(), window->number))
+        return false;
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (fresh ? O_CREAT | O_EXCL : 0), 0600);
+    if (fd < 0)
+        return false;
+    void *mapping = MAP_FAILED;
+    if (allocate_blocks(fd, window->size))
+        mapping = mmap(NULL, window->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    int error = errno;
+    close(fd);
+    if (mapping == MAP_FAILED && fresh)
+        unlink(path);
+    window->header = mapping == MAP_FAILED ? NULL : mapping;
+    errno = error;
+    return window->header != NULL;
+}
+
+bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
+{
+    bool fresh = unused_windows.size == 0;
+    if (fresh) {
+        *window = (struct window){.size = room_window_size(), .number = window_count++};
+        if (!room_take(window->size, 0, expansion))
+            return false;
+    } else {
+        unused_windows.size -= sizeof *window;
+        memcpy(window, unused_windows.data + unused_windows.size, sizeof *window);
+    }
+    if (!map_file(window, fresh)) {
+        room_fail("map", errno);
+        return false;
+    }
+
+    /* Touching every page now keeps the first-touch faults out of the program's regions. */
+    struct window_header *header = window->header;
+    memset((char *)header + WINDOW_DATA_OFFSET, 0, window->size - WINDOW_DATA_OFFSET);
+    atomic_store(&header->committed, 0);
+    atomic_store(&header->spilled, 0);
+    atomic_store(&header->awaited_peer, 0);
+    atomic_store(&header->thread, thread);
+    header->version = JOURNAL_VERSION;
+    atomic_thread_fence(memory_order_release);
+    header->magic = WINDOW_MAGIC;
+    return true;
+}
+
+void window_release(struct window *window, bool reusable)
+{
+    if (reusable) {
+        atomic_store(&window->header->thread, NO_THREAD);
+        buffer_append(&unused_windows, window, sizeof *window);
+    }
+    munmap(window->header, window->size);
+    window->header = NULL;
+}
+
+void windows_forget(void)
+{
+    buffer_clear(&unused_windows);
+    window_count = 0;
+}

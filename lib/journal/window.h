@@ -1,0 +1,25 @@
+/* Windows: small files, mapped shared, that hold each thread's newest records. The kernel keeps
+ * their pages when the process dies. Every function needs the library lock. */
+#ifndef PAPITRACE_JOURNAL_WINDOW_H
+#define PAPITRACE_JOURNAL_WINDOW_H
+
+#include "journal/format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct window {
+    struct window_header *header;
+    size_t size;
+    uint32_t number;
+};
+
+/* Maps an empty window for the thread: that of an ended thread if there is one. */
+bool window_acquire(struct window *window, uint32_t thread, unsigned expansion);
+
+/* Unmaps the window. Only one whose records are all spilled is `reusable`. */
+void window_release(struct window *window, bool reusable);
+
+void windows_forget(void);
+
+#endif
