@@ -1,0 +1,45 @@
+/* A source of counters. Each thread has its own zeroed state for each backend. */
+#ifndef PAPITRACE_COUNTERS_BACKEND_H
+#define PAPITRACE_COUNTERS_BACKEND_H
+
+#include "counters/counters.h"
+#include "counters/generic.h"
+
+struct event_request {
+    const char *name;
+    const struct generic_event *generic; /* the kernel's event of that meaning, or NULL */
+    size_t slot;                         /* its place among the thread's values */
+};
+
+enum outcome {
+    EVENT_ADDED,
+    EVENT_UNKNOWN,     /* the name means nothing to this backend */
+    EVENT_UNAVAILABLE, /* another backend may still count it */
+    EVENT_CONFLICTS    /* the hardware is full, so no other backend should try */
+};
+
+enum {
+    REASON_MAX = 384
+};
+
+struct backend {
+    const char *name;
+    size_t state_size;
+
+    /* Describes `counter`, or says in `reason` why the event is unavailable and what would help. */
+    enum outcome (*add)(void *state, const struct event_request *request, struct counter *counter,
+                        char reason[REASON_MAX]);
+    bool (*start)(void *state);
+    bool (*read)(void *state, uint64_t *values);
+
+    /* Also called when nothing was added. */
+    void (*close)(void *state);
+};
+
+extern const struct backend papi_backend;
+extern const struct backend perf_backend;
+
+/* In a forked child, PAPI's state describes the parent's counters, and must be left alone. */
+void papi_backend_retire(void);
+
+#endif

@@ -1,0 +1,66 @@
+/* One thread's counters, from whichever backends can count them. */
+#ifndef PAPITRACE_COUNTERS_COUNTERS_H
+#define PAPITRACE_COUNTERS_COUNTERS_H
+
+#include "journal/format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    COUNTER_NAME_MAX = 192,
+    BACKEND_COUNT = 2
+};
+
+struct counter {
+    char name[COUNTER_NAME_MAX];
+    char description[512];
+    char unit[32];
+    const struct backend *backend;
+    enum counter_source source;
+    unsigned flags; /* of enum counter_flag */
+    bool erratic;   /* its source does not promise a rising integer */
+    uint64_t base;  /* what it had counted before it was reopened */
+};
+
+struct counters {
+    size_t count;
+    size_t active_count;
+    struct active_backend {
+        const struct backend *backend;
+        bool (*read)(void *state, uint64_t *values);
+        void *state;
+    } active[BACKEND_COUNT];
+    bool needs_review;
+    bool revised; /* a counter's flags have changed; the owner clears this */
+    uint64_t values[COUNTERS_PER_SET_MAX];
+    uint64_t reviewed[COUNTERS_PER_SET_MAX];
+    struct counter list[COUNTERS_PER_SET_MAX];
+};
+
+/* Starts what PAPITRACE_EVENTS asks for on this thread, and gives a notice for what it cannot.
+ * NULL if that leaves nothing. Like reopening and closing, this needs the library lock. */
+struct counters *counters_open(void);
+
+void counters_review(struct counters *counters);
+
+/* Updates `values`. It makes no system call but the backends' reads, and may change errno. */
+static inline bool counters_read(struct counters *counters)
+{
+    for (size_t i = 0; i < counters->active_count; i++)
+        if (!counters->active[i].read(counters->active[i].state, counters->values))
+            return false;
+    if (counters->needs_review)
+        counters_review(counters);
+    return true;
+}
+
+/* After a failed read: starts the same counters anew, their totals continued. */
+bool counters_reopen(struct counters *counters);
+
+void counters_close(struct counters *counters);
+
+/* Call first in a forked child, whose inherited counters are still the parent's. */
+void counters_note_fork(void);
+
+#endif
