@@ -1,0 +1,288 @@
+#include "archive/archive.h"
+
+#include "archive/anchor.h"
+#include "archive/folder.h"
+#include "archive/global_definitions.h"
+#include "archive/local_definitions.h"
+#include "archive/replay.h"
+#include "archive/unify.h"
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RECORD_OVERHEAD = 1024
+};
+
+/* What is kept of a process after its events are written. */
+struct replayed {
+    struct id_mapping ids;
+    struct buffer locations; /* of uint64_t */
+    uint64_t clock;
+};
+
+struct build {
+    const struct archive_job *job;
+    char directory[PATH_MAX];
+    struct writer writer;
+    struct definitions definitions;
+    struct replayed *replayed;
+    struct id_mapping global_ids;
+    struct buffer offsets; /* of struct clock_offsets, by global clock id */
+};
+
+static void write_location(struct build *build, struct process *process,
+                           const struct thread_snapshot *thread, struct replayed *replayed)
+{
+    struct writer *writer = &build->writer;
+    char name[32] = "Master thread";
+    if (thread->thread > 0)
+        text_format(name, sizeof name, "Pthread thread %u", thread->thread);
+    struct location_row row = {.rank = process->row.rank,
+                               .thread = thread->thread,
+                               .name = definitions_add_string(&build->definitions, name),
+                               .clock = process->row.clock};
+    uint64_t id = location_id(row.rank, row.thread, build->job->process_count);
+    buffer_append(&replayed->locations, &id, sizeof id);
+
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, id);
+    if (!events || replayed->locations.failed || !replay_thread(process, thread, events, &row)) {
+        writer_fail(writer, "out of memory or file descriptors");
+        return;
+    }
+    writer_check(writer, OTF2_EvtWriter_GetNumberOfEvents(events, &row.events));
+    if (!writer->failed)
+        writer_check(writer, OTF2_Archive_CloseEvtWriter(writer->archive, events));
+    definitions_add(&build->definitions, DEF_LOCATION, &row);
+}
+
+static void write_process(struct build *build, const struct archive_source *source,
+                          struct replayed *replayed)
+{
+    struct process process = {.definitions = &build->definitions,
+                              .directory = source->journal,
+                              .process_count = build->job->process_count,
+                              .row.rank = source->rank};
+    process_open(&process);
+    if (process.failed)
+        writer_fail(&build->writer, "a journal could not be read");
+    const struct buffer *threads = &process.snapshot.threads;
+    for (size_t i = 0; i < BUFFER_COUNT(threads, struct thread_snapshot); i++)
+        if (!build->writer.failed)
+            write_location(build, &process, &BUFFER_ITEMS(threads, struct thread_snapshot)[i],
+                           replayed);
+    definitions_add(&build->definitions, DEF_PROCESS, &process.row);
+    replayed->ids = process.ids;
+    replayed->clock = process.row.clock;
+    process_close(&process);
+}
+
+static void write_events(struct build *build)
+{
+    const struct archive_job *job = build->job;
+    struct writer *writer = &build->writer;
+    build->replayed = calloc(job->source_count + 1, sizeof *build->replayed);
+    if (!build->replayed) {
+        writer_fail(writer, "out of memory");
+        return;
+    }
+    writer_check(writer, OTF2_Archive_OpenEvtFiles(writer->archive));
+    for (size_t i = 0; i < job->source_count && !writer->failed; i++)
+        write_process(build, &job->sources[i], &build->replayed[i]);
+    if (!writer->failed)
+        writer_check(writer, OTF2_Archive_CloseEvtFiles(writer->archive));
+}
+
+static struct definitions *notice_destination;
+
+static void keep_notice(const char *text)
+{
+    definitions_add(notice_destination, DEF_NOTICE,
+                    &(struct name_row){definitions_add_string(notice_destination, text)});
+}
+
+/* Takes in the notices that no log holds: those of a rank without a journal, and our own. */
+static void collect_notices(struct build *build)
+{
+    struct guard guard;
+    guard_enter_locked(&guard);
+    notice_destination = &build->definitions;
+    notices_keep_with(keep_notice);
+    notices_keep_with(NULL);
+    notice_destination = NULL;
+    guard_leave(&guard);
+}
+
+static bool all_well(struct build *build)
+{
+    if (build->definitions.failed || build->offsets.failed)
+        writer_fail(&build->writer, "out of memory");
+    return team_all(build->job->team, !build->writer.failed);
+}
+
+static void share_clock_offsets(struct build *build)
+{
+    struct definitions *definitions = &build->definitions;
+    if (build->job->team->rank == 0) {
+        if (definitions_count(definitions, DEF_CLOCK) == 0) {
+            struct clock_row unknown = clock_fit(&(struct clock_evidence){0}, 0);
+            definitions_add(definitions, DEF_CLOCK, &unknown);
+        }
+        for (uint32_t id = 0; id < definitions_count(definitions, DEF_CLOCK); id++) {
+            struct clock_offsets offsets =
+                clock_offsets_of(definitions_row(definitions, DEF_CLOCK, id),
+                                 definitions_row(definitions, DEF_CLOCK, 0));
+            buffer_append(&build->offsets, &offsets, sizeof offsets);
+        }
+    }
+    team_broadcast(build->job->team, &build->offsets);
+}
+
+static void set_definition_chunk_size(struct build *build)
+{
+    uint64_t needed = global_definitions_record_size(&build->definitions);
+    for (size_t i = 0; i < build->job->source_count; i++)
+        needed = MAX_OF(needed, local_definitions_record_size(&build->replayed[i].ids));
+    needed = team_maximum(build->job->team, needed + RECORD_OVERHEAD);
+    uint64_t size = OTF2_CHUNK_SIZE_MIN;
+    while (size < needed && size < OTF2_CHUNK_SIZE_MAX)
+        size *= 2;
+    writer_check(&build->writer, OTF2_Archive_SetDefChunkSize(
+                                     build->writer.archive,
+                                     build->job->team->rank == 0 ? size : OTF2_UNDEFINED_UINT64));
+}
+
+static void write_local_definitions(struct build *build)
+{
+    struct writer *writer = &build->writer;
+    writer_check(writer, OTF2_Archive_OpenDefFiles(writer->archive));
+    for (size_t i = 0; i < build->job->source_count; i++) {
+        struct replayed *process = &build->replayed[i];
+        uint32_t clock = id_mapping_get(&build->global_ids, DEF_CLOCK, process->clock);
+        id_mapping_compose(&process->ids, &build->global_ids);
+        local_definitions_write(
+            writer, BUFFER_ITEMS(&process->locations, uint64_t),
+            BUFFER_COUNT(&process->locations, uint64_t), &process->ids,
+            &BUFFER_ITEMS(&build->offsets, struct clock_offsets)[clock == NO_ID ? 0 : clock]);
+    }
+    if (!writer->failed)
+        writer_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
+}
+
+static const char *first_command(const struct definitions *definitions)
+{
+    for (uint32_t id = 0; id < definitions_count(definitions, DEF_REGION); id++) {
+        const struct region_row *region = definitions_row(definitions, DEF_REGION, id);
+        if (region->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM)
+            return definitions_string(definitions, region->canonical_name);
+    }
+    return "";
+}
+
+static void write_overview(struct build *build)
+{
+    struct definitions *definitions = &build->definitions;
+    anchor_report_losses(definitions);
+    collect_notices(build);
+
+    const struct name_row *first_node = definitions_row(definitions, DEF_NODE, 0);
+    char machine[256];
+    text_format(machine, sizeof machine, "%s", definitions_string(definitions, first_node->name));
+    anchor_describe(&build->writer, definitions, machine, first_command(definitions));
+    global_definitions_write(&build->writer, definitions,
+                             BUFFER_ITEMS(&build->offsets, struct clock_offsets), machine);
+}
+
+/* Every member takes the same path through here, because each branch follows an agreement. */
+static bool write_all(struct build *build)
+{
+    write_events(build);
+    collect_notices(build);
+    if (!all_well(build))
+        return false;
+    unify(build->job->team, &build->definitions, &build->global_ids);
+    share_clock_offsets(build);
+    if (!all_well(build))
+        return false;
+    set_definition_chunk_size(build);
+    write_local_definitions(build);
+    if (build->job->team->rank == 0)
+        write_overview(build);
+    return true;
+}
+
+static void release(struct build *build)
+{
+    for (size_t i = 0; build->replayed && i < build->job->source_count; i++) {
+        id_mapping_release(&build->replayed[i].ids);
+        buffer_release(&build->replayed[i].locations);
+    }
+    free(build->replayed);
+    definitions_release(&build->definitions);
+    id_mapping_release(&build->global_ids);
+    buffer_release(&build->offsets);
+}
+
+bool archive_build(const struct archive_job *job)
+{
+    const struct team *team = job->team;
+    struct build build = {.job = job};
+    path_format(build.directory, "%s/" JOURNALS_DIRECTORY "/building", job->folder);
+    if (team->rank == 0)
+        directory_remove_tree(build.directory);
+
+    struct writer *writer = &build.writer;
+    bool written = writer_open(writer, team, build.directory, "traces", OTF2_CHUNK_SIZE_MIN) &&
+                   write_all(&build);
+    if (!written && !writer->failed)
+        writer->archive = NULL; /* another member failed, and half an archive cannot be closed */
+    writer_close(writer);
+    written = all_well(&build) && written;
+    if (written && team->rank == 0 && !folder_publish(build.directory, job->folder, "traces"))
+        writer_fail(writer, text_of_error(errno));
+    written = all_well(&build) && written;
+    release(&build);
+    if (written)
+        return true;
+
+    if (team->rank == 0)
+        directory_remove_tree(build.directory);
+    if (writer->failed)
+        notice_once("the archive could not be written in %.600s: %s", job->folder, writer->error);
+    notices_merge(team);
+    return false;
+}
+
+void archive_discard_journals(const struct archive_job *job)
+{
+    /* One rename ends the run, so a death while deleting never leaves half a run to recover. */
+    char journals[PATH_MAX];
+    char discarded[PATH_MAX];
+    uint64_t unique = process_unique_number();
+    team_broadcast_bytes(job->team, &unique, sizeof unique);
+    path_format(journals, "%s/" JOURNALS_DIRECTORY, job->folder);
+    path_format(discarded, "%s/.discarded-%016llx", job->folder, (unsigned long long)unique);
+    if (!team_all(job->team, job->team->rank > 0 || rename(journals, discarded) == 0))
+        return;
+
+    size_t length = strlen(journals);
+    for (size_t i = 0; i < job->source_count; i++) {
+        const char *journal = job->sources[i].journal;
+        char moved[PATH_MAX];
+        if (journal && strncmp(journal, journals, length) == 0 && journal[length] == '/' &&
+            path_format(moved, "%s%s", discarded, journal + length))
+            journal = moved;
+        if (journal)
+            directory_remove_tree(journal);
+    }
+    team_all(job->team, true);
+    if (job->team->rank == 0)
+        directory_remove_tree(discarded);
+}

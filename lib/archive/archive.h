@@ -1,0 +1,29 @@
+/* Builds an OTF2 archive from journals. A serial program at exit and the ranks in MPI_Finalize run
+ * this same code, each with its own team. */
+#ifndef PAPITRACE_ARCHIVE_ARCHIVE_H
+#define PAPITRACE_ARCHIVE_ARCHIVE_H
+
+#include "base/team.h"
+
+struct archive_source {
+    uint32_t rank;
+    const char *journal; /* its directory, or NULL if the rank has none */
+};
+
+/* The members' sources, taken in the members' order, are the ranks 0 to process_count - 1. */
+struct archive_job {
+    const struct team *team;
+    const char *folder; /* claimed, so it has a journals directory to build in */
+    uint32_t process_count;
+    const struct archive_source *sources;
+    size_t source_count;
+};
+
+/* Collective. True on every member once the archive is whole and in place. Otherwise a notice has
+ * said why, and the folder is as it was. */
+bool archive_build(const struct archive_job *job);
+
+/* Collective. Removes the journals, which frees the folder for the next run. */
+void archive_discard_journals(const struct archive_job *job);
+
+#endif

@@ -1,0 +1,152 @@
+#include "archive/folder.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An archive NAME has these parts, in the order in which they are published. */
+static const char *const part_suffixes[] = {"", ".def", ".marker", ".otf2"};
+
+struct part {
+    char name[NAME_MAX + 1];
+};
+
+static struct part part_of(const char *archive_name, size_t index)
+{
+    struct part part;
+    text_format(part.name, sizeof part.name, "%s%s", archive_name, part_suffixes[index]);
+    return part;
+}
+
+/* Names sort by age. */
+bool folder_name_staging(char staging[PATH_MAX], const char *folder)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return path_format(staging, "%s/" STAGING_PREFIX "%011lld%06ld-%016llx", folder,
+                       (long long)now.tv_sec, now.tv_nsec / 1000,
+                       (unsigned long long)process_unique_number());
+}
+
+bool folder_name_journal(char journal[PATH_MAX], const char *folder, uint32_t rank)
+{
+    return path_format(journal, "%s/" JOURNALS_DIRECTORY "/%u", folder, rank);
+}
+
+struct staging_search {
+    const char *own_name;
+    bool found;
+};
+
+static bool look_for_older_staging(const char *directory, const char *name, void *context)
+{
+    (void)directory;
+    struct staging_search *search = context;
+    size_t prefix = strlen(STAGING_PREFIX);
+    search->found = strncmp(name, STAGING_PREFIX, prefix) == 0 &&
+                    strspn(name + prefix, "0123456789") == 17 &&
+                    (!search->own_name || strcmp(name, search->own_name) < 0);
+    return !search->found;
+}
+
+static bool holds_older_staging(const char *folder, const char *own_staging)
+{
+    struct staging_search search = {own_staging ? strrchr(own_staging, '/') + 1 : NULL, false};
+    directory_visit(folder, look_for_older_staging, &search);
+    return search.found;
+}
+
+static bool holds_archive_part(const char *folder, const char *archive_name)
+{
+    for (size_t i = 0; i < COUNT_OF(part_suffixes); i++)
+        if (path_exists(folder, part_of(archive_name, i).name))
+            return true;
+    return false;
+}
+
+static bool holds_our_trace(const char *folder, const char *archive_name)
+{
+    static const char mark[] = "PAPITRACE::VERSION";
+    char anchor[PATH_MAX];
+    struct stat status;
+    struct buffer content = {.paged = true};
+    bool ours =
+        path_format(anchor, "%s/%s.otf2", folder, archive_name) && lstat(anchor, &status) == 0 &&
+        S_ISREG(status.st_mode) && status.st_uid == geteuid() && status.st_size < (1 << 20) &&
+        file_read_all(anchor, &content) && memmem(content.data, content.size, mark, sizeof mark);
+    buffer_release(&content);
+    return ours;
+}
+
+static bool move_archive(const char *from, const char *to, const char *archive_name)
+{
+    for (size_t i = 0; i < COUNT_OF(part_suffixes); i++)
+        if (!path_rename(from, to, part_of(archive_name, i).name) && errno != ENOENT)
+            return false;
+    return true;
+}
+
+static bool move_earlier_trace(const char *folder, const char *archive_name)
+{
+    char earlier[PATH_MAX];
+    for (unsigned number = 1; path_format(earlier, "%s/earlier-%u", folder, number); number++) {
+        if (mkdir(earlier, 0777) == 0)
+            return move_archive(folder, earlier, archive_name);
+        if (errno != EEXIST)
+            break;
+    }
+    return false;
+}
+
+static bool name_candidate(char candidate[PATH_MAX], const struct folder_wish *wish,
+                           unsigned number)
+{
+    if (number == 0)
+        return path_format(candidate, "%s", wish->folder);
+    return wish->must_be_new ? path_format(candidate, "%s-%u", wish->folder, number + 1)
+                             : path_format(candidate, "%s/run-%u", wish->folder, number);
+}
+
+/* Fails with EEXIST if the candidate is taken. A folder of our own naming must not exist yet: it
+ * could be someone else's, or a link. */
+static bool try_claim(const struct folder_wish *wish, const char *candidate, bool is_wished)
+{
+    char journals[PATH_MAX];
+    if (!path_format(journals, "%s/" JOURNALS_DIRECTORY, candidate) ||
+        !(is_wished ? directory_create_with_parents(candidate) : mkdir(candidate, 0777) == 0))
+        return false;
+    if (wish->heed_stagings && holds_older_staging(candidate, wish->own_staging)) {
+        errno = EEXIST;
+        return false;
+    }
+    if (mkdir(journals, 0700) != 0)
+        return false;
+    if (!holds_archive_part(candidate, wish->archive_name) ||
+        (!wish->must_be_new && holds_our_trace(candidate, wish->archive_name) &&
+         move_earlier_trace(candidate, wish->archive_name)))
+        return true;
+    rmdir(journals);
+    errno = EEXIST;
+    return false;
+}
+
+bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX])
+{
+    for (unsigned number = 0; name_candidate(claimed, wish, number); number++) {
+        if (try_claim(wish, claimed, number == 0))
+            return true;
+        if (errno != EEXIST)
+            break;
+    }
+    return false;
+}
+
+bool folder_publish(const char *built_in, const char *folder, const char *archive_name)
+{
+    return move_archive(built_in, folder, archive_name);
+}

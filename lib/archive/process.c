@@ -1,0 +1,308 @@
+#include "archive/process.h"
+
+#include "base/notice.h"
+#include "base/text.h"
+#include "journal/members.h"
+
+#include <errno.h>
+#include <otf2/otf2.h>
+
+/* Bounds the memory that a wrong id can claim. */
+enum {
+    LOCAL_ID_MAX = (1 << 24) - 1,
+    SMALL_ID_MAX = (1 << 16) - 1
+};
+
+static uint32_t string_of(struct process *process, const char *text)
+{
+    return definitions_add_string(process->definitions, text);
+}
+
+static void define(struct process *process, enum definition_kind kind, uint64_t id, const void *row)
+{
+    if (id <= LOCAL_ID_MAX)
+        process->failed |= !id_mapping_set(&process->ids, kind, (uint32_t)id,
+                                           definitions_add(process->definitions, kind, row));
+}
+
+/* The slot for `id` in an array that grows as needed, or NULL. */
+static void *slot_of(struct process *process, struct buffer *array, uint64_t id, size_t size)
+{
+    if (id > SMALL_ID_MAX)
+        return NULL;
+    if ((id + 1) * size > array->size && !buffer_extend(array, (id + 1) * size - array->size)) {
+        process->failed = true;
+        return NULL;
+    }
+    return array->data + id * size;
+}
+
+static void read_region(struct process *process, struct cursor *fields)
+{
+    uint64_t id = cursor_number(fields);
+    struct region_row row = {.key_file = NO_ID, .file = NO_ID};
+    row.paradigm = cursor_number(fields) & UINT8_MAX;
+    row.role = cursor_number(fields) & UINT8_MAX;
+    row.name = row.canonical_name = string_of(process, cursor_text(fields));
+    const char *file = cursor_text(fields);
+    row.line = cursor_number(fields) & UINT32_MAX;
+    if (file[0])
+        row.file = string_of(process, file);
+    if (row.paradigm != PARADIGM_USER) {
+        row.key_file = row.file;
+        row.key_line = row.line;
+    }
+    row.priority = (uint64_t)(file[0] != '\0') + (row.role != ROLE_FUNCTION);
+    if (id <= REGION_ID_MAX)
+        define(process, DEF_REGION, id, &row);
+}
+
+static void read_counter(struct process *process, struct cursor *fields)
+{
+    struct member_row *row =
+        slot_of(process, &process->counters, cursor_number(fields), sizeof *row);
+    if (!row)
+        return;
+    row->name = string_of(process, cursor_text(fields));
+    row->description = string_of(process, cursor_text(fields));
+    row->unit = string_of(process, cursor_text(fields));
+    row->source = cursor_number(fields) & 3;
+    row->flags |= cursor_number(fields) | MEMBER_DEFINED;
+}
+
+const struct member_row *process_counter(const struct process *process, uint64_t id)
+{
+    const struct member_row *rows = BUFFER_ITEMS(&process->counters, struct member_row);
+    return id < BUFFER_COUNT(&process->counters, struct member_row) && rows[id].flags ? &rows[id]
+                                                                                      : NULL;
+}
+
+static void read_counter_set(struct process *process, struct cursor *fields)
+{
+    struct cursor *set = slot_of(process, &process->sets, cursor_number(fields), sizeof *set);
+    if (set)
+        *set = *fields;
+}
+
+static void read_group(struct process *process, struct cursor *fields)
+{
+    uint64_t id = cursor_number(fields);
+    struct cursor runs = cursor_bytes(fields);
+    struct group_row row = {OTF2_GROUP_TYPE_COMM_SELF, NO_ID};
+    if (cursor_left(&runs) > 0)
+        row = (struct group_row){OTF2_GROUP_TYPE_COMM_GROUP,
+                                 definitions_add_runs(process->definitions, runs)};
+
+    /* Readers need this group ahead of all that index into it. */
+    definitions_add(process->definitions, DEF_GROUP,
+                    &(struct group_row){OTF2_GROUP_TYPE_COMM_LOCATIONS, NO_ID});
+    define(process, DEF_GROUP, id, &row);
+}
+
+static void read_comm(struct process *process, struct cursor *fields)
+{
+    uint64_t id = cursor_number(fields);
+    struct comm_row row = {.key = cursor_number(fields)};
+    row.group = id_mapping_get(&process->ids, DEF_GROUP, cursor_number(fields));
+    row.parent = id_mapping_get(&process->ids, DEF_COMM, cursor_number(fields) - 1);
+    row.name = string_of(process, cursor_text(fields));
+    row.priority = cursor_number(fields);
+    if (row.group != NO_ID)
+        define(process, DEF_COMM, id, &row);
+}
+
+static void read_clock_point(struct clock_evidence *clock, struct cursor *fields)
+{
+    clock->last_point.tick = cursor_number(fields) & INT64_MAX;
+    clock->last_point.monotonic_ns = cursor_number(fields);
+    clock->last_point.real_ns = cursor_number(fields);
+    if (clock->point_count++ == 0)
+        clock->first_point = clock->last_point;
+}
+
+static void read_clock_sync(struct clock_evidence *clock, struct cursor *fields)
+{
+    clock->last_sync.tick = cursor_number(fields) & INT64_MAX;
+    uint64_t monotonic_ns = cursor_number(fields);
+    clock->last_sync.reference_ns = cursor_number(fields);
+    clock->last_sync.error_ns = cursor_number(fields);
+    if (clock->sync_count++ == 0) {
+        clock->first_sync = clock->last_sync;
+        clock->first_sync_shift_ns = clock->last_sync.reference_ns - monotonic_ns;
+    }
+}
+
+static void read_thread(struct process *process, uint64_t kind, struct cursor *fields)
+{
+    struct thread_snapshot *thread =
+        snapshot_thread(&process->snapshot, (uint32_t)cursor_number(fields));
+    if (thread && kind == ENTRY_THREAD_FLAGS)
+        thread->flags |= cursor_number(fields);
+    if (thread && kind == ENTRY_THREAD_END) {
+        thread->ended = true;
+        thread->final_size = cursor_number(fields);
+    }
+}
+
+struct identity {
+    const char *host;
+    const char *clock_domain;
+};
+
+static void read_entry(struct process *process, struct identity *identity, uint64_t kind,
+                       struct cursor *fields)
+{
+    switch (kind) {
+    case ENTRY_PROCESS:
+        cursor_number(fields);
+        identity->host = cursor_text(fields);
+        identity->clock_domain = cursor_text(fields);
+        process->program = cursor_text(fields);
+        process->command = cursor_bytes(fields);
+        break;
+    case ENTRY_RANK:
+        process->row.flags |= PROCESS_USES_MPI;
+        break;
+    case ENTRY_SETTING:
+        break;
+    case ENTRY_CLOCK_POINT:
+        read_clock_point(&process->clock, fields);
+        break;
+    case ENTRY_CLOCK_SYNC:
+        read_clock_sync(&process->clock, fields);
+        break;
+    case ENTRY_NOTICE:
+        definitions_add(process->definitions, DEF_NOTICE,
+                        &(struct name_row){string_of(process, cursor_text(fields))});
+        break;
+    case ENTRY_END:
+        process->row.flags |= PROCESS_ENDED;
+        process->end_tick = cursor_number(fields) & INT64_MAX;
+        process->row.interrupted_calls += cursor_number(fields);
+        break;
+    case ENTRY_THREAD:
+    case ENTRY_THREAD_FLAGS:
+    case ENTRY_THREAD_END:
+        read_thread(process, kind, fields);
+        break;
+    case ENTRY_REGION:
+        read_region(process, fields);
+        break;
+    case ENTRY_COUNTER:
+        read_counter(process, fields);
+        break;
+    case ENTRY_COUNTER_SET:
+        read_counter_set(process, fields);
+        break;
+    case ENTRY_GROUP:
+        read_group(process, fields);
+        break;
+    case ENTRY_COMM:
+        read_comm(process, fields);
+        break;
+    case ENTRY_INCOMPLETE:
+        process->row.incomplete |= cursor_number(fields);
+        break;
+    default:
+        process->row.unknown_records++;
+    }
+}
+
+static void read_journal(struct process *process, struct identity *identity)
+{
+    snapshot_take(&process->snapshot, process->directory);
+    enum log_state state = log_reader_open(&process->log, process->directory);
+    if (state == LOG_TOO_NEW) {
+        notice_once("the journal in %.600s has version %u, and this papitrace reads only up to "
+                    "version %u. Use the papitrace that wrote it, or a newer one",
+                    process->directory, process->log.version, JOURNAL_VERSION);
+        process->failed = true;
+        return;
+    }
+    if (process->snapshot.failed || (state == LOG_MISSING && errno != ENOENT)) {
+        notice_once("cannot read the journal in %.600s (%s)", process->directory,
+                    text_of_error(errno));
+        process->failed = true;
+        return;
+    }
+    if (state == LOG_READABLE || process->snapshot.threads.size > 0)
+        process->row.flags |= PROCESS_HAS_JOURNAL;
+
+    uint64_t kind;
+    struct cursor fields;
+    while (log_reader_next(&process->log, &kind, &fields))
+        read_entry(process, identity, kind, &fields);
+    process->row.damaged_log_bytes = process->log.damaged_bytes;
+    process->row.interrupted_calls += process->snapshot.tallies[TALLY_INTERRUPTED];
+    process->row.calls_after_stop = process->snapshot.tallies[TALLY_AFTER_STOP];
+}
+
+void process_open(struct process *process)
+{
+    struct identity identity = {"unknown", ""};
+    process->program = "";
+    process->command = cursor_over(NULL, 0);
+    if (process->directory)
+        read_journal(process, &identity);
+    snapshot_thread(&process->snapshot, 0);
+    snapshot_sort(&process->snapshot);
+    process->failed |= process->snapshot.failed;
+
+    char name[32] = "Process";
+    if (process->process_count > 1 || (process->row.flags & PROCESS_USES_MPI))
+        text_format(name, sizeof name, "MPI Rank %u", (unsigned)process->row.rank);
+    process->row.name = string_of(process, name);
+    process->row.node = definitions_add(process->definitions, DEF_NODE,
+                                        &(struct name_row){string_of(process, identity.host)});
+    process->row.clock = NO_ID;
+    if (process->clock.point_count > 0) {
+        struct clock_row clock = clock_fit(&process->clock, hash_text(identity.clock_domain));
+        process->row.clock = definitions_add(process->definitions, DEF_CLOCK, &clock);
+    }
+    process->end_tick = MAX_OF(process->end_tick, process->clock.last_point.tick);
+}
+
+static uint32_t local_id_of(struct process *process, enum definition_kind kind, uint32_t id)
+{
+    uint64_t key = (uint64_t)kind << 32 | id;
+    uint64_t known = map_get(&process->added_ids, key);
+    if (known)
+        return (uint32_t)(known - 1);
+    uint32_t local = id_mapping_count(&process->ids, kind);
+    process->failed |= !id_mapping_set(&process->ids, kind, local, id) ||
+                       !map_put(&process->added_ids, key, (uint64_t)local + 1);
+    return local;
+}
+
+uint32_t process_add(struct process *process, enum definition_kind kind, const void *row)
+{
+    return local_id_of(process, kind, definitions_add(process->definitions, kind, row));
+}
+
+uint32_t process_add_string(struct process *process, const char *text)
+{
+    return local_id_of(process, DEF_STRING, string_of(process, text));
+}
+
+void process_define_lost_region(struct process *process, uint32_t region)
+{
+    char name[64];
+    text_format(name, sizeof name, "lost name %u of rank %u", region, (unsigned)process->row.rank);
+    uint32_t string = string_of(process, name);
+    struct region_row row = {.paradigm = PARADIGM_USER,
+                             .name = string,
+                             .key_file = NO_ID,
+                             .canonical_name = string,
+                             .file = NO_ID,
+                             .role = ROLE_FUNCTION};
+    define(process, DEF_REGION, region, &row);
+}
+
+void process_close(struct process *process)
+{
+    snapshot_release(&process->snapshot);
+    log_reader_close(&process->log);
+    buffer_release(&process->counters);
+    buffer_release(&process->sets);
+    map_release(&process->added_ids);
+}

@@ -1,0 +1,48 @@
+/* One process's journal, opened for the archive: its log turned into definitions.
+ *
+ * Events keep the ids that the journal gave them. `ids` leads from those local ids to rows of the
+ * shared definitions, and later becomes the mapping tables of the process's locations. */
+#ifndef PAPITRACE_ARCHIVE_PROCESS_H
+#define PAPITRACE_ARCHIVE_PROCESS_H
+
+#include "archive/clocks.h"
+#include "journal/log_reader.h"
+#include "journal/snapshot.h"
+
+struct process {
+    struct definitions *definitions;
+    const char *directory; /* NULL if the process has no journal */
+    uint32_t process_count;
+    struct process_row row;
+    struct id_mapping ids;
+    bool failed;
+
+    struct snapshot snapshot;
+    struct log_reader log;
+    struct clock_evidence clock;
+    uint64_t end_tick;
+    const char *program;
+    struct cursor command;
+
+    struct buffer counters; /* of struct member_row, by id */
+    struct buffer sets;     /* of struct cursor over counter ids, by id */
+    struct map added_ids;
+};
+
+/* A journal that is missing or damaged is no failure: the process then has less in it. */
+void process_open(struct process *process);
+
+/* Adds a row that the log does not have, and gives it a local id. */
+uint32_t process_add(struct process *process, enum definition_kind kind, const void *row);
+uint32_t process_add_string(struct process *process, const char *text);
+
+/* Makes sure that a region id is defined, even if its log entry was lost. */
+void process_define_lost_region(struct process *process, uint32_t region);
+
+/* The counter's row, or NULL. */
+const struct member_row *process_counter(const struct process *process, uint64_t id);
+
+/* Releases all but `ids`. */
+void process_close(struct process *process);
+
+#endif

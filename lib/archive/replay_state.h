@@ -1,0 +1,50 @@
+/* What is known while one thread's stream is written out, shared by the replay's files. */
+#ifndef PAPITRACE_ARCHIVE_REPLAY_STATE_H
+#define PAPITRACE_ARCHIVE_REPLAY_STATE_H
+
+#include "archive/process.h"
+#include "journal/stream_reader.h"
+
+#include <otf2/otf2.h>
+
+struct replay {
+    struct process *process;
+    const struct thread_snapshot *thread;
+    OTF2_EvtWriter *writer;
+    bool failed;
+
+    uint64_t tick; /* of the current record; never falls */
+    struct location_row *location;
+    struct buffer stack; /* of uint32_t: the regions that are open in the output */
+
+    uint64_t counter_set;
+    uint32_t metric; /* the set's class */
+    uint8_t counter_count;
+    uint64_t stored_values[COUNTERS_PER_SET_MAX]; /* what the next differences add to */
+    OTF2_Type types[COUNTERS_PER_SET_MAX];
+    OTF2_MetricValue values[COUNTERS_PER_SET_MAX];
+
+    OTF2_AttributeList *attributes; /* OTF2 empties it with each record that carries it */
+    bool in_collective;
+};
+
+/* Writes one record at the current tick. After a failure OTF2's writer must not be used again. */
+#define EMIT_WITH(replay, attributes, kind, ...)                                                   \
+    ((replay)->failed =                                                                            \
+         (replay)->failed || OTF2_EvtWriter_##kind((replay)->writer, attributes, (replay)->tick,   \
+                                                   ##__VA_ARGS__) != OTF2_SUCCESS)
+#define EMIT(replay, kind, ...) EMIT_WITH(replay, NULL, kind, ##__VA_ARGS__)
+
+static inline bool replay_knows(const struct replay *replay, enum definition_kind kind, uint64_t id)
+{
+    return id_mapping_get(&replay->process->ids, kind, id) != NO_ID;
+}
+
+/* Adds a number to the attributes of the next record that carries them. */
+void replay_attach(struct replay *replay, const char *name, const char *description,
+                   uint64_t value);
+
+/* False if the record is none of MPI's. */
+bool replay_mpi_record(struct replay *replay, struct record *record);
+
+#endif
