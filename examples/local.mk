@@ -1,0 +1,14 @@
+EXAMPLES = examples/hello examples/threads
+examples_hello_LDADD = lib/libpapitrace.la
+examples_threads_SOURCES = examples/threads.cpp
+examples_threads_CXXFLAGS = -std=c++11 -pthread -Wall
+examples_threads_LDADD = lib/libpapitrace.la
+
+if HAVE_MPI
+EXAMPLES += examples/stencil
+examples_stencil_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
+examples_stencil_LDADD = lib/libpapitrace.la $(MPI_LIBS)
+endif
+
+check_PROGRAMS += $(EXAMPLES)
+TESTS += $(EXAMPLES)

@@ -1,0 +1,10 @@
+/* Everything that the code in calls.txt may use. */
+#ifndef PAPITRACE_MPI_HOOKS_H
+#define PAPITRACE_MPI_HOOKS_H
+
+#include "mpi/arguments.h"
+#include "mpi/collectives.h"
+#include "mpi/lifecycle.h"
+#include "mpi/messages.h"
+
+#endif

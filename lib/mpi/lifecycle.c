@@ -1,0 +1,88 @@
+#include "mpi/lifecycle.h"
+
+#include "mpi/comms.h"
+#include "record/finish.h"
+
+#include <errno.h>
+
+/* Our own copy of the world keeps our messages apart from the program's. */
+static MPI_Comm team_comm;
+static struct team team;
+static bool ends_by_callback;
+
+static bool send_to(const struct team *self, uint32_t to, const void *data, size_t size)
+{
+    (void)self;
+    return PMPI_Send(data, (int)size, MPI_BYTE, (int)to, 0, team_comm) == MPI_SUCCESS;
+}
+
+static bool receive_from(const struct team *self, uint32_t from, void *data, size_t size)
+{
+    (void)self;
+    return PMPI_Recv(data, (int)size, MPI_BYTE, (int)from, 0, team_comm, MPI_STATUS_IGNORE) ==
+           MPI_SUCCESS;
+}
+
+bool lifecycle_begin(struct call *call, enum call_id id)
+{
+    if (mpi.size > 0 || call_is_nested(call))
+        return false;
+    call_enter(call, id);
+    return true;
+}
+
+static void end_tracing(void)
+{
+    int saved_errno = errno;
+    mpi.traced = false;
+    team_all(&team, true); /* the wait for the last rank belongs to MPI_Finalize's region */
+    finish_with_team(&team);
+    PMPI_Comm_free(&team_comm);
+    errno = saved_errno;
+}
+
+static int on_self_freed(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm, (void)key, (void)value, (void)extra;
+    end_tracing();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, newest first. Ours is the oldest, so
+ * libraries that still communicate in their own callbacks finish first, and are traced. */
+static bool arrange_callback(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    return PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_self_freed, &key, NULL) ==
+               MPI_SUCCESS &&
+           PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL) == MPI_SUCCESS;
+}
+
+void lifecycle_started(void)
+{
+    int saved_errno = errno;
+    int level = MPI_THREAD_SINGLE;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &mpi.rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &mpi.size);
+    PMPI_Query_thread(&level);
+    PMPI_Comm_dup(MPI_COMM_WORLD, &team_comm);
+    PMPI_Comm_set_errhandler(team_comm, MPI_ERRORS_RETURN);
+    mpi.threaded = level == MPI_THREAD_MULTIPLE;
+    team = (struct team){(uint32_t)mpi.rank, (uint32_t)mpi.size, send_to, receive_from};
+
+    if (finish_join_team(&team)) {
+        comms_start();
+        ends_by_callback = arrange_callback();
+        mpi.traced = true;
+    } else {
+        PMPI_Comm_free(&team_comm);
+    }
+    errno = saved_errno;
+}
+
+void lifecycle_finalizing(struct call *call)
+{
+    innermost_call = call->outer;
+    if (!ends_by_callback)
+        end_tracing();
+}

@@ -1,0 +1,264 @@
+#include "record/finish.h"
+
+#include "archive/archive.h"
+#include "archive/folder.h"
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "journal/journal.h"
+#include "journal/room.h"
+#include "papitrace.h"
+#include "record/record.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool writing;
+
+bool finish_is_pending(void)
+{
+    return session.in_team || writing;
+}
+
+static bool claim(const char *wanted, bool must_be_new, bool heed_stagings)
+{
+    struct folder_wish wish = {.folder = wanted,
+                               .archive_name = "traces",
+                               .must_be_new = must_be_new,
+                               .heed_stagings = heed_stagings,
+                               .own_staging = journal_is_open() ? journal_directory() : NULL};
+    if (folder_claim(&wish, session.claimed))
+        return true;
+    notice("no trace can be written to %.600s (%s). Set PAPITRACE_OUTPUT to a folder that you can "
+           "write to",
+           wanted, text_of_error(errno));
+    session.claimed[0] = '\0';
+    return false;
+}
+
+/* A journal that cannot be moved, as to another file system, is simply read where it is. */
+static void move_journal(uint32_t rank)
+{
+    char directory[PATH_MAX];
+    if (journal_is_open() && folder_name_journal(directory, session.claimed, rank) &&
+        journal_move(directory))
+        output_tidy(&session.output);
+}
+
+/* Ends all writing to the journal, and gives its directory, or "". */
+static void seal_journal(char directory[PATH_MAX])
+{
+    path_format(directory, "%s", journal_is_open() ? journal_directory() : "");
+    notices_keep_with(NULL);
+    journal_close();
+    recorder_detach();
+    writing = true;
+}
+
+static bool write_archive(const struct team *team, const char *directory, bool announce)
+{
+    struct archive_source source = {team->rank, directory[0] ? directory : NULL};
+    struct archive_job job = {.team = team,
+                              .folder = session.claimed,
+                              .process_count = team->size,
+                              .sources = &source,
+                              .source_count = 1};
+    bool written = archive_build(&job);
+    if (written) {
+        archive_discard_journals(&job);
+        output_tidy(&session.output);
+    }
+    if (written && announce)
+        say("trace written to %s/traces.otf2; open it in Vampir, or list it with otf2-print",
+            session.claimed);
+    else if (!written && team->rank == 0)
+        say("the journals are kept in %s", session.claimed);
+    return written;
+}
+
+static void end_writing(void)
+{
+    struct guard locked;
+    guard_enter_locked(&locked);
+    writing = session.in_team = false;
+    guard_leave(&locked);
+}
+
+/* Stops the session and readies its journal for write_archive. False if there is nothing to do. */
+static bool prepare_alone(char directory[PATH_MAX], int *status)
+{
+    session_start();
+    if (session.state == SESSION_FINALIZED)
+        return false;
+    session_stop();
+    if (session.in_team)
+        return false;
+    session_release_notices();
+    if (!journal_is_open())
+        return false;
+    bool shares_folder = process_launch().several && !session.is_forked_child;
+    bool claimed = claim(session.output.own, session.output.generated && !shares_folder, true);
+    if (claimed)
+        move_journal(0);
+    seal_journal(directory);
+    writing = claimed;
+    *status = claimed ? PAPITRACE_OK : PAPITRACE_ERROR_OUTPUT;
+    return claimed;
+}
+
+int finish_alone(void)
+{
+    if (guard_active())
+        return session_note_interruption();
+    record_close_all();
+
+    char directory[PATH_MAX];
+    int status = PAPITRACE_OK;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    bool prepared = prepare_alone(directory, &status);
+    guard_leave(&guard);
+    if (!prepared)
+        return status;
+
+    guard_enter_interruptible(&guard);
+    struct launch launch = process_launch();
+    bool one_of_several = launch.several && !session.is_forked_child;
+    if (!write_archive(&team_of_one, directory, !one_of_several))
+        status = PAPITRACE_ERROR_OUTPUT;
+    else if (one_of_several && launch.rank == 0)
+        say("each process writes its own trace, as MPI was not running: open %s/rank-N/traces.otf2 "
+            "in Vampir, or list it with otf2-print",
+            session.output.folder);
+    end_writing();
+    guard_leave(&guard);
+    return status;
+}
+
+/* The folder's path, then a number that tells this run from any other. */
+static void claim_for_team(const struct team *team, struct buffer *message)
+{
+    /* Under a launcher that we do not know, the other ranks' stagings look like other runs. */
+    bool heed_stagings = team->size == 1 || process_launch().several;
+    claim(session.output.folder, session.output.generated, heed_stagings);
+    buffer_put_text(message, session.claimed);
+    buffer_put_number(message, process_unique_number());
+}
+
+static void settle_in_folder(const struct team *team, struct cursor message)
+{
+    path_format(session.claimed, "%s", cursor_text(&message));
+    uint64_t run = cursor_number(&message);
+    JOURNAL_LOG(ENTRY_RANK, team->rank, team->size, run);
+    if (session.claimed[0]) {
+        move_journal(team->rank);
+        room_share_among(team->size);
+    }
+}
+
+static void give_up(void)
+{
+    char directory[PATH_MAX];
+    session_stop();
+    seal_journal(directory);
+    writing = false;
+    session.state = SESSION_DISABLED;
+    session.claimed[0] = '\0';
+    if (directory[0])
+        directory_remove_tree(directory);
+    output_tidy(&session.output);
+}
+
+static void share_notices_in_folder(void)
+{
+    char markers[PATH_MAX];
+    if (path_format(markers, "%s/" JOURNALS_DIRECTORY "/said-", session.claimed))
+        notices_share(markers);
+}
+
+bool finish_join_team(const struct team *team)
+{
+    struct guard guard;
+    struct guard locked;
+    guard_enter_interruptible(&guard);
+    guard_enter_locked(&locked);
+    session_start();
+    bool records = journal_is_open() && session.state == SESSION_RUNNING;
+    guard_leave(&locked);
+
+    uint64_t recording = team_sum(team, records);
+    struct buffer message = {0};
+    if (recording > 0 && team->rank == 0) {
+        guard_enter_locked(&locked);
+        claim_for_team(team, &message);
+        guard_leave(&locked);
+    }
+    team_broadcast(team, &message);
+
+    guard_enter_locked(&locked);
+    settle_in_folder(team, cursor_over(message.data, message.size));
+    bool settled = session.claimed[0] != '\0';
+    guard_leave(&locked);
+    buffer_release(&message);
+    settled = team_all(team, settled);
+
+    if (settled && team->rank == 0 && recording < team->size) {
+        notices_set_quiet(setting_number(SETTING_QUIET));
+        notice("only %llu of %u ranks are recorded, as tracing is off or has failed on the others",
+               (unsigned long long)recording, team->size);
+    }
+    notices_merge(team);
+
+    guard_enter_locked(&locked);
+    session.in_team = settled;
+    if (settled)
+        share_notices_in_folder();
+    else if (records)
+        give_up();
+    guard_leave(&locked);
+    guard_leave(&guard);
+    return settled;
+}
+
+void finish_with_team(const struct team *team)
+{
+    record_close_all();
+    char directory[PATH_MAX];
+    struct guard guard;
+    guard_enter_locked(&guard);
+    session_stop();
+    seal_journal(directory);
+    guard_leave(&guard);
+
+    guard_enter_interruptible(&guard);
+    write_archive(team, directory, team->rank == 0);
+    end_writing();
+
+    /* The shared markers went with the journals; later notices use the folder itself. */
+    char markers[PATH_MAX];
+    struct guard locked;
+    guard_enter_locked(&locked);
+    if (team->size > 1 && path_format(markers, "%s/.said-%llx-", session.claimed,
+                                      (unsigned long long)process_launch_key()))
+        notices_share(markers);
+    guard_leave(&locked);
+    guard_leave(&guard);
+}
+
+/* A library's destructor runs after the program's atexit handlers and static destructors, so the
+ * regions in those are recorded too. The priority keeps that order in a static link. */
+__attribute__((destructor(101))) static void finish_at_exit(void)
+{
+    if (session.state == SESSION_UNSTARTED || session.pid != getpid())
+        return;
+    if (!session.in_team) {
+        finish_alone();
+        return;
+    }
+    notice_once("no archive was written, as the program ended without calling MPI_Finalize. The "
+                "journals are kept in %.600s",
+                session.claimed);
+}

@@ -1,0 +1,129 @@
+#include "record/output.h"
+
+#include "archive/folder.h"
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void generate_name(char name[PATH_MAX])
+{
+    time_t started = process_launch_time();
+    struct tm local = {0};
+    char stamp[32];
+    localtime_r(&started, &local);
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &local);
+    path_format(name, "papitrace-%.128s-%s", process_program(), stamp);
+}
+
+static const char *variable_value(const char *name, size_t length)
+{
+    char variable[256];
+    text_format(variable, sizeof variable, "%.*s", (int)length, name);
+    const char *value = getenv(variable);
+    if (value && *value)
+        return value;
+    notice("PAPITRACE_OUTPUT uses the variable %s, which is not set. Using \"unset\"", variable);
+    return "unset";
+}
+
+/* Appends what the placeholder at `pattern` stands for, and returns its length. */
+static size_t expand_placeholder(const char *pattern, char name[PATH_MAX])
+{
+    const char *closing = strchr(pattern, '}');
+    if (pattern[1] == 'q' && pattern[2] == '{' && closing) {
+        size_t length = (size_t)(closing - pattern) + 1;
+        text_append(name, PATH_MAX, "%s", variable_value(pattern + 3, length - 4));
+        return length;
+    }
+    if (pattern[1] == 'j') {
+        text_append(name, PATH_MAX, "%s", process_batch_job() ? process_batch_job() : "nojob");
+    } else if (pattern[1] == 'h') {
+        text_append(name, PATH_MAX, "%s", process_host());
+    } else if (pattern[1] == 'p') {
+        text_append(name, PATH_MAX, "%ld", (long)getpid());
+    } else {
+        text_append(name, PATH_MAX, "%%");
+        if (pattern[1] == '%')
+            return 2;
+        notice("PAPITRACE_OUTPUT has \"%.2s\", which is kept as it is. The placeholders are %%j, "
+               "%%h, %%p, %%q{VAR} and %%%%",
+               pattern);
+        return 1;
+    }
+    return 2;
+}
+
+static void expand(const char *pattern, char name[PATH_MAX])
+{
+    name[0] = '\0';
+    if (strncmp(pattern, "~/", 2) == 0 && getenv("HOME")) {
+        text_append(name, PATH_MAX, "%s", getenv("HOME"));
+        pattern++;
+    }
+    while (*pattern) {
+        size_t plain = strcspn(pattern, "%");
+        text_append(name, PATH_MAX, "%.*s", (int)plain, pattern);
+        pattern += plain;
+        if (*pattern)
+            pattern += expand_placeholder(pattern, name);
+    }
+}
+
+void output_choose(struct output *output)
+{
+    char name[PATH_MAX];
+    *output = (struct output){.generated = !setting_text(SETTING_OUTPUT)[0]};
+    if (output->generated)
+        generate_name(name);
+    else
+        expand(setting_text(SETTING_OUTPUT), name);
+
+    struct launch launch = process_launch();
+    if (!path_make_absolute(output->folder, name) ||
+        !(launch.several ? path_format(output->own, "%s/rank-%u", output->folder, launch.rank)
+                         : path_format(output->own, "%s", output->folder)))
+        output->error = errno;
+}
+
+void output_choose_for_child(struct output *output, const char *parent_folder)
+{
+    char own[PATH_MAX];
+    if (!path_format(own, "%s/children/%s-%ld", parent_folder, process_host(), (long)getpid()))
+        output->error = errno;
+    path_format(output->own, "%s", own);
+    path_format(output->folder, "%s", own);
+    output->generated = false;
+}
+
+bool output_create_staging(struct output *output, char staging[PATH_MAX])
+{
+    errno = output->error;
+    if (output->error || !folder_name_staging(staging, output->own))
+        return false;
+    output->created = !path_exists(output->folder, ".");
+
+    /* Another process may tidy the empty folder away between the two steps. */
+    for (int attempt = 0; attempt < 10; attempt++) {
+        if (directory_create_with_parents(output->own) && mkdir(staging, 0700) == 0)
+            return true;
+        if (errno != ENOENT)
+            break;
+    }
+    return false;
+}
+
+void output_tidy(const struct output *output)
+{
+    if (strcmp(output->own, output->folder) != 0)
+        rmdir(output->own);
+    if (output->created || output->generated)
+        rmdir(output->folder);
+}

@@ -1,0 +1,27 @@
+/* Where this process's trace is meant to go, before any folder is claimed. */
+#ifndef PAPITRACE_RECORD_OUTPUT_H
+#define PAPITRACE_RECORD_OUTPUT_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct output {
+    char folder[PATH_MAX]; /* for the whole job; absolute, so chdir does not move it */
+    char own[PATH_MAX];    /* for this process, should it never start MPI */
+    bool generated;        /* the name is ours, so it must be a new folder */
+    bool created;
+    int error;
+};
+
+void output_choose(struct output *output);
+
+/* For a forked child of a process that writes to `parent_folder`. */
+void output_choose_for_child(struct output *output, const char *parent_folder);
+
+/* Creates a uniquely named directory for the journal. Sets errno on failure. */
+bool output_create_staging(struct output *output, char staging[PATH_MAX]);
+
+/* Removes the folders that were made for the staging directory, where they are empty again. */
+void output_tidy(const struct output *output);
+
+#endif

@@ -1,0 +1,169 @@
+#include "record/record.h"
+
+#include "base/notice.h"
+#include "papitrace.h"
+
+void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
+                      uint64_t tick)
+{
+    struct stream *stream = &recorder->stream;
+    uint8_t *next = varint_put(stream_begin_record(stream, kind, tick), region);
+    stream_end_record(stream, samples_put_values(recorder, next));
+    if (unlikely(tick > atomic_load_explicit(&session.clock_point_due, memory_order_relaxed)))
+        stream_ask_for_care(stream);
+}
+
+void record_sampled_enter(struct recorder *recorder, uint32_t region)
+{
+    /* After writing a page back, the kernel makes its next store fault. Take that fault now,
+     * rather than inside the region. */
+    struct stream *stream = &recorder->stream;
+    *(volatile uint8_t *)stream->cursor = 0;
+    *(volatile uint8_t *)(stream->cursor + RECORD_SIZE_MAX) = 0;
+    stream_commit(stream, stream->cursor);
+
+    uint64_t tick = clock_tick();
+    samples_read(recorder);
+    record_long_form(recorder, RECORD_ENTER, region, tick);
+}
+
+void record_sampled_leave(struct recorder *recorder, uint32_t region)
+{
+    samples_read(recorder);
+    record_write_leave_at(recorder, region, clock_tick());
+}
+
+void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,
+                  const uint64_t *fields, size_t count)
+{
+    struct stream *stream = &recorder->stream;
+    if (unlikely(stream_space(stream) < STREAM_SLACK / 2 || recorder->stopped) &&
+        !recorder_take_care(recorder, false))
+        return;
+    uint8_t *next = stream_begin_record(stream, kind, tick);
+    for (size_t i = 0; i < count; i++)
+        next = varint_put(next, fields[i]);
+    stream_end_record(stream, next);
+}
+
+static int reject_handle(void)
+{
+    notice_once("a region handle that papitrace_region_define never returned is ignored");
+    return PAPITRACE_ERROR_ARGUMENT;
+}
+
+/* Refused regions are counted, so that their ends do not close the regions around them. */
+static int overflow(struct recorder *recorder, uint32_t region)
+{
+    if (recorder->overflow_depth++ == 0)
+        *++recorder->top = FRAME_OVERFLOW;
+    bool too_deep = recorder->top - recorder->frames > DEPTH_MAX;
+    notice_once("region \"%.200s\" and those inside it are not recorded: %s. Is an end missing?",
+                regions_by_id[region]->name,
+                too_deep ? "it is nested more than 1048576 deep" : "memory has run out");
+    return too_deep ? PAPITRACE_ERROR_LIMIT : PAPITRACE_ERROR_MEMORY;
+}
+
+static int enter_held(struct recorder *recorder, uint32_t region, enum region_state state)
+{
+    if (recorder->top >= recorder->last_frame &&
+        (recorder->overflow_depth > 0 || !recorder_grow_stack(recorder)))
+        return overflow(recorder, region);
+    if (state == REGION_RECORDED && !recorder_is_muted(recorder) &&
+        (!stream_needs_care(&recorder->stream) || recorder_take_care(recorder, true))) {
+        record_write_enter(recorder, region);
+        return PAPITRACE_OK;
+    }
+    *++recorder->top = region | FRAME_UNWRITTEN;
+    if (unlikely(recorder->stopped) && state == REGION_RECORDED &&
+        stream_is_open(&recorder->stream))
+        atomic_fetch_add(&recorder->stream.window.header->tallies[TALLY_AFTER_STOP], 1);
+    return PAPITRACE_OK;
+}
+
+int record_enter_rarely(uint32_t region)
+{
+    int status = recorder_ready();
+    enum region_state state = region_state(region);
+    if (unlikely(state == REGION_UNDEFINED))
+        return reject_handle();
+    if (unlikely(status == PAPITRACE_ERROR_FINALIZED) &&
+        regions_by_id[region]->paradigm == PARADIGM_USER)
+        notice_once("region \"%.200s\" is not recorded: it began after the trace was written. "
+                    "PAPITRACE_FINISH=later records past MPI_Finalize, up to the program's exit",
+                    regions_by_id[region]->name);
+    if (unlikely(status != PAPITRACE_OK))
+        return status == RECORDER_IGNORES ? PAPITRACE_OK : status;
+
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    status = enter_held(recorder, region, state);
+    recorder_release(recorder);
+    return status;
+}
+
+static void close_top(struct recorder *recorder)
+{
+    if (*recorder->top <= REGION_ID_MAX)
+        record_write_leave(recorder, (uint32_t)*recorder->top);
+    else
+        recorder->top--;
+}
+
+static int leave_held(struct recorder *recorder, uint32_t region)
+{
+    if (unlikely(recorder->overflow_depth > 0)) {
+        recorder->top -= --recorder->overflow_depth == 0;
+        return PAPITRACE_OK;
+    }
+    const uint64_t *frame = recorder->top;
+    while (frame > recorder->frames && (uint32_t)*frame != region)
+        frame--;
+    if (unlikely(frame == recorder->frames))
+        return PAPITRACE_ERROR_NOT_OPEN;
+    if (unlikely(frame < recorder->top))
+        notice_once("region \"%.200s\" ended while \"%.200s\" was open inside it, so that was "
+                    "ended too. End regions in the reverse order of their begins",
+                    regions_by_id[region]->name, regions_by_id[(uint32_t)*recorder->top]->name);
+    while (recorder->top >= frame)
+        close_top(recorder);
+    return PAPITRACE_OK;
+}
+
+int record_report_not_open(const char *name)
+{
+    notice_once("the end of region \"%.200s\" is ignored: it is not open on this thread. Check "
+                "the name against its begin",
+                name);
+    return PAPITRACE_ERROR_NOT_OPEN;
+}
+
+int record_leave_rarely(uint32_t region)
+{
+    int status = recorder_ready();
+    if (unlikely(region_state(region) == REGION_UNDEFINED))
+        return reject_handle();
+    if (unlikely(status != PAPITRACE_OK))
+        return status == RECORDER_IGNORES || status == PAPITRACE_ERROR_FINALIZED ? PAPITRACE_OK
+                                                                                 : status;
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    status = leave_held(recorder, region);
+    recorder_release(recorder);
+    return likely(status == PAPITRACE_OK) ? status
+                                          : record_report_not_open(regions_by_id[region]->name);
+}
+
+bool record_close_all(void)
+{
+    if (this_recorder->gate == GATE_UNBORN || this_recorder->gate == GATE_BUSY ||
+        recorder_ready() != PAPITRACE_OK)
+        return false;
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    recorder->overflow_depth = 0;
+    while (recorder->top > recorder->frames)
+        close_top(recorder);
+    recorder_release(recorder);
+    return true;
+}

@@ -1,0 +1,93 @@
+/* The hot path: what adapters call for each event. It takes no lock and allocates nothing. */
+#ifndef PAPITRACE_RECORD_RECORD_H
+#define PAPITRACE_RECORD_RECORD_H
+
+#include "base/clock.h"
+#include "record/recorder.h"
+#include "record/samples.h"
+
+/* The slow halves of the functions below. */
+int record_enter_rarely(uint32_t region);
+int record_leave_rarely(uint32_t region);
+int record_report_not_open(const char *name);
+void record_sampled_enter(struct recorder *recorder, uint32_t region);
+void record_sampled_leave(struct recorder *recorder, uint32_t region);
+void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
+                      uint64_t tick);
+
+static ALWAYS_INLINE void record_write_enter(struct recorder *recorder, uint32_t region)
+{
+    *++recorder->top = region;
+    if (recorder->counters) {
+        record_sampled_enter(recorder, region);
+        return;
+    }
+    uint64_t tick = clock_tick();
+    if (unlikely(!stream_put_short(&recorder->stream, false, region, tick)))
+        record_long_form(recorder, RECORD_ENTER, region, tick);
+}
+
+static ALWAYS_INLINE void record_write_leave_at(struct recorder *recorder, uint32_t region,
+                                                uint64_t tick)
+{
+    if (recorder->counters || unlikely(!stream_put_short(&recorder->stream, true, region, tick)))
+        record_long_form(recorder, RECORD_LEAVE, region, tick);
+    recorder->top--;
+    if (unlikely(stream_needs_care(&recorder->stream)))
+        recorder_take_care(recorder, true);
+}
+
+static ALWAYS_INLINE void record_write_leave(struct recorder *recorder, uint32_t region)
+{
+    if (recorder->counters)
+        record_sampled_leave(recorder, region);
+    else
+        record_write_leave_at(recorder, region, clock_tick());
+}
+
+static ALWAYS_INLINE int record_enter(uint32_t region)
+{
+    struct recorder *recorder = this_recorder;
+    if (unlikely(recorder->gate != session_epoch() || region_state(region) != REGION_RECORDED))
+        return record_enter_rarely(region);
+    recorder_hold(recorder);
+    if (unlikely(stream_needs_care(&recorder->stream) || recorder->top >= recorder->last_frame)) {
+        recorder_release(recorder);
+        return record_enter_rarely(region);
+    }
+    record_write_enter(recorder, region);
+    recorder_release(recorder);
+    return 0;
+}
+
+static ALWAYS_INLINE int record_leave(uint32_t region)
+{
+    struct recorder *recorder = this_recorder;
+    if (unlikely(recorder->gate != session_epoch() || *recorder->top != region))
+        return record_leave_rarely(region);
+    recorder_hold(recorder);
+    record_write_leave(recorder, region);
+    recorder_release(recorder);
+    return 0;
+}
+
+/* Ends every open region of this thread. False if the thread has no part in the current trace. */
+bool record_close_all(void);
+
+/* An adapter that adds events to a region ends it in steps, on a held recorder: record_stamp, then
+ * the events, then record_write_leave_at with the stamp. */
+static ALWAYS_INLINE void record_stamp(struct recorder *recorder)
+{
+    if (recorder->counters)
+        samples_read(recorder);
+    recorder->stamp = clock_tick_ordered();
+}
+
+/* Writes a record of numbers. A `tick` of 0 gives it the time of the record before it. */
+void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,
+                  const uint64_t *fields, size_t count);
+#define RECORD_EVENT(recorder, kind, tick, ...)                                                    \
+    record_event(recorder, kind, tick, (const uint64_t[]){__VA_ARGS__},                            \
+                 sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+#endif

@@ -1,0 +1,268 @@
+#include "record/recorder.h"
+
+#include "base/clock.h"
+#include "base/guard.h"
+#include "base/notice.h"
+#include "base/pages.h"
+#include "counters/counters.h"
+#include "journal/journal.h"
+#include "journal/room.h"
+#include "papitrace.h"
+#include "record/record.h"
+#include "record/samples.h"
+
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    FIRST_FRAME_CAPACITY = 512
+};
+
+static uint64_t unborn_frame = FRAME_BOTTOM;
+static struct recorder unborn = {.gate = GATE_UNBORN, .top = &unborn_frame};
+
+THREAD_LOCAL struct recorder *this_recorder = &unborn;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+bool recorder_grow_stack(struct recorder *recorder)
+{
+    size_t depth = recorder->frames ? (size_t)(recorder->top - recorder->frames) : 0;
+    size_t capacity = MAX_OF(recorder->frame_capacity * 2, (size_t)FIRST_FRAME_CAPACITY);
+    capacity = MIN_OF(capacity, (size_t)DEPTH_MAX + 2);
+    if (capacity == recorder->frame_capacity)
+        return false;
+
+    struct guard guard;
+    guard_enter(&guard);
+    uint64_t *frames = pages_resize(recorder->frames, recorder->frame_capacity * sizeof *frames,
+                                    capacity * sizeof *frames);
+    if (frames) {
+        frames[0] = FRAME_BOTTOM;
+        recorder->frames = frames;
+        recorder->frame_capacity = capacity;
+        recorder->top = frames + depth;
+        recorder->last_frame = frames + capacity - 2; /* one more is kept for FRAME_OVERFLOW */
+    }
+    guard_leave(&guard);
+    return frames != NULL;
+}
+
+static void mark_frames_unwritten(struct recorder *recorder)
+{
+    for (uint64_t *frame = recorder->top; frame > recorder->frames; frame--)
+        *frame |= FRAME_UNWRITTEN;
+}
+
+static void detach(struct recorder *recorder)
+{
+    stream_abandon(&recorder->stream);
+    counters_close(recorder->counters);
+    recorder->counters = NULL;
+    recorder->counter_set = recorder->thread_flags = 0;
+    recorder->stamp = 0;
+    recorder->stopped = false;
+    mark_frames_unwritten(recorder);
+}
+
+void recorder_detach(void)
+{
+    if (this_recorder != &unborn && this_recorder->gate != GATE_BUSY)
+        detach(this_recorder);
+}
+
+static void destroy(struct recorder *recorder)
+{
+    pages_release(recorder->frames, recorder->frame_capacity * sizeof *recorder->frames);
+    pages_release(recorder, sizeof *recorder);
+}
+
+static void at_thread_exit(void *opaque)
+{
+    /* Going round again lets the program's own destructors mark regions first. */
+    struct recorder *recorder = opaque;
+    if (recorder->exit_rounds++ < 2 && pthread_setspecific(exit_key, recorder) == 0)
+        return;
+
+    recorder->gate = recorder->open_gate; /* it may have been cancelled inside a record */
+    bool current = record_close_all();
+    struct guard guard;
+    guard_enter(&guard);
+    if (current)
+        stream_close(&recorder->stream);
+    struct guard locked;
+    guard_enter_locked(&locked);
+    detach(recorder);
+    guard_leave(&locked);
+    this_recorder = &unborn;
+    destroy(recorder);
+    guard_leave(&guard);
+}
+
+static bool create(void)
+{
+    if (!has_exit_key)
+        has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
+    struct recorder *recorder = pages_allocate(sizeof *recorder);
+    if (!recorder || !recorder_grow_stack(recorder)) {
+        pages_release(recorder, sizeof *recorder);
+        notice("some regions are not recorded, because memory has run out");
+        return false;
+    }
+    if (has_exit_key)
+        pthread_setspecific(exit_key, recorder);
+    recorder->generation = session.generation;
+    this_recorder = recorder;
+    return true;
+}
+
+static void write_plain(struct stream *stream, enum record_kind kind, uint64_t tick)
+{
+    stream_end_record(stream, stream_begin_record(stream, kind, tick));
+}
+
+/* The archive closes the thread's open regions at the RECORD_STOP. */
+static void stop(struct recorder *recorder)
+{
+    if (!recorder->stopped && stream_is_open(&recorder->stream))
+        write_plain(&recorder->stream, RECORD_STOP, clock_tick());
+    recorder->stopped = true;
+    recorder->open_gate |= GATE_MUTED;
+    mark_frames_unwritten(recorder);
+}
+
+static int refresh_locked(void)
+{
+    session_start();
+    if (session.state != SESSION_RUNNING)
+        return session.state == SESSION_FINALIZED ? PAPITRACE_ERROR_FINALIZED : RECORDER_IGNORES;
+    if (this_recorder == &unborn && !create())
+        return PAPITRACE_ERROR_MEMORY;
+
+    struct recorder *recorder = this_recorder;
+    if (recorder->generation != session.generation)
+        detach(recorder);
+    recorder->generation = session.generation;
+    recorder->open_gate = session_epoch();
+    if (recorder->stopped || (journal_is_open() && room_is_exhausted()))
+        stop(recorder);
+    recorder->gate = recorder->open_gate;
+    return PAPITRACE_OK;
+}
+
+int recorder_refresh(void)
+{
+    struct recorder *recorder = this_recorder;
+    if (recorder->gate == GATE_BUSY && stream_is_open(&recorder->stream) && !guard_active()) {
+        atomic_fetch_add(&recorder->stream.window.header->tallies[TALLY_INTERRUPTED], 1);
+        return PAPITRACE_ERROR_BUSY;
+    }
+    if (recorder->gate == GATE_BUSY || guard_active())
+        return session_note_interruption();
+    if (session.state == SESSION_DISABLED)
+        return RECORDER_IGNORES;
+    if (session.state == SESSION_FINALIZED)
+        return PAPITRACE_ERROR_FINALIZED;
+
+    struct guard guard;
+    guard_enter_locked(&guard);
+    int status = refresh_locked();
+    guard_leave(&guard);
+    return status;
+}
+
+/* Holds what a reader needs to start at this block, should the ones before it be lost. */
+static void write_block_start(struct recorder *recorder, uint64_t tick)
+{
+    struct stream *stream = &recorder->stream;
+    uint8_t *next = stream_begin_record(stream, RECORD_BLOCK_START, tick);
+    next = samples_put_set(recorder, next);
+    size_t listed = 0;
+    for (const uint64_t *frame = recorder->frames + 1;
+         frame <= recorder->top && listed < BLOCK_START_REGIONS_MAX; frame++) {
+        if (*frame <= REGION_ID_MAX) {
+            next = varint_put(next, *frame);
+            listed++;
+        }
+    }
+    stream_end_record(stream, next);
+}
+
+/* OTF2 spends up to ten bytes on a counter for which the journal needs one. */
+static unsigned archive_expansion(const struct counters *counters)
+{
+    size_t count = counters ? counters->count : 0;
+    return (unsigned)((20 + 10 * count) / (5 + count));
+}
+
+static bool open_stream(struct recorder *recorder)
+{
+    bool first_in_session = !journal_is_open();
+    bool opened = session_open_journal();
+    if (opened) {
+        uint32_t thread = syscall(SYS_gettid) == session.pid ? 0 : session.thread_count++;
+        recorder->counters = counters_open();
+        JOURNAL_LOG(ENTRY_THREAD, thread);
+        samples_log_definitions(recorder);
+        opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
+    }
+    if (first_in_session)
+        session_enforce_strict();
+    if (opened)
+        write_block_start(recorder, clock_tick());
+    return opened;
+}
+
+static bool spill(struct recorder *recorder, bool may_advance_time)
+{
+    struct stream *stream = &recorder->stream;
+    uint64_t started = clock_tick();
+    uint64_t tick = may_advance_time ? MAX_OF(started, stream->last_tick) : stream->last_tick;
+    if (!stream_spill(stream))
+        return false;
+    write_block_start(recorder, tick);
+    uint8_t *next = stream_begin_record(stream, RECORD_FLUSH, tick);
+    uint64_t ended = clock_tick();
+    stream_end_record(stream, varint_put(next, ended > started ? ended - started : 0));
+    return true;
+}
+
+bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
+{
+    if (recorder->stopped)
+        return false;
+    struct stream *stream = &recorder->stream;
+    struct guard guard;
+    guard_enter(&guard);
+    bool usable = !stream_is_open(stream) || stream_space(stream) > STREAM_SLACK ||
+                  spill(recorder, may_advance_time);
+
+    struct guard locked;
+    guard_enter_locked(&locked);
+    usable = usable && recorder->generation == session.generation &&
+             (stream_is_open(stream) || open_stream(recorder));
+    if (usable) {
+        stream_end_care(stream);
+        samples_log_revisions(recorder);
+        session_log_clock_point_if_due();
+    } else {
+        stop(recorder);
+        session_advance_epoch();
+    }
+    guard_leave(&locked);
+    guard_leave(&guard);
+    return usable;
+}
+
+void recorder_set_flag(struct recorder *recorder, enum thread_flag flag)
+{
+    if (recorder->thread_flags & flag)
+        return;
+    recorder->thread_flags |= flag;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    JOURNAL_LOG(ENTRY_THREAD_FLAGS, recorder->stream.thread, recorder->thread_flags);
+    guard_leave(&guard);
+}

@@ -1,0 +1,95 @@
+/* Everything that one thread needs in order to record, and that state's life cycle. */
+#ifndef PAPITRACE_RECORD_RECORDER_H
+#define PAPITRACE_RECORD_RECORDER_H
+
+#include "journal/stream.h"
+#include "record/regions.h"
+#include "record/session.h"
+
+/* A gate equal to the session's epoch lets the thread record without any further check. */
+enum {
+    GATE_MUTED = 1, /* added to the epoch while regions are followed but not written */
+    GATE_BUSY = 2,  /* the thread is in the middle of a record */
+    GATE_UNBORN = 3
+};
+
+/* A frame is the id of an open region, with these marks. */
+#define FRAME_UNWRITTEN (UINT64_C(1) << 32)
+#define FRAME_BOTTOM (UINT64_C(1) << 33)
+#define FRAME_OVERFLOW (UINT64_C(1) << 34)
+
+enum {
+    DEPTH_MAX = 1 << 20,
+    NAME_CACHE_SIZE = 256,
+
+    /* Not an error: tracing is disabled, so the call has nothing to do. */
+    RECORDER_IGNORES = 1
+};
+
+struct recorder {
+    uint64_t gate;
+    uint64_t *top;
+    uint64_t *last_frame;
+    struct counters *counters; /* NULL if there are none */
+    struct stream stream;
+
+    uint64_t open_gate; /* what `gate` returns to after GATE_BUSY */
+    uint64_t stamp;     /* when the adapter's current call returned */
+    uint64_t *frames;
+    size_t frame_capacity;
+    uint64_t overflow_depth;
+    uint32_t generation;
+    uint32_t counter_set;
+    uint32_t thread_flags;
+    bool stopped; /* its stream takes no more records */
+    int exit_rounds;
+
+    uint64_t written_values[COUNTERS_PER_SET_MAX];
+    const struct region *name_cache[NAME_CACHE_SIZE]; /* by the address of the name */
+};
+
+/* Never NULL: a thread starts with a shared, read-only recorder whose gate is GATE_UNBORN. */
+extern HIDDEN THREAD_LOCAL struct recorder *this_recorder;
+
+/* The fences only stop the compiler: the other party is a signal handler on the same thread. */
+static ALWAYS_INLINE void recorder_hold(struct recorder *recorder)
+{
+    recorder->gate = GATE_BUSY;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static ALWAYS_INLINE void recorder_release(struct recorder *recorder)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    recorder->gate = recorder->open_gate;
+}
+
+static inline bool recorder_is_muted(const struct recorder *recorder)
+{
+    return recorder->open_gate & GATE_MUTED;
+}
+
+int recorder_refresh(void);
+
+/* Brings this thread's recorder up to date with the session, creating either if need be.
+ * Returns PAPITRACE_OK, RECORDER_IGNORES or an error. */
+static inline int recorder_ready(void)
+{
+    return likely((this_recorder->gate & ~(uint64_t)GATE_MUTED) == session_epoch())
+               ? 0
+               : recorder_refresh();
+}
+
+/* The rest need a held recorder. */
+
+/* Opens or spills the stream as needed. False if nothing more can be written. A spill is stamped
+ * with the present time only if `may_advance_time`. */
+bool recorder_take_care(struct recorder *recorder, bool may_advance_time);
+
+bool recorder_grow_stack(struct recorder *recorder);
+void recorder_set_flag(struct recorder *recorder, enum thread_flag flag);
+
+/* Gives back this thread's window and counters, after the session has stopped. Needs the lock. */
+void recorder_detach(void);
+
+#endif

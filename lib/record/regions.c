@@ -1,0 +1,142 @@
+#include "record/regions.h"
+
+#include "base/guard.h"
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/pages.h"
+#include "journal/journal.h"
+#include "papitrace.h"
+#include "record/session.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+    BUCKET_COUNT = 1 << 18
+};
+
+_Atomic uint8_t region_states[REGION_ID_MAX + 1];
+struct region *regions_by_id[REGION_ID_MAX + 1];
+
+static _Atomic(const struct region *) buckets[BUCKET_COUNT];
+static uint32_t region_count;
+
+/* The user's regions are known by name alone; an adapter's also by file and line. */
+static bool matches(const struct region *region, const struct region_description *description)
+{
+    if (region->paradigm != description->paradigm || strcmp(region->name, description->name) != 0)
+        return false;
+    if (description->paradigm == PARADIGM_USER)
+        return true;
+    const char *file = region->file;
+    return region->line == description->line &&
+           strcmp(file ? file : "", description->file ? description->file : "") == 0;
+}
+
+const struct region *region_find(const struct region_description *description)
+{
+    uint32_t hash = (uint32_t)hash_text(description->name);
+    const struct region *region =
+        atomic_load_explicit(&buckets[hash % BUCKET_COUNT], memory_order_acquire);
+    while (region && !(region->hash == hash && matches(region, description)))
+        region = region->next_in_bucket;
+    return region;
+}
+
+static void log_region(const struct region *region)
+{
+    const char *file = region->file;
+    struct buffer *entry = journal_entry(ENTRY_REGION);
+    buffer_put_number(entry, region->id);
+    buffer_put_number(entry, region->paradigm);
+    buffer_put_number(entry, region->role);
+    buffer_put_text(entry, region->name);
+    buffer_put_text(entry, file ? file : "");
+    buffer_put_number(entry, region->line);
+    journal_entry_commit();
+}
+
+static void set_place(struct region *region, const struct region_description *description)
+{
+    static const char *previous_file = "";
+    if (!description->file || strnlen(description->file, PATH_MAX) == PATH_MAX)
+        return;
+    const char *file = strcmp(description->file, previous_file) == 0
+                           ? previous_file
+                           : permanent_copy(description->file);
+    previous_file = file ? file : "";
+    region->line = description->line;
+    region->file = file;
+}
+
+static int add(const struct region_description *description, const struct region **added)
+{
+    size_t length = strnlen(description->name, NAME_LENGTH_MAX + 1);
+    if (length > NAME_LENGTH_MAX) {
+        notice_once("region \"%.40s...\" is not recorded: a name may have at most %d bytes",
+                    description->name, NAME_LENGTH_MAX);
+        return PAPITRACE_ERROR_LIMIT;
+    }
+    if (region_count == REGION_ID_MAX) {
+        notice_once("region \"%.200s\" and later new ones are not recorded: a process may have at "
+                    "most %d names. Keep changing values out of region names",
+                    description->name, REGION_ID_MAX);
+        return PAPITRACE_ERROR_LIMIT;
+    }
+    struct region *region = permanent_allocate(sizeof *region + length + 1);
+    if (!region) {
+        notice_once("region \"%.200s\" is not recorded, because memory has run out",
+                    description->name);
+        return PAPITRACE_ERROR_MEMORY;
+    }
+    memcpy(region->name, description->name, length);
+    region->hash = (uint32_t)hash_text(region->name);
+    region->id = ++region_count;
+    region->paradigm = (uint8_t)description->paradigm;
+    region->role = (uint8_t)description->role;
+    set_place(region, description);
+    log_region(region);
+
+    _Atomic(const struct region *) *bucket = &buckets[region->hash % BUCKET_COUNT];
+    regions_by_id[region->id] = region;
+    region->next_in_bucket = atomic_load(bucket);
+    atomic_store(&region_states[region->id], REGION_RECORDED);
+    atomic_store(bucket, region);
+    *added = region;
+    return PAPITRACE_OK;
+}
+
+/* A region that was begun by name learns its place when it is later defined with one. */
+static bool is_complete(const struct region *region, const struct region_description *description)
+{
+    return region && (region->file || !description->file);
+}
+
+int region_define(const struct region_description *description, const struct region **region)
+{
+    *region = region_find(description);
+    if (is_complete(*region, description))
+        return PAPITRACE_OK;
+    if (guard_active())
+        return session_note_interruption();
+
+    struct guard guard;
+    guard_enter_locked(&guard);
+    session_start();
+    int status = PAPITRACE_OK;
+    *region = region_find(description);
+    if (!*region) {
+        status = add(description, region);
+    } else if (!is_complete(*region, description)) {
+        set_place(regions_by_id[(*region)->id], description);
+        log_region(*region);
+    }
+    guard_leave(&guard);
+    return status;
+}
+
+void regions_log_all(void)
+{
+    for (uint32_t id = 1; id <= region_count; id++)
+        log_region(regions_by_id[id]);
+}

@@ -1,0 +1,56 @@
+/* The process's regions. They outlive a trace, and lookups take no lock. */
+#ifndef PAPITRACE_RECORD_REGIONS_H
+#define PAPITRACE_RECORD_REGIONS_H
+
+#include "base/compiler.h"
+#include "journal/format.h"
+
+enum {
+    NAME_LENGTH_MAX = 65536
+};
+
+enum region_state {
+    REGION_UNDEFINED,
+    REGION_RECORDED,
+    REGION_EXCLUDED
+};
+
+struct region_description {
+    enum paradigm paradigm;
+    enum role role;
+    const char *name;
+    const char *file; /* may be NULL */
+    uint32_t line;
+};
+
+struct region {
+    const struct region *next_in_bucket;
+    uint32_t hash;
+    uint32_t id;
+    _Atomic(const char *) file;
+    uint32_t line;
+    uint8_t paradigm;
+    uint8_t role;
+    char name[];
+};
+
+/* Sized for every id, so that no lookup waits for a table to grow. Untouched pages cost nothing. */
+extern HIDDEN _Atomic uint8_t region_states[REGION_ID_MAX + 1];
+extern HIDDEN struct region *regions_by_id[REGION_ID_MAX + 1];
+
+static inline enum region_state region_state(uint32_t id)
+{
+    return likely(id <= REGION_ID_MAX)
+               ? atomic_load_explicit(&region_states[id], memory_order_acquire)
+               : REGION_UNDEFINED;
+}
+
+const struct region *region_find(const struct region_description *description);
+
+/* Finds the region, or adds and logs it, starting the session if need be. Returns a public code. */
+int region_define(const struct region_description *description, const struct region **region);
+
+/* Logs every region into a new journal. Needs the library lock. */
+void regions_log_all(void);
+
+#endif

@@ -1,0 +1,239 @@
+#include "record/session.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "counters/counters.h"
+#include "journal/journal.h"
+#include "papitrace.h"
+#include "record/regions.h"
+#include "record/samples.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
+/* About ten seconds at the usual tick rates. */
+#define LONGEST_CLOCK_POINT_GAP (UINT64_C(1) << 35)
+
+struct session session;
+struct epoch_page session_epoch_page;
+
+static uint64_t first_tick;
+static _Atomic uint64_t interruptions;
+
+void session_advance_epoch(void)
+{
+    static uint64_t latest; /* survives a fork, so that no old epoch ever comes round again */
+    latest += EPOCH_STEP;
+    atomic_store(&session_epoch_page.value, latest);
+}
+
+/* Holding the lock across fork leaves the child's copy of our state whole. */
+static struct guard fork_guard;
+static THREAD_LOCAL bool forking;
+
+static void before_fork(void)
+{
+    forking = !guard_active();
+    if (forking) {
+        struct guard guard;
+        guard_enter_locked(&guard);
+        fork_guard = guard;
+    }
+}
+
+static void after_fork_in_parent(void)
+{
+    if (forking) {
+        struct guard guard = fork_guard;
+        guard.saved_errno = errno;
+        guard_leave(&guard);
+    }
+}
+
+static void after_fork_in_child(void)
+{
+    atomic_store(&session_epoch_page.value, 0);
+    after_fork_in_parent();
+}
+
+/* The linker provides these bounds of our own code. */
+extern HIDDEN char __ehdr_start[], __etext[]; // NOLINT(*-reserved-identifier,cert-dcl*)
+
+static void prepare_process(void)
+{
+    static bool handlers_installed;
+    if (!handlers_installed)
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    handlers_installed = true;
+
+    /* This also covers children made by clone or _Fork, which run no handlers. */
+    if (sysconf(_SC_PAGESIZE) == EPOCH_PAGE_SIZE)
+        madvise(&session_epoch_page, sizeof session_epoch_page, MADV_WIPEONFORK);
+
+    /* Otherwise the first use of each page of our code would count as the program's page fault. */
+    madvise(__ehdr_start, (uintptr_t)__etext - (uintptr_t)__ehdr_start, MADV_POPULATE_READ);
+}
+
+static void begin_generation(void)
+{
+    prepare_process();
+    session.pid = getpid();
+    session.generation++;
+    session.thread_count = 1; /* number 0 is kept for the main thread */
+    session.in_team = false;
+    session.claimed[0] = '\0';
+    atomic_store(&interruptions, 0);
+    session_advance_epoch();
+}
+
+void session_restart(void)
+{
+    notices_reset(process_launch().several && !session.is_forked_child);
+    settings_load();
+    clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
+    if (!session.is_forked_child)
+        output_choose(&session.output);
+    session.state = setting_number(SETTING_ENABLE) ? SESSION_RUNNING : SESSION_DISABLED;
+    begin_generation();
+    session_enforce_strict();
+}
+
+/* The child keeps the parent's notices, so that it does not print them again. */
+static void start_in_child(void)
+{
+    notices_keep_with(NULL);
+    journal_close();
+    counters_note_fork();
+    session.is_forked_child = true;
+    output_choose_for_child(&session.output,
+                            session.claimed[0] ? session.claimed : session.output.own);
+    begin_generation();
+}
+
+void session_start(void)
+{
+    if (session.state == SESSION_UNSTARTED)
+        session_restart();
+    else if (session.pid != getpid())
+        start_in_child();
+}
+
+static void log_notice(const char *text)
+{
+    buffer_put_text(journal_entry(ENTRY_NOTICE), text);
+    journal_entry_commit();
+}
+
+static void log_process(void)
+{
+    char domain[CLOCK_DOMAIN_MAX];
+    clock_domain(domain);
+    struct buffer command = {.paged = true};
+    file_read_all("/proc/self/cmdline", &command);
+
+    struct buffer *entry = journal_entry(ENTRY_PROCESS);
+    buffer_put_number(entry, (uint64_t)session.pid);
+    buffer_put_text(entry, process_host());
+    buffer_put_text(entry, domain);
+    buffer_put_text(entry, process_program());
+    buffer_put_bytes(entry, command.data, MIN_OF(command.size, (size_t)4096));
+    journal_entry_commit();
+    buffer_release(&command);
+}
+
+bool session_open_journal(void)
+{
+    if (journal_is_open() || session.state != SESSION_RUNNING)
+        return session.state == SESSION_RUNNING;
+
+    char staging[PATH_MAX];
+    bool staged = output_create_staging(&session.output, staging);
+    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE))) {
+        notice("nothing is recorded: cannot write in %.600s (%s). Set PAPITRACE_OUTPUT to a folder "
+               "that you can write to",
+               session.output.folder[0] ? session.output.folder : setting_text(SETTING_OUTPUT),
+               text_of_error(errno));
+        if (staged)
+            directory_remove_tree(staging);
+        output_tidy(&session.output);
+        session.state = SESSION_DISABLED;
+        session_advance_epoch();
+        return false;
+    }
+    first_tick = journal_log_clock_point();
+    session.clock_point_due = 0;
+    log_process();
+    regions_log_all();
+    samples_forget_definitions();
+    notices_keep_with(log_notice);
+    return true;
+}
+
+void session_enforce_strict(void)
+{
+    if (!setting_number(SETTING_STRICT) || !setting_number(SETTING_ENABLE) ||
+        !notices_report_problem() || session.is_forked_child)
+        return;
+    notices_set_quiet(false);
+    notice("ending the program, because PAPITRACE_STRICT is on");
+    notices_release();
+    if (journal_is_open())
+        directory_remove_tree(journal_directory());
+    output_tidy(&session.output);
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+/* The gaps grow with the run, so even a killed process has points far enough apart to give its
+ * tick rate precisely. */
+void session_log_clock_point_if_due(void)
+{
+    if (session.state != SESSION_RUNNING || clock_tick() < session.clock_point_due)
+        return;
+    uint64_t tick = journal_log_clock_point();
+    session.clock_point_due = tick + MIN_OF((tick - first_tick) * 8, LONGEST_CLOCK_POINT_GAP);
+}
+
+void session_stop(void)
+{
+    bool was_running = session.state == SESSION_RUNNING;
+    session.state = SESSION_FINALIZED;
+    session_advance_epoch();
+    if (was_running && journal_is_open()) {
+        uint64_t tick = journal_log_clock_point();
+        JOURNAL_LOG(ENTRY_END, tick, atomic_load(&interruptions));
+    }
+}
+
+void session_release_notices(void)
+{
+    struct launch launch = process_launch();
+    char shared[PATH_MAX];
+    char markers[PATH_MAX];
+    if (launch.several && !session.claimed[0] && path_exists(session.output.folder, ".") &&
+        path_format(shared, "%s/rank-0", session.output.folder) &&
+        path_format(markers, "%s/.said-%llx-", shared, (unsigned long long)process_launch_key()) &&
+        notices_report_anything() && directory_create_with_parents(shared))
+        notices_share(markers);
+    notices_release();
+}
+
+int session_note_interruption(void)
+{
+    atomic_fetch_add(&interruptions, 1);
+    return PAPITRACE_ERROR_BUSY;
+}
