@@ -1,0 +1,90 @@
+"""Runs programs, and compares each cost with a floor that is measured right beside it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+ROUNDS = int(os.environ.get("ROUNDS", "7"))
+UNAVAILABLE = 3
+SETTINGS = {"PAPITRACE_OUTPUT": "trace", "PAPITRACE_EVENTS": "none", "PAPITRACE_QUIET": "on"}
+
+
+class Unavailable(Exception):
+    """The work cannot be done on this machine."""
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    peak_mib: float
+    trace_mb: float
+
+    @property
+    def printed(self) -> tuple[float, float]:
+        floor, cost = self.output.split()[-2:]
+        return float(floor), float(cost)
+
+
+def run(
+    *command: object, env: dict[str, str] | None = None, files: dict[str, str] | None = None
+) -> Run:
+    """Runs in a fresh folder that holds `files`, by default without counters."""
+    folder = Path(tempfile.mkdtemp(prefix="papitrace-bench-"))
+    try:
+        for name, content in (files or {}).items():
+            (folder / name).write_text(content)
+        started = time.perf_counter()
+        with subprocess.Popen(
+            [str(word) for word in command],
+            cwd=folder,
+            env={**os.environ, **SETTINGS, **(env or {})},
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as child:
+            output = child.stdout.read() if child.stdout else ""
+            _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+        if os.WIFEXITED(status) and os.WEXITSTATUS(status) == UNAVAILABLE:
+            raise Unavailable
+        if status != 0:
+            raise SystemExit(f"{command} failed")
+        size = sum(path.stat().st_size for path in folder.glob("trace/**/*"))
+        return Run(output, seconds, usage.ru_maxrss / 1024, size / 1e6)
+    finally:
+        shutil.rmtree(folder)
+
+
+Round = Callable[[], "tuple[float, float]"]
+
+
+def compare(
+    name: str, floor_name: str, one_round: Round, target: float | None = None, unit: str = "ns"
+) -> float | None:
+    """Prints one row, from rounds that each give a floor and a cost."""
+    try:
+        rounds = [one_round() for _ in range(ROUNDS)]
+    except Unavailable:
+        print(f"{name:<36} cannot be measured on this machine")
+        return None
+    ratio = statistics.median(cost / floor for floor, cost in rounds)
+    floor, cost = (statistics.median(values) for values in zip(*rounds))
+    verdict = f"{target:5.2f}x {'met' if ratio <= target else 'MISSED'}" if target else ""
+    print(
+        f"{name:<36}{ratio:6.2f}x  {verdict:<13} {cost:8.1f} {unit:<3} against"
+        f" {floor:7.1f} for {floor_name}",
+        flush=True,
+    )
+    return ratio
+
+
+def heading(title: str) -> None:
+    print(f"\n{title:<36}{'ratio':>7}  target")

@@ -1,0 +1,144 @@
+/* pairs FLOOR WORK COUNT [THREADS]: does two kinds of work COUNT times in each thread, in short
+ * alternating slices so that both meet the same machine, and prints the nanoseconds for each. */
+#include "timing.h"
+
+#include <linux/perf_event.h>
+#include <papi.h>
+#include <papitrace.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void clock_reads(long count)
+{
+    volatile uint64_t sink;
+    for (long i = 0; i < count; i++) {
+        sink = read_clock();
+        sink = read_clock();
+    }
+    (void)sink;
+}
+
+static void idle(long count)
+{
+    (void)count;
+}
+
+static void by_handle(long count)
+{
+    papitrace_region region = papitrace_region_define("solver_iteration", __FILE__, __LINE__);
+    for (long i = 0; i < count; i++) {
+        papitrace_region_enter(region);
+        papitrace_region_leave(region);
+    }
+}
+
+static void by_name(long count)
+{
+    for (long i = 0; i < count; i++) {
+        papitrace_region_begin("solver_iteration");
+        papitrace_region_end("solver_iteration");
+    }
+}
+
+/* The floors with counters read the same two that run.py asks papitrace for. Status 3 tells it that
+ * a floor does not work here. */
+static void papi_reads(long count)
+{
+    static int set = PAPI_NULL;
+    if (set == PAPI_NULL &&
+        (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
+         PAPI_add_named_event(set, "perf::TASK-CLOCK") ||
+         PAPI_add_named_event(set, "perf::PAGE-FAULTS") || PAPI_start(set)))
+        exit(3);
+    long long values[2];
+    for (long i = 0; i < 2 * count; i++)
+        PAPI_read(set, values);
+}
+
+static int open_counter(uint64_t config, int leader)
+{
+    struct perf_event_attr attributes = {.size = sizeof attributes,
+                                         .type = PERF_TYPE_SOFTWARE,
+                                         .config = config,
+                                         .read_format = PERF_FORMAT_GROUP,
+                                         .exclude_kernel = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, 0);
+    if (fd < 0)
+        exit(3);
+    return fd;
+}
+
+static void bare_reads(long count)
+{
+    static int leader = -1;
+    if (leader < 0) {
+        leader = open_counter(PERF_COUNT_SW_TASK_CLOCK, -1);
+        open_counter(PERF_COUNT_SW_PAGE_FAULTS, leader);
+    }
+    uint64_t values[3];
+    for (long i = 0; i < 2 * count; i++)
+        if (read(leader, values, sizeof values) < 0)
+            exit(3);
+}
+
+static const struct work {
+    const char *name;
+    void (*run)(long count);
+} works[] = {{"clock", clock_reads}, {"handle", by_handle}, {"name", by_name},
+             {"papi", papi_reads},   {"read", bare_reads},  {"idle", idle}};
+
+enum {
+    SLICES = 50
+};
+
+static const struct work *chosen[2];
+static long slice_size;
+static pthread_barrier_t all_warm;
+
+static void *measure(void *opaque)
+{
+    double *results = opaque;
+    chosen[0]->run(1);
+    chosen[1]->run(1);
+    pthread_barrier_wait(&all_warm);
+    for (int turn = 0; turn < 2 * SLICES; turn++) {
+        double start = now_ns();
+        chosen[turn % 2]->run(slice_size);
+        results[turn % 2] += (now_ns() - start) / (double)(slice_size * SLICES);
+    }
+    return NULL;
+}
+
+static const struct work *work_named(const char *name)
+{
+    for (size_t i = 0; i < sizeof works / sizeof works[0]; i++)
+        if (strcmp(name, works[i].name) == 0)
+            return &works[i];
+    exit(2);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4)
+        return 2;
+    chosen[0] = work_named(argv[1]);
+    chosen[1] = work_named(argv[2]);
+    slice_size = strtol(argv[3], NULL, 10) / SLICES;
+    unsigned threads = argc > 4 && strcmp(argv[4], "2") == 0 ? 2 : 1;
+    pthread_barrier_init(&all_warm, NULL, threads);
+
+    double results[2][2] = {{0}};
+    pthread_t second;
+    if (threads == 2)
+        pthread_create(&second, NULL, measure, results[1]);
+    measure(results[0]);
+    if (threads == 2)
+        pthread_join(second, NULL);
+    printf("%f %f\n", (results[0][0] + results[1][0]) / threads,
+           (results[0][1] + results[1][1]) / threads);
+    return 0;
+}

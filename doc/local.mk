@@ -1,0 +1,3 @@
+manualdir = $(docdir)/doc
+dist_manual_DATA = doc/archive.md doc/counters.md doc/install.md doc/journal.md doc/regions.md \
+    doc/settings.md

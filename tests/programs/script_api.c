@@ -1,0 +1,126 @@
+/* Commands that call papitrace. The word NULL stands for a null pointer. */
+#include "script.h"
+
+#include <papitrace.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const char *text(const char *word)
+{
+    return strcmp(word, "NULL") == 0 ? NULL : word;
+}
+
+/* Every name goes through one buffer, which is wiped afterwards. */
+static int call_with_buffer(int (*function)(const char *), const char *word)
+{
+    static _Thread_local char buffer[256];
+    if (!text(word) || strlen(word) >= sizeof buffer)
+        return function(text(word));
+    snprintf(buffer, sizeof buffer, "%s", word);
+    int result = function(buffer);
+    memset(buffer, 'x', sizeof buffer - 1);
+    return result;
+}
+
+static int begin(char **arguments)
+{
+    return call_with_buffer(papitrace_region_begin, arguments[0]);
+}
+
+static int end(char **arguments)
+{
+    return call_with_buffer(papitrace_region_end, arguments[0]);
+}
+
+static papitrace_region handle_of(const char *word)
+{
+    return word[0] == '#' ? (papitrace_region)number(word + 1)
+                          : papitrace_region_define(word, NULL, 0);
+}
+
+static int define(char **arguments)
+{
+    return !papitrace_region_define(text(arguments[0]), text(arguments[1]),
+                                    (int)number(arguments[2]));
+}
+
+static int enter(char **arguments)
+{
+    return papitrace_region_enter(handle_of(arguments[0]));
+}
+
+static int leave(char **arguments)
+{
+    return papitrace_region_leave(handle_of(arguments[0]));
+}
+
+static int pairs(char **arguments)
+{
+    papitrace_region region = handle_of(arguments[0]);
+    int result = 0;
+    for (long left = number(arguments[1]); left > 0; left--) {
+        result |= papitrace_region_enter(region);
+        result |= papitrace_region_leave(region);
+    }
+    return result;
+}
+
+/* names PREFIX COUNT: one pair each of COUNT different regions. */
+static int names(char **arguments)
+{
+    int result = 0;
+    for (long i = 0; i < number(arguments[1]) && result == 0; i++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s%ld", arguments[0], i);
+        result = papitrace_region_begin(name);
+        papitrace_region_end(name);
+    }
+    return result;
+}
+
+/* touch NAME PAGES: a region in which exactly that many pages fault, and nothing else does. */
+static int touch(char **arguments)
+{
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = (size_t)number(arguments[1]) * page_size;
+    volatile char *pages =
+        mmap(NULL, size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise((void *)pages, size + 1, MADV_NOHUGEPAGE);
+    int result = papitrace_region_begin(arguments[0]);
+    for (size_t offset = 0; offset < size; offset += page_size)
+        pages[offset] = 1;
+    result |= papitrace_region_end(arguments[0]);
+    munmap((void *)pages, size + 1);
+    return result;
+}
+
+#define PLAIN_COMMAND(name)                                                                        \
+    static int name(char **arguments)                                                              \
+    {                                                                                              \
+        (void)arguments;                                                                           \
+        return papitrace_##name();                                                                 \
+    }
+
+PLAIN_COMMAND(init)
+PLAIN_COMMAND(finalize)
+PLAIN_COMMAND(is_initialized)
+PLAIN_COMMAND(is_finalized)
+
+const struct command api_commands[] = {
+    {"begin", 1, 0, begin},
+    {"end", 1, 0, end},
+    {"define", 3, 0, define},
+    {"enter", 1, 0, enter},
+    {"leave", 1, 0, leave},
+    {"pairs", 2, 0, pairs},
+    {"names", 2, 0, names},
+    {"touch", 2, 0, touch},
+    {"init", 0, 0, init},
+    {"finalize", 0, 0, finalize},
+    {"is_initialized", 0, 0, is_initialized},
+    {"is_finalized", 0, 0, is_finalized},
+    {0},
+};
+const size_t api_command_count = sizeof api_commands / sizeof api_commands[0];

@@ -1,0 +1,112 @@
+/* Commands for what a host program may do around papitrace. */
+#include "script.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void *run_thread(void *block)
+{
+    run_block(block);
+    return NULL;
+}
+
+static pthread_t started[1024];
+static size_t started_count;
+
+static int spawn(char **block)
+{
+    return pthread_create(&started[started_count++], NULL, run_thread, block);
+}
+
+static int join(char **arguments)
+{
+    (void)arguments;
+    while (started_count > 0)
+        pthread_join(started[--started_count], NULL);
+    return 0;
+}
+
+static int thread(char **block)
+{
+    pthread_t one;
+    return pthread_create(&one, NULL, run_thread, block) || pthread_join(one, NULL);
+}
+
+static int repeat(char **arguments)
+{
+    for (long left = number(arguments[0]); left > 0; left--)
+        run_block(arguments + 1);
+    return 0;
+}
+
+static int in_child(char **block)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        run_block(block);
+        exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+static int sleep_ms(char **arguments)
+{
+    usleep((useconds_t)number(arguments[0]) * 1000);
+    return 0;
+}
+
+static int set_variable(char **arguments)
+{
+    return setenv(arguments[0], arguments[1], 1);
+}
+
+static int change_directory(char **arguments)
+{
+    return chdir(arguments[0]);
+}
+
+static int exit_with(char **arguments)
+{
+    exit((int)number(arguments[0]));
+}
+
+static int raise_signal(char **arguments)
+{
+    return raise((int)number(arguments[0]));
+}
+
+static int say(char **arguments)
+{
+    puts(arguments[0]);
+    return fflush(stdout);
+}
+
+static int wait_for_file(char **arguments)
+{
+    while (access(arguments[0], F_OK) != 0)
+        usleep(2000);
+    return 0;
+}
+
+const struct command host_commands[] = {
+    {"spawn", 0, 1, spawn},
+    {"join", 0, 0, join},
+    {"thread", 0, 1, thread},
+    {"repeat", 1, 1, repeat},
+    {"fork", 0, 1, in_child},
+    {"sleep", 1, 0, sleep_ms},
+    {"setenv", 2, 0, set_variable},
+    {"chdir", 1, 0, change_directory},
+    {"exit", 1, 0, exit_with},
+    {"raise", 1, 0, raise_signal},
+    {"say", 1, 0, say},
+    {"await", 1, 0, wait_for_file},
+    {0},
+};

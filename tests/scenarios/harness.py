@@ -1,0 +1,168 @@
+"""Builds test programs against the library in the build tree, and runs them."""
+
+import functools
+import json
+import os
+import shlex
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from traces import Trace
+
+BUILD = SimpleNamespace(**json.loads(Path(os.environ["BUILD_FACTS"]).read_text()))
+SOURCE = Path(BUILD.source)
+PROGRAMS = SOURCE / "tests/programs"
+LIBRARY_DIR = Path(BUILD.build) / "lib/.libs"
+LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
+PAPI = [*BUILD.papi_cppflags.split(), f"-L{BUILD.papi_libdir}", f"-Wl,-rpath,{BUILD.papi_libdir}"]
+TIMEOUT = 180
+
+needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built without MPI")
+
+# Shared memory and loopback only, on more ranks than cores, and as root in a container.
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "UCX_TLS": "self,posix",
+    "UCX_LOG_LEVEL": "error",
+    "HWLOC_COMPONENTS": "-gl,-opencl",
+}
+
+# Makes libpfm4 forget every CPU, so PAPI behaves as on one that is newer than itself.
+HIDDEN_CPU = {"LIBPFM_DISABLED_PMUS": ",".join("abcdghijklmnoqstuvwxyz")}
+
+
+def base_environment():
+    foreign = ("PAPITRACE_", "PAPI_", "SLURM_", "PMI", "OMPI_COMM", "PBS_")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
+    return {**inherited, **MPI_ENVIRONMENT}
+
+
+class Compiler:
+    """Compiles each program once for a whole test run."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        self.count = 0
+
+    @functools.lru_cache(maxsize=None)
+    def build(self, *sources, compiler=BUILD.cc, flags=(), libraries=tuple(LINK)):
+        self.count += 1
+        folder = self.directory / str(self.count)
+        folder.mkdir()
+        program = folder / Path(sources[0]).stem
+        command = [*compiler.split(), *BUILD.cflags.split(), "-D_GNU_SOURCE", "-pthread"]
+        command += [f"-I{SOURCE}/include", *flags, *(PROGRAMS / s for s in sources)]
+        subprocess.run([*command, "-o", program, *libraries], check=True, cwd=folder)
+        return program
+
+    def mpi(self, *sources, **options):
+        return self.build(*sources, compiler=BUILD.mpicc + " -DWITH_MPI", **options)
+
+    def script(self, mpi=False, **options):
+        sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c")
+        return (self.mpi if mpi else self.build)(*sources, **options)
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    folder: Path
+
+    @functools.cached_property
+    def trace(self):
+        return Trace(self.folder)
+
+    @property
+    def lines(self):
+        return self.stdout.splitlines()
+
+    @property
+    def said(self):
+        """What papitrace printed."""
+        prefix = "papitrace: "
+        return [s[len(prefix):] for s in self.stderr.splitlines() if s.startswith(prefix)]
+
+    @property
+    def warnings(self):
+        return [line for line in self.said if not line.startswith("trace written")]
+
+    def warning(self, *parts):
+        """Asserts that there is just one warning, that it has these parts, and returns it."""
+        (line,) = self.warnings
+        assert all(part in line for part in parts), line
+        return line
+
+
+class Runner:
+    """Runs programs in one test's own directory. An upper-case keyword sets PAPITRACE_KEYWORD."""
+
+    def __init__(self, directory, compiler):
+        self.directory = directory
+        self.compiler = compiler
+        self.folder = directory / "trace"
+        self.children = []
+
+    def start(self, *command, ranks=None, env=None, preexec_fn=None, **settings):
+        settings = {"OUTPUT": self.folder, "EVENTS": "none", **settings}
+        environment = {**base_environment(), **{f"PAPITRACE_{k}": v for k, v in settings.items()}}
+        environment.update(env or {})
+        launcher = [*BUILD.mpiexec.split(), "-n", str(ranks)] if ranks else []
+        self.children.append(
+            subprocess.Popen(
+                [*launcher, *map(str, command)],
+                env={k: str(v) for k, v in environment.items() if v is not None},
+                cwd=self.directory,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                errors="surrogateescape",
+                start_new_session=True,
+                preexec_fn=preexec_fn,
+            )
+        )
+        return self.children[-1]
+
+    def wait(self, child, status=0):
+        stdout, stderr = child.communicate(timeout=TIMEOUT)
+        print(stdout[-3000:], stderr[-6000:])
+        assert status is None or child.returncode == status
+        return Outcome(child.returncode, stdout, stderr, self.folder)
+
+    def __call__(self, *command, status=0, **options):
+        return self.wait(self.start(*command, **options), status)
+
+    def script_command(self, script):
+        words = shlex.split(script) if isinstance(script, str) else script
+        return [self.compiler.script(mpi="mpi_init" in words), *words]
+
+    def script(self, script, **options):
+        """Runs the little language of tests/programs/script.c."""
+        return self(*self.script_command(script), **options)
+
+    def stop_all(self):
+        for child in self.children:
+            if child.poll() is None:
+                child.terminate()
+                try:
+                    child.communicate(timeout=10)
+                except subprocess.TimeoutExpired:
+                    os.killpg(child.pid, signal.SIGKILL)
+
+
+def listing(folder):
+    return sorted(path.name for path in folder.iterdir())
