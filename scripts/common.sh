@@ -41,7 +41,7 @@ build_in() {
     echo "Building in $folder"
     [ -x configure ] || autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; }
     mkdir -p "$folder"
-    (cd "$folder" && "$source/configure" --quiet "$@" && make -s -j"$JOBS")
+    (cd "$folder" && "$source/configure" --quiet "$@" && make -s -j"$JOBS" >/dev/null)
 }
 
 # Lets mpiexec run more ranks than cores, on shared memory, and as root in a container.

@@ -52,6 +52,6 @@ def test_strict_fails_at_start_up(run, problem):
 
 
 def test_the_manual_lists_every_setting():
-    defined = re.findall(r'PREFIX "([A-Z_]+)"', (SOURCE / "lib/base/settings.c").read_text())
+    defined = re.findall(r'{PREFIX "([A-Z_]+)"', (SOURCE / "lib/base/settings.c").read_text())
     manual = (SOURCE / "doc/settings.md").read_text()
     assert sorted(defined) == sorted(re.findall(r"^\| `PAPITRACE_(\w+)`", manual, re.M))
