@@ -10,6 +10,7 @@
 #include "base/map.h"
 
 #define NO_ID UINT32_MAX
+#define MPI_IO_PARADIGM 0
 
 enum definition_kind {
     DEF_STRING,
@@ -22,6 +23,9 @@ enum definition_kind {
     DEF_REGION,
     DEF_GROUP,
     DEF_COMM,
+    DEF_RMA_WINDOW,
+    DEF_FILE,
+    DEF_FILE_HANDLE,
     DEF_MEMBER,
     DEF_MEMBER_LIST,
     DEF_CLASS,
@@ -29,7 +33,7 @@ enum definition_kind {
     DEF_KIND_COUNT
 };
 
-struct name_row { /* a notice or a node */
+struct name_row { /* a notice, a node or a file */
     uint64_t name;
 };
 
@@ -69,6 +73,16 @@ struct group_row {
 struct comm_row {
     uint64_t key;
     uint64_t priority, name, group, parent;
+};
+
+struct rma_window_row {
+    uint64_t key;
+    uint64_t priority, name, comm;
+};
+
+struct file_handle_row {
+    uint64_t key;
+    uint64_t priority, file, comm;
 };
 
 struct member_row {

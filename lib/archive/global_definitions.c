@@ -13,11 +13,12 @@ enum word {
     WORD_MPI,
     WORD_COMM_TEMPLATE,
     WORD_WINDOW_TEMPLATE,
+    WORD_MPI_IO,
     WORD_COUNT
 };
 
-static const char *const word_texts[WORD_COUNT] = {"",    "machine",    "node",
-                                                   "MPI", "Comm ${id}", "Win ${id}"};
+static const char *const word_texts[WORD_COUNT] = {"",           "machine",   "node",  "MPI",
+                                                   "Comm ${id}", "Win ${id}", "MPI-IO"};
 
 struct context {
     struct writer *writer;
@@ -83,6 +84,10 @@ static void write_paradigms(const struct context *context)
     WRITE(context, ParadigmProperty, OTF2_PARADIGM_MPI,
           OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE, OTF2_TYPE_STRING,
           (OTF2_AttributeValue){.stringRef = context->words[WORD_WINDOW_TEMPLATE]});
+    if (count_of(context, DEF_FILE) > 0)
+        WRITE(context, IoParadigm, MPI_IO_PARADIGM, context->words[WORD_MPI_IO],
+              context->words[WORD_MPI_IO], OTF2_IO_PARADIGM_CLASS_PARALLEL,
+              OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
 }
 
 /* The machine is node 0 of the tree, so each host's id is one more than its row's. */
@@ -151,6 +156,11 @@ static void write_comms(const struct context *context)
               comm->parent < id ? (uint32_t)comm->parent : OTF2_UNDEFINED_COMM,
               OTF2_COMM_FLAG_NONE);
     }
+    for (uint32_t id = 0; id < count_of(context, DEF_RMA_WINDOW); id++) {
+        const struct rma_window_row *window = row_of(context, DEF_RMA_WINDOW, id);
+        WRITE(context, RmaWin, id, (uint32_t)window->name, (uint32_t)window->comm,
+              OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+    }
 }
 
 static void write_metrics(const struct context *context)
@@ -186,6 +196,20 @@ static void write_attributes(const struct context *context)
     }
 }
 
+static void write_files(const struct context *context)
+{
+    for (uint32_t id = 0; id < count_of(context, DEF_FILE); id++) {
+        const struct name_row *file = row_of(context, DEF_FILE, id);
+        WRITE(context, IoRegularFile, id, (uint32_t)file->name, 0);
+    }
+    for (uint32_t id = 0; id < count_of(context, DEF_FILE_HANDLE); id++) {
+        const struct file_handle_row *handle = row_of(context, DEF_FILE_HANDLE, id);
+        const struct name_row *file = row_of(context, DEF_FILE, handle->file);
+        WRITE(context, IoHandle, id, (uint32_t)file->name, (uint32_t)handle->file, MPI_IO_PARADIGM,
+              OTF2_IO_HANDLE_FLAG_NONE, (uint32_t)handle->comm, OTF2_UNDEFINED_IO_HANDLE);
+    }
+}
+
 void global_definitions_write(struct writer *writer, struct definitions *definitions,
                               const struct clock_offsets *offsets, const char *machine_name)
 {
@@ -211,4 +235,5 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
     write_comms(&context);
     write_metrics(&context);
     write_attributes(&context);
+    write_files(&context);
 }

@@ -2,10 +2,8 @@
 
 #include "base/notice.h"
 #include "base/text.h"
-#include "journal/members.h"
 
 #include <errno.h>
-#include <otf2/otf2.h>
 
 /* Bounds the memory that a wrong id can claim. */
 enum {
@@ -18,7 +16,8 @@ static uint32_t string_of(struct process *process, const char *text)
     return definitions_add_string(process->definitions, text);
 }
 
-static void define(struct process *process, enum definition_kind kind, uint64_t id, const void *row)
+void process_define(struct process *process, enum definition_kind kind, uint64_t id,
+                    const void *row)
 {
     if (id <= LOCAL_ID_MAX)
         process->failed |= !id_mapping_set(&process->ids, kind, (uint32_t)id,
@@ -54,7 +53,7 @@ static void read_region(struct process *process, struct cursor *fields)
     }
     row.priority = (uint64_t)(file[0] != '\0') + (row.role != ROLE_FUNCTION);
     if (id <= REGION_ID_MAX)
-        define(process, DEF_REGION, id, &row);
+        process_define(process, DEF_REGION, id, &row);
 }
 
 static void read_counter(struct process *process, struct cursor *fields)
@@ -82,33 +81,6 @@ static void read_counter_set(struct process *process, struct cursor *fields)
     struct cursor *set = slot_of(process, &process->sets, cursor_number(fields), sizeof *set);
     if (set)
         *set = *fields;
-}
-
-static void read_group(struct process *process, struct cursor *fields)
-{
-    uint64_t id = cursor_number(fields);
-    struct cursor runs = cursor_bytes(fields);
-    struct group_row row = {OTF2_GROUP_TYPE_COMM_SELF, NO_ID};
-    if (cursor_left(&runs) > 0)
-        row = (struct group_row){OTF2_GROUP_TYPE_COMM_GROUP,
-                                 definitions_add_runs(process->definitions, runs)};
-
-    /* Readers need this group ahead of all that index into it. */
-    definitions_add(process->definitions, DEF_GROUP,
-                    &(struct group_row){OTF2_GROUP_TYPE_COMM_LOCATIONS, NO_ID});
-    define(process, DEF_GROUP, id, &row);
-}
-
-static void read_comm(struct process *process, struct cursor *fields)
-{
-    uint64_t id = cursor_number(fields);
-    struct comm_row row = {.key = cursor_number(fields)};
-    row.group = id_mapping_get(&process->ids, DEF_GROUP, cursor_number(fields));
-    row.parent = id_mapping_get(&process->ids, DEF_COMM, cursor_number(fields) - 1);
-    row.name = string_of(process, cursor_text(fields));
-    row.priority = cursor_number(fields);
-    if (row.group != NO_ID)
-        define(process, DEF_COMM, id, &row);
 }
 
 static void read_clock_point(struct clock_evidence *clock, struct cursor *fields)
@@ -194,17 +166,11 @@ static void read_entry(struct process *process, struct identity *identity, uint6
     case ENTRY_COUNTER_SET:
         read_counter_set(process, fields);
         break;
-    case ENTRY_GROUP:
-        read_group(process, fields);
-        break;
-    case ENTRY_COMM:
-        read_comm(process, fields);
-        break;
     case ENTRY_INCOMPLETE:
         process->row.incomplete |= cursor_number(fields);
         break;
     default:
-        process->row.unknown_records++;
+        process->row.unknown_records += !process_read_mpi_entry(process, kind, fields);
     }
 }
 
@@ -295,7 +261,7 @@ void process_define_lost_region(struct process *process, uint32_t region)
                              .canonical_name = string,
                              .file = NO_ID,
                              .role = ROLE_FUNCTION};
-    define(process, DEF_REGION, region, &row);
+    process_define(process, DEF_REGION, region, &row);
 }
 
 void process_close(struct process *process)

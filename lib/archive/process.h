@@ -32,6 +32,13 @@ struct process {
 /* A journal that is missing or damaged is no failure: the process then has less in it. */
 void process_open(struct process *process);
 
+/* Gives a row the local id that the log names. */
+void process_define(struct process *process, enum definition_kind kind, uint64_t id,
+                    const void *row);
+
+/* False if the entry is none of MPI's. */
+bool process_read_mpi_entry(struct process *process, uint64_t kind, struct cursor *fields);
+
 /* Adds a row that the log does not have, and gives it a local id. */
 uint32_t process_add(struct process *process, enum definition_kind kind, const void *row);
 uint32_t process_add_string(struct process *process, const char *text);

@@ -27,8 +27,9 @@ static void advance_to(struct replay *replay, uint64_t tick)
 void replay_attach(struct replay *replay, const char *name, const char *description, uint64_t value)
 {
     struct definitions *definitions = replay->process->definitions;
-    struct attribute_row row = {definitions_add_string(definitions, name),
-                                definitions_add_string(definitions, description), OTF2_TYPE_UINT64};
+    struct attribute_row row = {.name = definitions_add_string(definitions, name),
+                                .type = OTF2_TYPE_UINT64};
+    row.description = definitions_add_string(definitions, description);
     OTF2_AttributeList_AddUint64(replay->attributes,
                                  process_add(replay->process, DEF_ATTRIBUTE, &row), value);
 }
@@ -79,6 +80,61 @@ static ALWAYS_INLINE void emit_sample(struct replay *replay)
         EMIT(replay, Metric, replay->metric, replay->counter_count, replay->types, replay->values);
 }
 
+static void add_tally(struct replay *replay, struct cursor *fields)
+{
+    uint64_t region = cursor_number(fields);
+    uint64_t calls;
+    if (cursor_left(fields) < sizeof calls || !replay_knows(replay, DEF_REGION, region))
+        return;
+    memcpy(&calls, fields->next, sizeof calls);
+    size_t slot = 0;
+    while (slot < replay->tally_count && replay->tallies[slot].region != region)
+        slot++;
+    if (slot == COUNT_OF(replay->tallies))
+        return;
+    if (slot == replay->tally_count) {
+        replay->tallies[replay->tally_count++].region = (uint32_t)region;
+        replay->tallies[slot].calls = 0;
+    }
+    replay->tallies[slot].calls += calls;
+}
+
+/* A run of failed polls is one visit of no length. It stands right before the next Enter or Leave,
+ * whose sample it shares, so all time and counts stay with the region that was polling. */
+static NOINLINE void emit_tallies(struct replay *replay)
+{
+    struct process *process = replay->process;
+    struct definitions *definitions = process->definitions;
+    uint32_t name = definitions_add_string(definitions, "MPI failed polls");
+    uint32_t file = definitions_add_string(definitions, "MPI");
+    struct region_row row = {.paradigm = PARADIGM_MPI,
+                             .name = name,
+                             .key_file = file,
+                             .canonical_name = name,
+                             .file = file,
+                             .role = OTF2_REGION_ROLE_ARTIFICIAL};
+    uint32_t region = process_add(process, DEF_REGION, &row);
+
+    for (size_t i = 0; i < replay->tally_count; i++) {
+        const struct region_row *polled =
+            definitions_row(definitions, DEF_REGION,
+                            id_mapping_get(&process->ids, DEF_REGION, replay->tallies[i].region));
+        replay_attach(replay, definitions_string(definitions, polled->name),
+                      "Calls that found nothing", replay->tallies[i].calls);
+    }
+    replay->tally_count = 0;
+    emit_sample(replay);
+    EMIT(replay, Enter, region);
+    emit_sample(replay);
+    EMIT_WITH(replay, replay->attributes, Leave, region);
+}
+
+static ALWAYS_INLINE void flush_tallies(struct replay *replay)
+{
+    if (unlikely(replay->tally_count > 0))
+        emit_tallies(replay);
+}
+
 static ALWAYS_INLINE void enter(struct replay *replay, uint32_t region)
 {
     if (unlikely(!replay_knows(replay, DEF_REGION, region)))
@@ -104,6 +160,7 @@ static ALWAYS_INLINE void leave_innermost(struct replay *replay, OTF2_AttributeL
 
 static void close_down_to(struct replay *replay, size_t depth, bool unfinished)
 {
+    flush_tallies(replay);
     while (depth_of(replay) > depth) {
         if (unfinished)
             replay_attach(replay, "papitrace::unfinished", "The region's real end was not recorded",
@@ -164,6 +221,9 @@ static void replay_other(struct replay *replay, struct record *record)
         EMIT(replay, BufferFlush, stop);
         break;
     }
+    case RECORD_TALLY:
+        add_tally(replay, &record->fields);
+        break;
     case RECORD_STOP:
         replay->process->row.flags |= PROCESS_STOPPED_EARLY;
         close_down_to(replay, 0, true);
@@ -182,12 +242,15 @@ static void replay_block(struct replay *replay, struct block block, bool follows
         resume_after_loss(replay, record.fields, block.tick);
     }
     while (!replay->failed && block_next_record(&block, &record)) {
+        replay->previous_tick = replay->tick;
         advance_to(replay, block.tick);
         if (record.kind == RECORD_ENTER) {
             read_values(replay, &record.fields);
+            flush_tallies(replay);
             enter(replay, record.region);
         } else if (record.kind == RECORD_LEAVE) {
             read_values(replay, &record.fields);
+            flush_tallies(replay);
             leave(replay, record.region);
         } else {
             struct record other = record; /* a copy, so that `record` can stay in registers */
@@ -260,7 +323,7 @@ bool replay_thread(struct process *process, const struct thread_snapshot *thread
         begin_program(&replay);
     if (process->directory)
         replay_stream(&replay);
-    if (!replay.failed && (frames_program || depth_of(&replay) > 0)) {
+    if (!replay.failed && (frames_program || depth_of(&replay) + replay.tally_count > 0)) {
         advance_to(&replay, process->end_tick);
         close_down_to(&replay, 0, !(process->row.flags & PROCESS_ENDED) || thread->ended);
     }

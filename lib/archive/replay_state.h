@@ -14,6 +14,7 @@ struct replay {
     bool failed;
 
     uint64_t tick; /* of the current record; never falls */
+    uint64_t previous_tick;
     struct location_row *location;
     struct buffer stack; /* of uint32_t: the regions that are open in the output */
 
@@ -25,7 +26,13 @@ struct replay {
     OTF2_MetricValue values[COUNTERS_PER_SET_MAX];
 
     OTF2_AttributeList *attributes; /* OTF2 empties it with each record that carries it */
-    bool in_collective;
+
+    /* Failed polls since the last Enter or Leave. */
+    size_t tally_count;
+    struct {
+        uint32_t region;
+        uint64_t calls;
+    } tallies[16];
 };
 
 /* Writes one record at the current tick. After a failure OTF2's writer must not be used again. */

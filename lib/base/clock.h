@@ -34,7 +34,7 @@ static inline uint64_t clock_tick(void)
     return clock_monotonic_ns();
 }
 
-/* A tick that is not read ahead of earlier loads: a message must be seen before it is stamped. */
+/* A tick that the CPU does not read ahead of earlier instructions. */
 static inline uint64_t clock_tick_ordered(void)
 {
 #if defined(__x86_64__)

@@ -11,6 +11,7 @@ enum setting {
     SETTING_EVENTS,
     SETTING_CLOCK,
     SETTING_MAX_SIZE,
+    SETTING_POLLS,
     SETTING_ENABLE,
     SETTING_STRICT,
     SETTING_QUIET,
@@ -37,6 +38,11 @@ struct setting_definition {
 enum clock_keyword {
     CLOCK_KEYWORD_AUTO,
     CLOCK_KEYWORD_MONOTONIC
+};
+
+enum polls_keyword {
+    POLLS_KEYWORD_FOLD,
+    POLLS_KEYWORD_ALL
 };
 
 /* The value of the size "none". */

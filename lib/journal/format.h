@@ -44,6 +44,7 @@ enum tally {
 };
 
 #define NO_THREAD UINT32_MAX
+#define AWAITED_IN_OTHER_COMM (UINT32_C(1) << 31)
 
 struct window_header {
     uint64_t magic;
@@ -80,6 +81,9 @@ enum entry_kind {
     ENTRY_GROUP = 14,
     ENTRY_COMM = 15,
     ENTRY_INCOMPLETE = 16,
+    ENTRY_RMA_WINDOW = 17,
+    ENTRY_FILE = 18,
+    ENTRY_FILE_HANDLE = 19,
 };
 
 enum record_kind {
@@ -89,11 +93,40 @@ enum record_kind {
     RECORD_COUNTER_SET = 4,
     RECORD_FLUSH = 5,
     RECORD_STOP = 6,
+    RECORD_TALLY = 7,
 
     RECORD_SEND = 16,
     RECORD_RECEIVE = 17,
-    RECORD_COLLECTIVE_BEGIN = 18,
-    RECORD_COLLECTIVE_END = 19,
+    RECORD_COLLECTIVE = 18,
+    RECORD_SEND_REQUEST = 19,
+    RECORD_SEND_DONE = 20,
+    RECORD_RECEIVE_REQUEST = 21,
+    RECORD_RECEIVE_DONE = 22,
+    RECORD_REQUEST_CANCELLED = 23,
+    RECORD_COLLECTIVE_REQUEST = 24,
+    RECORD_COLLECTIVE_DONE = 25,
+
+    RECORD_RMA_CREATE = 32,
+    RECORD_RMA_DESTROY = 33,
+    RECORD_RMA_FENCE_BEGIN = 34,
+    RECORD_RMA_FENCE_END = 35,
+    RECORD_RMA_GROUP_SYNC = 36,
+    RECORD_RMA_LOCK = 37,
+    RECORD_RMA_UNLOCK = 38,
+    RECORD_RMA_MEMORY_SYNC = 39,
+    RECORD_RMA_PUT = 40,
+    RECORD_RMA_GET = 41,
+    RECORD_RMA_ATOMIC = 42,
+    RECORD_RMA_DONE = 43,
+
+    RECORD_IO_OPEN = 48,
+    RECORD_IO_CLOSE = 49,
+    RECORD_IO_DELETE = 50,
+    RECORD_IO_SEEK = 51,
+    RECORD_IO_BEGIN = 52,
+    RECORD_IO_ISSUED = 53,
+    RECORD_IO_DONE = 54,
+    RECORD_IO_CANCELLED = 55,
 };
 
 /* An Enter or Leave without counters usually fits one 32-bit word. */
@@ -118,6 +151,25 @@ enum counter_flag {
 
 enum incomplete_flag {
     INCOMPLETE_MPI = 1,
+};
+
+enum io_flag {
+    IO_READ = 0,
+    IO_WRITE = 1,
+    IO_FLUSH = 2,
+    IO_NONBLOCKING = 4,
+    IO_COLLECTIVE = 8,
+};
+
+enum open_flag {
+    OPEN_READ = 1,
+    OPEN_WRITE = 2,
+    OPEN_CREATE = 4,
+    OPEN_EXCLUSIVE = 8,
+    OPEN_UNIQUE = 16,
+    OPEN_SEQUENTIAL = 32,
+    OPEN_APPEND = 64,
+    OPEN_DELETE_ON_CLOSE = 128,
 };
 
 /* The remaining numbers are OTF2's own, which lets the archive pass them through. */
@@ -167,6 +219,12 @@ enum collective {
     COLLECTIVE_SCAN = 14,
     COLLECTIVE_EXSCAN = 15,
     COLLECTIVE_REDUCE_SCATTER_BLOCK = 16,
+};
+
+enum atomic_operation {
+    ATOMIC_ACCUMULATE = 0,
+    ATOMIC_COMPARE_AND_SWAP = 3,
+    ATOMIC_FETCH_AND_ACCUMULATE = 7,
 };
 
 #endif

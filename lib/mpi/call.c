@@ -1,6 +1,7 @@
 #include "mpi/call.h"
 
 #include "base/guard.h"
+#include "base/notice.h"
 #include "journal/journal.h"
 
 struct mpi_state mpi;
@@ -22,6 +23,64 @@ uint32_t call_define_region(enum call_id id)
         return 0;
     atomic_store(&call_regions[id], region->id);
     return region->id;
+}
+
+void call_enter_region(struct call *call, enum call_id id)
+{
+    uint32_t region = call->outer.frame ? 0 : call_region(id);
+    if (likely(region && record_enter(region) == 0))
+        call->region = region;
+}
+
+void call_returned(struct call *call)
+{
+    if (unlikely(!call->region || recorder_ready() != 0 || *this_recorder->top != call->region))
+        return;
+    call->recorder = this_recorder;
+    recorder_hold(call->recorder);
+    record_stamp(call->recorder);
+}
+
+void poll_returned(struct call *call)
+{
+    if (call->folded_region && record_enter_since(call->folded_region, call->poll_tick) == 0)
+        call->region = call->folded_region;
+    call_returned(call);
+}
+
+/* Most errors stop a call before it communicates. These come after a message has arrived. */
+void call_failed(int result)
+{
+    int kind = MPI_SUCCESS;
+    if (mpi.traced)
+        PMPI_Error_class(result, &kind);
+    if (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS) {
+        notice("a receive failed, so its message appears only as sent");
+        call_note_unrecorded();
+    }
+}
+
+void call_end(struct call *call)
+{
+    call_pop(call);
+    if (call->awaits_peer)
+        record_awaited_peer(0);
+    struct recorder *recorder = call->recorder;
+    if (likely(recorder)) {
+        if (likely(!recorder->stopped))
+            record_write_leave_at(recorder, call->region, recorder->stamp);
+        else
+            recorder->top--;
+        recorder_release(recorder);
+    } else if (call->region) {
+        record_leave_rarely(call->region);
+    }
+}
+
+void call_note_out_of_memory(void)
+{
+    notice("some MPI communication is not recorded, because memory has run out");
+    call_note_unrecorded();
 }
 
 void call_note_unrecorded(void)

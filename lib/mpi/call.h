@@ -4,29 +4,57 @@
 
 #include "mpi/call_list.h"
 #include "record/record.h"
+#include "record/tallies.h"
 
 #include <mpi.h>
+#include <stdlib.h>
 
 #define CALL_ID(name, role) CALL_##name,
 enum call_id {
     MPI_CALLS(CALL_ID) CALL_COUNT
 };
 
+enum language {
+    LANGUAGE_C,
+    LANGUAGE_FORTRAN,
+    LANGUAGE_FORTRAN_2008
+};
+
 struct outer_call {
     uintptr_t frame; /* 0 outside MPI */
     enum call_id id;
+    enum language language;
+};
+
+enum {
+    FEW_REQUESTS = 16
 };
 
 struct call {
+    enum language language;
     uint32_t region;           /* 0 unless it was entered */
     struct recorder *recorder; /* held from call_returned on; NULL if the call is not recorded */
     struct outer_call outer;
-    MPI_Status status; /* stands in for MPI_STATUS_IGNORE */
+    bool awaits_peer;
+
+    uint32_t folded_region; /* of a poll that is entered only if it succeeds */
+    uint64_t poll_tick;
+
+    /* What hooks keep from before the real call, which overwrites the handles that it frees. */
+    uint64_t handle;
+    void *object;
+    uint64_t newest_request;
+    int request_count;
+    uint64_t *request_keys;
+    void *allocated;
+    uint64_t few_keys[FEW_REQUESTS];
+    MPI_Status few_statuses[FEW_REQUESTS]; /* stand in for ignored ones */
 };
 
 struct mpi_state {
     bool traced;   /* between MPI_Init and MPI_Finalize, if any rank records */
     bool threaded; /* MPI_THREAD_MULTIPLE */
+    bool folds_polls;
     int rank;
     int size;
 };
@@ -50,49 +78,80 @@ static ALWAYS_INLINE bool call_is_nested(const struct call *call)
     return (uintptr_t)call < innermost_call.frame;
 }
 
-static ALWAYS_INLINE void call_enter(struct call *call, enum call_id id)
+/* A nested call is followed, so that our tables stay right, but not recorded. False if it is only
+ * a Fortran binding on its way to the C function of the same name. */
+static ALWAYS_INLINE bool call_push(struct call *call, enum call_id id, enum language language)
 {
-    bool nested = call_is_nested(call);
-    call->recorder = NULL;
+    call->outer = (struct outer_call){0};
+    if (unlikely(call_is_nested(call))) {
+        if (innermost_call.id == id && innermost_call.language != language)
+            return false;
+        call->outer = innermost_call;
+    }
+    innermost_call = (struct outer_call){(uintptr_t)call, id, language};
+    call->language = language;
     call->region = 0;
-    call->outer = nested ? innermost_call : (struct outer_call){0};
-    innermost_call = (struct outer_call){(uintptr_t)call, id};
-    uint32_t region = nested ? 0 : call_region(id);
-    if (likely(region && record_enter(region) == 0))
-        call->region = region;
-}
-
-/* False if the wrapper has nothing to do but pass the call on. */
-static ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id)
-{
-    if (unlikely(!mpi.traced))
-        return false;
-    call_enter(call, id);
+    call->recorder = NULL;
+    call->awaits_peer = false;
+    call->allocated = NULL;
     return true;
 }
 
-static ALWAYS_INLINE void call_returned(struct call *call)
-{
-    if (unlikely(!call->region || recorder_ready() != 0 || *this_recorder->top != call->region))
-        return;
-    call->recorder = this_recorder;
-    recorder_hold(call->recorder);
-    record_stamp(call->recorder);
-}
-
-static ALWAYS_INLINE void call_end(struct call *call)
+static ALWAYS_INLINE void call_pop(struct call *call)
 {
     innermost_call = call->outer;
-    if (likely(call->recorder)) {
-        if (likely(!call->recorder->stopped))
-            record_write_leave_at(call->recorder, call->region, call->recorder->stamp);
-        else
-            call->recorder->top--;
-        recorder_release(call->recorder);
-    } else if (call->region) {
-        record_leave_rarely(call->region);
+    if (unlikely(call->allocated))
+        free(call->allocated);
+}
+
+void call_enter_region(struct call *call, enum call_id id);
+
+/* The functions that begin a call return false if the wrapper has only to pass it on. */
+static ALWAYS_INLINE bool call_begin_unseen(struct call *call, enum call_id id,
+                                            enum language language)
+{
+    return likely(mpi.traced) && call_push(call, id, language);
+}
+
+static ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, enum language language)
+{
+    if (!call_begin_unseen(call, id, language))
+        return false;
+    call_enter_region(call, id);
+    return true;
+}
+
+void call_returned(struct call *call);
+void call_failed(int result);
+void call_end(struct call *call);
+
+/* Most polls fail, and those only add to a count. So a poll's region is entered afterwards, dated
+ * back to the start of the call. */
+static ALWAYS_INLINE bool poll_begin(struct call *call, enum call_id id, enum language language)
+{
+    if (!call_begin_unseen(call, id, language))
+        return false;
+    call->folded_region = 0;
+    if (unlikely(!mpi.folds_polls || call->outer.frame)) {
+        call_enter_region(call, id);
+        return true;
+    }
+    call->folded_region = call_region(id);
+    call->poll_tick = clock_tick();
+    return true;
+}
+
+static ALWAYS_INLINE void poll_failed(struct call *call)
+{
+    if (likely(call->folded_region)) {
+        record_tally(call->folded_region);
+        call_pop(call);
+    } else {
+        call_end(call);
     }
 }
+
+void poll_returned(struct call *call);
 
 /* Hooks write events only after the real call has succeeded, so a failed call leaves none, and no
  * query of ours can trigger an error handler. An event is dated to the call's entry or its return;
@@ -103,5 +162,15 @@ static ALWAYS_INLINE void call_end(struct call *call)
 
 /* Notes in the archive that some communication is missing from it. */
 void call_note_unrecorded(void);
+
+/* True if the call's events are to be written; otherwise notes that they are missing. */
+static inline bool call_is_recorded(const struct call *call)
+{
+    if (unlikely(!call->recorder))
+        call_note_unrecorded();
+    return call->recorder != NULL;
+}
+
+void call_note_out_of_memory(void);
 
 #endif

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-HOOKS = ("before", "after")
-MARKS = ("starts_mpi",)
+KEYWORDS = ("before", "after", "on_failure", "nonblocking", "poll", "no_region", "starts_mpi")
 
 
 @dataclass(frozen=True)
 class Parameter:
     declaration: str
     name: str
+    base_type: str
+    is_pointer: bool
 
 
-@dataclass
+@dataclass(frozen=True)
 class Call:
     name: str
     role: str
     parameters: list[Parameter]
-    attributes: dict[str, list[str]] = field(default_factory=dict)
+    attributes: dict[str, list[str]]
 
     def has(self, attribute: str) -> bool:
         return attribute in self.attributes
@@ -31,7 +32,25 @@ class Call:
 
 
 def parse_parameter(declaration: str) -> Parameter:
-    return Parameter(declaration.strip(), re.findall(r"[A-Za-z_]\w*", declaration)[-1])
+    base_type, name = re.findall(r"\w+", declaration)[-2:]
+    return Parameter(declaration.strip(), name, base_type, "*" in declaration or "[" in declaration)
+
+
+def with_both_forms(call: Call) -> list[Call]:
+    if not call.has("nonblocking"):
+        return [call]
+    without_request = {
+        keyword: [re.sub(r"\brequest\b", "NULL", code) for code in lines]
+        for keyword, lines in call.attributes.items()
+    }
+    return [
+        replace(call, attributes=without_request),
+        replace(
+            call,
+            name="MPI_" + call.code("nonblocking")[0],
+            parameters=[*call.parameters, parse_parameter("MPI_Request *request")],
+        ),
+    ]
 
 
 def read_table(path: Path) -> list[Call]:
@@ -52,8 +71,8 @@ def read_table(path: Path) -> list[Call]:
             parameters = [parse_parameter(p) for p in signature[2].split(",") if p]
             for name in signature[1].split(","):
                 calls.append(Call("MPI_" + name.strip(), role, parameters, attributes))
-        elif keyword in HOOKS + MARKS:
+        elif keyword in KEYWORDS:
             attributes.setdefault(keyword, []).append(code)
         else:
             raise SystemExit(f"{path}: cannot read this line: {line}")
-    return calls
+    return [form for call in calls for form in with_both_forms(call)]

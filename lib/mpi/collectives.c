@@ -1,39 +1,176 @@
 #include "mpi/collectives.h"
 
-#include "mpi/arguments.h"
 #include "mpi/comms.h"
+#include "mpi/completion.h"
+
+enum {
+    NO_ROOT = -1
+};
+
+struct traffic {
+    uint64_t sent, received;
+};
+
+static const struct comm *comm_for(struct call *call, MPI_Comm handle, const void *request)
+{
+    const struct comm *comm = comm_for_events(call, handle);
+    if (!comm)
+        request_without_events(call, request);
+    return comm;
+}
 
 static void write_collective(struct call *call, const struct comm *comm, enum collective operation,
-                             int root, uint64_t sent, uint64_t received)
+                             int root, struct traffic traffic, const void *request)
 {
-    EVENT_AT_ENTRY(call, RECORD_COLLECTIVE_BEGIN, comm->id);
-    EVENT_AT_RETURN(call, RECORD_COLLECTIVE_END, comm->id, operation, (uint64_t)(root + 1), sent,
-                    received);
+    /* The root's neighbours on an intercommunicator are never told who it is, so nobody says. */
+    uint32_t root_field = comm->is_inter ? 0 : (uint32_t)(root + 1);
+    if (!request) {
+        EVENT_AT_RETURN(call, RECORD_COLLECTIVE, comm->id, operation, root_field, traffic.sent,
+                        traffic.received);
+        return;
+    }
+    struct request started = {.id = request_new_id(),
+                              .kind = REQUEST_COLLECTIVE,
+                              .open = true,
+                              .object = comm->id,
+                              .peer = root_field,
+                              .tag = operation,
+                              .bytes = {traffic.sent, traffic.received}};
+    request_write_start(call, &started);
+    request_follow(call, request, &started);
 }
 
-void collective_barrier(struct call *call, MPI_Comm comm)
+void collective_barrier(struct call *call, MPI_Comm comm, const void *request)
 {
-    const struct comm *known = comm_for_events(call, comm);
+    const struct comm *known = comm_for(call, comm, request);
     if (known)
-        write_collective(call, known, COLLECTIVE_BARRIER, -1, 0, 0);
+        write_collective(call, known, COLLECTIVE_BARRIER, NO_ROOT, (struct traffic){0}, request);
 }
 
-void collective_bcast(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm)
+/* As if the root sent: it has a block for every peer, and each member has a single block. Only the
+ * arguments that MPI calls significant on this rank are read. */
+static struct traffic rooted_traffic(const struct call *call, const struct comm *comm, int root,
+                                     struct blocks of_root, const void *single_buffer,
+                                     struct blocks single)
 {
-    const struct comm *known = comm_for_events(call, comm);
-    if (!known)
-        return;
-    uint64_t block = bytes_of(count, type);
-    write_collective(call, known, COLLECTIVE_BCAST, root,
-                     known->rank == root ? block * (uint64_t)known->size : 0, block);
+    if (comm->is_inter && root == MPI_ROOT)
+        return (struct traffic){blocks_total(call, of_root, comm->peers), 0};
+    if (comm->is_inter && root == MPI_PROC_NULL)
+        return (struct traffic){0};
+    if (comm->is_inter || root != comm->rank)
+        return (struct traffic){0, block_bytes(call, single, 0)};
+    uint64_t total = blocks_total(call, of_root, comm->peers);
+    if (is_in_place(call, single_buffer))
+        return (struct traffic){total - block_bytes(call, of_root, root), 0};
+    return (struct traffic){total, block_bytes(call, single, 0)};
 }
 
-void collective_allreduce(struct call *call, const void *sendbuf, int count, MPI_Datatype type,
-                          MPI_Comm comm)
+void collective_from_root(struct call *call, enum collective operation, struct blocks sent,
+                          const void *recvbuf, struct blocks received, int root, MPI_Comm comm,
+                          const void *request)
 {
-    const struct comm *known = comm_for_events(call, comm);
+    const struct comm *known = comm_for(call, comm, request);
+    if (known)
+        write_collective(call, known, operation, root,
+                         rooted_traffic(call, known, root, sent, recvbuf, received), request);
+}
+
+void collective_to_root(struct call *call, enum collective operation, const void *sendbuf,
+                        struct blocks sent, struct blocks received, int root, MPI_Comm comm,
+                        const void *request)
+{
+    const struct comm *known = comm_for(call, comm, request);
     if (!known)
         return;
-    uint64_t bytes = bytes_of(count, type) * (uint64_t)(known->size - (sendbuf == MPI_IN_PLACE));
-    write_collective(call, known, COLLECTIVE_ALLREDUCE, -1, bytes, bytes);
+    struct traffic reversed = rooted_traffic(call, known, root, received, sendbuf, sent);
+    write_collective(call, known, operation, root,
+                     (struct traffic){reversed.received, reversed.sent}, request);
+}
+
+void collective_among_all(struct call *call, enum collective operation, const void *sendbuf,
+                          struct blocks sent, struct blocks received, MPI_Comm comm,
+                          const void *request)
+{
+    const struct comm *known = comm_for(call, comm, request);
+    if (!known)
+        return;
+    struct traffic traffic = {.received = blocks_total(call, received, known->peers)};
+    if (is_in_place(call, sendbuf)) {
+        uint64_t own = block_bytes(call, received, known->rank);
+        traffic.received -= own;
+        traffic.sent = operation == COLLECTIVE_ALLGATHERV ? own * (uint64_t)(known->peers - 1)
+                                                          : traffic.received;
+    } else {
+        traffic.sent = blocks_total(call, sent, known->peers);
+    }
+    write_collective(call, known, operation, NO_ROOT, traffic, request);
+}
+
+void collective_reduce_scatter(struct call *call, enum collective operation, const void *sendbuf,
+                               struct blocks blocks, MPI_Comm comm, const void *request)
+{
+    const struct comm *known = comm_for(call, comm, request);
+    if (!known)
+        return;
+    uint64_t own = block_bytes(call, blocks, known->rank);
+    uint64_t kept = is_in_place(call, sendbuf) ? own : 0;
+    struct traffic traffic = {blocks_total(call, blocks, known->size) - kept,
+                              own * (uint64_t)known->peers - kept};
+    write_collective(call, known, operation, NO_ROOT, traffic, request);
+}
+
+void collective_prefix(struct call *call, enum collective operation, const void *sendbuf, int count,
+                       MPI_Datatype type, MPI_Comm comm, const void *request)
+{
+    const struct comm *known = comm_for(call, comm, request);
+    if (!known)
+        return;
+    int64_t to_itself = operation == COLLECTIVE_SCAN && !is_in_place(call, sendbuf);
+    struct traffic traffic = {bytes_of(count * (known->size - known->rank - 1 + to_itself), type),
+                              bytes_of(count * (known->rank + to_itself), type)};
+    write_collective(call, known, operation, NO_ROOT, traffic, request);
+}
+
+/* At the edge of a grid that does not wrap, a block has a place but no neighbour. */
+static struct traffic grid_traffic(const struct call *call, MPI_Comm comm, struct blocks sent,
+                                   struct blocks received)
+{
+    struct traffic traffic = {0};
+    int dimensions = 0;
+    PMPI_Cartdim_get(comm, &dimensions);
+    for (int dimension = 0; dimension < dimensions; dimension++) {
+        int neighbors[2];
+        PMPI_Cart_shift(comm, dimension, 1, &neighbors[0], &neighbors[1]);
+        for (int side = 0; side < 2; side++) {
+            if (neighbors[side] == MPI_PROC_NULL)
+                continue;
+            traffic.sent += block_bytes(call, sent, 2 * dimension + side);
+            traffic.received += block_bytes(call, received, 2 * dimension + side);
+        }
+    }
+    return traffic;
+}
+
+void collective_among_neighbors(struct call *call, enum collective operation, struct blocks sent,
+                                struct blocks received, MPI_Comm comm, const void *request)
+{
+    const struct comm *known = comm_for(call, comm, request);
+    if (!known)
+        return;
+    int topology = MPI_UNDEFINED;
+    int sources = 0;
+    int targets = 0;
+    int weighted = 0;
+    PMPI_Topo_test(comm, &topology);
+    if (topology == MPI_DIST_GRAPH) {
+        PMPI_Dist_graph_neighbors_count(comm, &sources, &targets, &weighted);
+    } else if (topology == MPI_GRAPH) {
+        PMPI_Graph_neighbors_count(comm, known->rank, &sources);
+        targets = sources;
+    }
+    struct traffic traffic = {blocks_total(call, sent, targets),
+                              blocks_total(call, received, sources)};
+    if (topology == MPI_CART)
+        traffic = grid_traffic(call, comm, sent, received);
+    write_collective(call, known, operation, NO_ROOT, traffic, request);
 }

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from pathlib import Path
+from typing import Callable
 
-from call_table import Call, read_table
+from call_table import Call, Parameter, read_table
 
 BANNER = "/* Generated from calls.txt by generate.py. Edit those instead. */"
+HANDLES = ("Comm", "Datatype", "Group", "Op", "Win", "File", "Message")
+ONLY_IN_C = ("argc", "argv")
 
 
 def call_list(calls: list[Call]) -> list[str]:
@@ -15,22 +19,41 @@ def call_list(calls: list[Call]) -> list[str]:
     return ["#define MPI_CALLS(X) \\", *rows, ""]
 
 
-def c_wrapper(call: Call) -> list[str]:
-    declared = ", ".join(p.declaration for p in call.parameters) or "void"
-    real = f"P{call.name}({', '.join(p.name for p in call.parameters)})"
-    begin = "lifecycle_begin" if call.has("starts_mpi") else "call_begin"
-    after = call.code("after") + (["lifecycle_started()"] if call.has("starts_mpi") else [])
+def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], str]) -> list[str]:
+    """What a wrapper does in any language. `real` is an expression that gives the return code."""
+
+    def statements(attribute: str, indent: int) -> list[str]:
+        return [" " * indent + convert(code) + ";" for code in call.code(attribute)]
+
+    begin = "call_begin"
+    returned = ["    call_returned(call);"]
+    after = statements("after", 8)
+    if call.has("starts_mpi"):
+        begin, returned, after = "lifecycle_begin", [], ["        lifecycle_started();"]
+    elif call.has("no_region"):
+        begin = "call_begin_unseen"
+    elif call.has("poll"):
+        begin = "poll_begin"
+        returned = [
+            f"    if (result == MPI_SUCCESS && !({convert(call.code('poll')[0])})) {{",
+            "        poll_failed(call);",
+            "        return result;",
+            "    }",
+            "    poll_returned(call);",
+        ]
     return [
-        f"EXPORTED int {call.name}({declared})",
         "{",
         "    struct call call[1];",
-        f"    if (!{begin}(call, CALL_{call.name}))",
+        f"    if (!{begin}(call, CALL_{call.name}, {language}))",
         f"        return {real};",
-        *(f"    {code};" for code in call.code("before")),
+        *statements("before", 4),
         f"    int result = {real};",
-        *([] if call.has("starts_mpi") else ["    call_returned(call);"]),
+        *returned,
         "    if (result == MPI_SUCCESS) {",
-        *(f"        {code};" for code in after),
+        *after,
+        "    } else {",
+        *statements("on_failure", 8),
+        "        call_failed(result);",
         "    }",
         "    call_end(call);",
         "    return result;",
@@ -39,11 +62,68 @@ def c_wrapper(call: Call) -> list[str]:
     ]
 
 
+def c_wrapper(call: Call) -> list[str]:
+    declared = ", ".join(p.declaration for p in call.parameters) or "void"
+    real = f"P{call.name}({', '.join(p.name for p in call.parameters)})"
+    body = wrapper_body(
+        call, real, "LANGUAGE_C", lambda code: re.sub(r"LENGTH\(\w+\)", "SIZE_MAX", code)
+    )
+    return [f"EXPORTED int {call.name}({declared})", *body]
+
+
+def from_fortran(parameter: Parameter, dereferenced: bool) -> str:
+    """The C value of a parameter that Fortran passed by reference."""
+    name, base_type = parameter.name, parameter.base_type
+    if parameter.is_pointer and not dereferenced:
+        return name
+    if base_type[len("MPI_"):] in HANDLES:
+        return f"P{base_type.replace('Datatype', 'Type')}_f2c(*(MPI_Fint *){name})"
+    return f"(*({base_type} *){name})"
+
+
+def fortran_wrapper(call: Call) -> list[str]:
+    parameters = {p.name: p for p in call.parameters if p.name not in ONLY_IN_C}
+    lengths = [f"{p.name}_length" for p in parameters.values() if p.base_type == "char"]
+    declared = [*(f"void *{name}" for name in parameters), "MPI_Fint *error"]
+    declared += [f"size_t {length}" for length in lengths]
+    passed = ", ".join([*parameters, "error", *lengths])
+    stem = call.name.lower()
+
+    def convert(code: str) -> str:
+        def replace(match: re.Match[str]) -> str:
+            parameter = parameters.get(match[2])
+            return from_fortran(parameter, bool(match[1])) if parameter else match[0]
+
+        return re.sub(r"(\*?)(\w+)", replace, re.sub(r"LENGTH\((\w+)\)", r"\1_length", code))
+
+    signature = ", ".join(declared)
+    real = f"(((void (*)({signature}))fortran_next(next))({passed}), *error)"
+    lines = [
+        f"static int {stem}_wrapped(struct fortran_symbol *next, enum language language,",
+        f"    {signature})",
+        *wrapper_body(call, real, "language", convert),
+        f"FORTRAN_2008_ENTRY({stem}, ({signature}), {passed})",
+        f"FORTRAN_ENTRIES({stem}, {stem.upper()}, ({signature}), {passed})",
+    ]
+    if "address" in parameters and "win" in parameters:
+        lines.append(f"FORTRAN_C_POINTER_ENTRY({stem}, ({signature}), {passed})")
+    return [*lines, ""]
+
+
 def c_wrappers(calls: list[Call]) -> list[str]:
     return ['#include "mpi/hooks.h"', "", *(line for call in calls for line in c_wrapper(call))]
 
 
-OUTPUTS = {"call_list.h": call_list, "wrappers_c.c": c_wrappers}
+def fortran_wrappers(calls: list[Call]) -> list[str]:
+    includes = ['#include "mpi/fortran.h"', '#include "mpi/hooks.h"', ""]
+    return [*includes, *(line for call in calls for line in fortran_wrapper(call))]
+
+
+OUTPUTS = {
+    "call_list.h": call_list,
+    "wrappers_c.c": c_wrappers,
+    "wrappers_fortran.c": fortran_wrappers,
+}
 
 
 def main() -> None:

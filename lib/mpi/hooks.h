@@ -4,7 +4,11 @@
 
 #include "mpi/arguments.h"
 #include "mpi/collectives.h"
+#include "mpi/comms.h"
+#include "mpi/completion.h"
+#include "mpi/io.h"
 #include "mpi/lifecycle.h"
 #include "mpi/messages.h"
+#include "mpi/rma.h"
 
 #endif

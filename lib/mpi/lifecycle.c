@@ -1,6 +1,9 @@
 #include "mpi/lifecycle.h"
 
+#include "base/settings.h"
 #include "mpi/comms.h"
+#include "mpi/linkage.h"
+#include "record/clock_sync.h"
 #include "record/finish.h"
 
 #include <errno.h>
@@ -23,11 +26,12 @@ static bool receive_from(const struct team *self, uint32_t from, void *data, siz
            MPI_SUCCESS;
 }
 
-bool lifecycle_begin(struct call *call, enum call_id id)
+bool lifecycle_begin(struct call *call, enum call_id id, enum language language)
 {
-    if (mpi.size > 0 || call_is_nested(call))
+    if (mpi.size > 0 || call_is_nested(call) || linkage_yield_to_other_mpi())
         return false;
-    call_enter(call, id);
+    call_push(call, id, language);
+    call_enter_region(call, id);
     return true;
 }
 
@@ -36,7 +40,9 @@ static void end_tracing(void)
     int saved_errno = errno;
     mpi.traced = false;
     team_all(&team, true); /* the wait for the last rank belongs to MPI_Finalize's region */
+    clock_sync(&team);
     finish_with_team(&team);
+    groups_end();
     PMPI_Comm_free(&team_comm);
     errno = saved_errno;
 }
@@ -71,7 +77,9 @@ void lifecycle_started(void)
     team = (struct team){(uint32_t)mpi.rank, (uint32_t)mpi.size, send_to, receive_from};
 
     if (finish_join_team(&team)) {
+        clock_sync(&team);
         comms_start();
+        mpi.folds_polls = setting_number(SETTING_POLLS) == POLLS_KEYWORD_FOLD;
         ends_by_callback = arrange_callback();
         mpi.traced = true;
     } else {

@@ -5,7 +5,7 @@
 #include "mpi/call.h"
 
 /* call_begin, for the calls that start MPI. */
-bool lifecycle_begin(struct call *call, enum call_id id);
+bool lifecycle_begin(struct call *call, enum call_id id, enum language language);
 
 void lifecycle_started(void);
 void lifecycle_finalizing(struct call *call);

@@ -3,6 +3,7 @@
 
 #include "base/guard.h"
 #include "base/notice.h"
+#include "record/api.h"
 #include "record/finish.h"
 #include "record/record.h"
 
@@ -18,13 +19,13 @@ static struct region_description user_region(const char *name)
     return (struct region_description){PARADIGM_USER, ROLE_FUNCTION, name, NULL, 0};
 }
 
-static inline const struct region **cache_slot(const char *name)
+static inline const struct region **cache_slot(const void *address)
 {
-    uint64_t mixed = (uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = (uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15);
     return &this_recorder->name_cache[(mixed >> 56) % NAME_CACHE_SIZE];
 }
 
-static NOINLINE int begin_uncached(const char *name)
+static NOINLINE int begin_uncached(const char *name, const void *address)
 {
     struct region_description description = user_region(name);
     const struct region *region = NULL;
@@ -32,19 +33,27 @@ static NOINLINE int begin_uncached(const char *name)
     if (status != PAPITRACE_OK)
         return status;
     if (recorder_ready() == PAPITRACE_OK)
-        *cache_slot(name) = region;
+        *cache_slot(address) = region;
     return record_enter_rarely(region->id);
 }
 
 /* The address only picks the slot. The text is always compared, as buffers get reused. */
+static ALWAYS_INLINE int begin(const char *name, const void *address)
+{
+    const struct region *cached = *cache_slot(address);
+    if (unlikely(!cached || strcmp(name, cached->name) != 0))
+        return begin_uncached(name, address);
+    return record_enter(cached->id);
+}
+
 int papitrace_region_begin(const char *name)
 {
-    if (unlikely(!name))
-        return reject_null_name();
-    const struct region *cached = *cache_slot(name);
-    if (unlikely(!cached || strcmp(name, cached->name) != 0))
-        return begin_uncached(name);
-    return record_enter(cached->id);
+    return likely(name) ? begin(name, name) : reject_null_name();
+}
+
+int api_region_begin_copied(const char *copy, const void *original)
+{
+    return likely(copy) ? begin(copy, original) : reject_null_name();
 }
 
 static NOINLINE int end_not_innermost(const char *name)

@@ -64,14 +64,26 @@ static int overflow(struct recorder *recorder, uint32_t region)
     return too_deep ? PAPITRACE_ERROR_LIMIT : PAPITRACE_ERROR_MEMORY;
 }
 
-static int enter_held(struct recorder *recorder, uint32_t region, enum region_state state)
+static void write_enter_since(struct recorder *recorder, uint32_t region, uint64_t tick)
+{
+    *++recorder->top = region;
+    if (recorder->counters)
+        samples_read(recorder);
+    record_long_form(recorder, RECORD_ENTER, region, tick);
+}
+
+static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
+                                    enum region_state state, uint64_t since)
 {
     if (recorder->top >= recorder->last_frame &&
         (recorder->overflow_depth > 0 || !recorder_grow_stack(recorder)))
         return overflow(recorder, region);
     if (state == REGION_RECORDED && !recorder_is_muted(recorder) &&
         (!stream_needs_care(&recorder->stream) || recorder_take_care(recorder, true))) {
-        record_write_enter(recorder, region);
+        if (since)
+            write_enter_since(recorder, region, since);
+        else
+            record_write_enter(recorder, region);
         return PAPITRACE_OK;
     }
     *++recorder->top = region | FRAME_UNWRITTEN;
@@ -81,7 +93,7 @@ static int enter_held(struct recorder *recorder, uint32_t region, enum region_st
     return PAPITRACE_OK;
 }
 
-int record_enter_rarely(uint32_t region)
+int record_enter_since(uint32_t region, uint64_t tick)
 {
     int status = recorder_ready();
     enum region_state state = region_state(region);
@@ -97,9 +109,14 @@ int record_enter_rarely(uint32_t region)
 
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
-    status = enter_held(recorder, region, state);
+    status = enter_held(recorder, region, state, tick);
     recorder_release(recorder);
     return status;
+}
+
+int record_enter_rarely(uint32_t region)
+{
+    return record_enter_since(region, 0);
 }
 
 static void close_top(struct recorder *recorder)

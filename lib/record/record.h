@@ -80,7 +80,7 @@ static ALWAYS_INLINE void record_stamp(struct recorder *recorder)
 {
     if (recorder->counters)
         samples_read(recorder);
-    recorder->stamp = clock_tick_ordered();
+    recorder->stamp = clock_tick();
 }
 
 /* Writes a record of numbers. A `tick` of 0 gives it the time of the record before it. */
@@ -89,5 +89,16 @@ void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tic
 #define RECORD_EVENT(recorder, kind, tick, ...)                                                    \
     record_event(recorder, kind, tick, (const uint64_t[]){__VA_ARGS__},                            \
                  sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+/* Enters a region as of an earlier tick. Its counters are those of now. */
+int record_enter_since(uint32_t region, uint64_t tick);
+
+/* Leaves word of what this thread waits for, to be read should it never return. */
+static inline void record_awaited_peer(uint64_t peer)
+{
+    if (likely((this_recorder->gate == session_epoch()) & stream_is_open(&this_recorder->stream)))
+        atomic_store_explicit(&this_recorder->stream.window.header->awaited_peer, peer,
+                              memory_order_relaxed);
+}
 
 #endif

@@ -62,7 +62,7 @@ static void detach(struct recorder *recorder)
     counters_close(recorder->counters);
     recorder->counters = NULL;
     recorder->counter_set = recorder->thread_flags = 0;
-    recorder->stamp = 0;
+    recorder->stamp = recorder->tally_count = 0;
     recorder->stopped = false;
     mark_frames_unwritten(recorder);
 }
@@ -177,6 +177,7 @@ int recorder_refresh(void)
 static void write_block_start(struct recorder *recorder, uint64_t tick)
 {
     struct stream *stream = &recorder->stream;
+    recorder->tally_count = 0;
     uint8_t *next = stream_begin_record(stream, RECORD_BLOCK_START, tick);
     next = samples_put_set(recorder, next);
     size_t listed = 0;

@@ -21,6 +21,7 @@ enum {
 enum {
     DEPTH_MAX = 1 << 20,
     NAME_CACHE_SIZE = 256,
+    OPEN_TALLIES_MAX = 8,
 
     /* Not an error: tracing is disabled, so the call has nothing to do. */
     RECORDER_IGNORES = 1
@@ -43,6 +44,14 @@ struct recorder {
     uint32_t thread_flags;
     bool stopped; /* its stream takes no more records */
     int exit_rounds;
+
+    /* The tallies that follow the last other record, which may still be added to in place. */
+    uint8_t *tallies_end;
+    size_t tally_count;
+    struct open_tally {
+        uint32_t region;
+        uint8_t *count;
+    } tallies[OPEN_TALLIES_MAX];
 
     uint64_t written_values[COUNTERS_PER_SET_MAX];
     const struct region *name_cache[NAME_CACHE_SIZE]; /* by the address of the name */

@@ -1,0 +1,23 @@
+/* MPI-IO. `flags` are of enum io_flag. */
+#ifndef PAPITRACE_MPI_IO_H
+#define PAPITRACE_MPI_IO_H
+
+#include "mpi/arguments.h"
+
+void io_opened(struct call *call, MPI_Comm comm, const char *name, size_t length, int mode,
+               MPI_File file);
+void io_about_to_close(struct call *call, MPI_File file);
+void io_closed(struct call *call);
+void io_deleted(struct call *call, const char *name, size_t length);
+void io_sought(struct call *call, MPI_File file, MPI_Offset offset, int whence, bool shared);
+
+/* A blocking transfer; `status` may be NULL. */
+void io_done(struct call *call, MPI_File file, unsigned flags, struct blocks data,
+             const void *status);
+
+/* A transfer that ends with its request, or without one in io_split_ended. */
+void io_issued(struct call *call, MPI_File file, unsigned flags, struct blocks data,
+               const void *request);
+void io_split_ended(struct call *call, MPI_File file, const void *status);
+
+#endif

@@ -1,0 +1,140 @@
+#include "mpi/linkage.h"
+
+#include "base/guard.h"
+#include "base/imports.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "mpi/call.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+enum {
+    MODULES_MAX = 64
+};
+
+static struct {
+    const struct link_map *tracer;
+    const struct link_map *our_mpi;
+    const struct link_map *other_mpi;
+    void *users[MODULES_MAX]; /* handles of the libraries that depend on the other MPI */
+    size_t user_count;
+} found;
+
+static const struct link_map *module_at(const void *address)
+{
+    Dl_info info;
+    struct link_map *module = NULL;
+    return address && dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP) ? module : NULL;
+}
+
+/* A handle's lookups cover only that library and its dependencies. */
+static void *handle_of(const struct link_map *module)
+{
+    return module->l_name[0] ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+}
+
+static const struct link_map *first_module(void)
+{
+    const struct link_map *module = found.tracer;
+    while (module->l_prev)
+        module = module->l_prev;
+    return module;
+}
+
+static void find_mpis(void)
+{
+    found.tracer = module_at(&found);
+    void *own = found.tracer ? handle_of(found.tracer) : NULL;
+    found.our_mpi = own ? module_at(dlsym(own, "PMPI_Init")) : NULL;
+    if (!found.our_mpi)
+        return;
+    for (const struct link_map *module = first_module(); module; module = module->l_next) {
+        /* Opening any other library could run its constructors ahead of their turn. */
+        void *handle = strstr(module->l_name, "/libmpi") ? handle_of(module) : NULL;
+        const struct link_map *provider = handle ? module_at(dlsym(handle, "PMPI_Init")) : NULL;
+        if (provider && provider != found.our_mpi && found.user_count < MODULES_MAX) {
+            found.other_mpi = provider;
+            found.users[found.user_count++] = handle;
+        } else if (handle) {
+            dlclose(handle);
+        }
+    }
+    dlerror();
+}
+
+static bool is_ours(const void *address)
+{
+    const struct link_map *module = module_at(address);
+    return module && (module == found.tracer || module == found.our_mpi);
+}
+
+static void *choose_other_mpi(const char *name)
+{
+    if (!is_ours(dlsym(RTLD_DEFAULT, name)))
+        return NULL;
+    for (size_t i = 0; i < found.user_count; i++) {
+        void *address = dlsym(found.users[i], name);
+        if (address && !is_ours(address))
+            return address;
+    }
+    return NULL;
+}
+
+/* The ranks cannot talk to each other here, so the first speaks for all. */
+static bool speaks_for_job(void)
+{
+    session_start();
+    return process_launch().rank == 0;
+}
+
+bool linkage_yield_to_other_mpi(void)
+{
+    if (found.other_mpi)
+        return true;
+    struct guard guard;
+    guard_enter(&guard);
+    find_mpis();
+    if (found.other_mpi) {
+        for (const struct link_map *module = first_module(); module; module = module->l_next)
+            if (module != found.our_mpi)
+                imports_redirect(module, choose_other_mpi);
+        struct guard locked;
+        guard_enter_locked(&locked);
+        if (speaks_for_job()) {
+            notice("MPI calls are not traced: the program uses another MPI (%.300s) than papitrace "
+                   "was built for (%.300s). Build papitrace with MPICC set to the program's mpicc",
+                   found.other_mpi->l_name, found.our_mpi->l_name);
+            session_release_notices();
+        }
+        guard_leave(&locked);
+    }
+    guard_leave(&guard);
+    return found.other_mpi != NULL;
+}
+
+/* Fortran bindings of the other MPI could reach ours without ever passing through a wrapper. */
+__attribute__((constructor)) static void check_at_load(void)
+{
+    linkage_yield_to_other_mpi();
+}
+
+/* Runs just before the trace is written at exit. */
+__attribute__((destructor(102))) static void report_bypassed_wrappers(void)
+{
+    int started = 0;
+    if (mpi.size > 0 || found.other_mpi || guard_active() ||
+        (session.pid != 0 && session.pid != getpid()))
+        return;
+    PMPI_Initialized(&started);
+    if (!started)
+        return;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    if (speaks_for_job() && !session.is_forked_child)
+        notice("MPI calls were not traced, because MPI started without passing through papitrace. "
+               "Put -lpapitrace ahead of MPI's libraries: mpicc app.c -lpapitrace");
+    if (session.state == SESSION_FINALIZED)
+        session_release_notices();
+    guard_leave(&guard);
+}

@@ -1,0 +1,89 @@
+#include "record/clock_sync.h"
+
+#include "base/clock.h"
+#include "base/guard.h"
+#include "base/hash.h"
+#include "journal/journal.h"
+
+enum {
+    EXCHANGES = 40
+};
+
+/* What a member knows, and passes down the tree. */
+struct knowledge {
+    uint64_t domain;
+    uint64_t reference_domain;
+    uint64_t shift_ns; /* the reference clock minus its own monotonic clock */
+    uint64_t error_ns;
+};
+
+static bool needs_exchanges(const struct knowledge *parent, uint64_t domain)
+{
+    return domain != parent->domain && domain != parent->reference_domain;
+}
+
+/* Each answer was read between the question and its arrival, which bounds the shift from both
+ * sides. The middle of the tightest bounds cannot make a message arrive before it was sent. */
+static void measure_against_parent(const struct team *team, struct knowledge *own)
+{
+    int64_t lowest = INT64_MIN;
+    int64_t highest = INT64_MAX;
+    for (int i = 0; i < EXCHANGES; i++) {
+        uint64_t asked = clock_monotonic_ns();
+        uint64_t answer = 0;
+        team->send(team, team_parent(team), &asked, sizeof asked);
+        team->receive(team, team_parent(team), &answer, sizeof answer);
+        lowest = MAX_OF(lowest, (int64_t)(answer - clock_monotonic_ns()));
+        highest = MIN_OF(highest, (int64_t)(answer - asked));
+    }
+    int64_t half_width = (highest - lowest) / 2;
+    own->shift_ns = (uint64_t)(lowest + half_width);
+    own->error_ns += (uint64_t)(half_width < 0 ? -half_width : half_width);
+}
+
+static void learn_from_parent(const struct team *team, struct knowledge *own)
+{
+    uint64_t domain = own->domain;
+    team->send(team, team_parent(team), &domain, sizeof domain);
+    team->receive(team, team_parent(team), own, sizeof *own);
+    if (domain == own->reference_domain)
+        own->shift_ns = own->error_ns = 0;
+    else if (needs_exchanges(own, domain))
+        measure_against_parent(team, own);
+    own->domain = domain;
+}
+
+static void teach_child(const struct team *team, uint32_t child, const struct knowledge *own)
+{
+    uint64_t domain = own->domain;
+    team->receive(team, child, &domain, sizeof domain);
+    team->send(team, child, own, sizeof *own);
+    for (int i = 0; i < EXCHANGES && needs_exchanges(own, domain); i++) {
+        uint64_t time;
+        team->receive(team, child, &time, sizeof time);
+        time = clock_monotonic_ns() + own->shift_ns;
+        team->send(team, child, &time, sizeof time);
+    }
+}
+
+void clock_sync(const struct team *team)
+{
+    char domain[CLOCK_DOMAIN_MAX];
+    struct guard guard;
+    guard_enter_locked(&guard);
+    clock_domain(domain);
+    guard_leave(&guard);
+
+    struct knowledge own = {hash_text(domain), hash_text(domain), 0, 0};
+    if (team->rank > 0)
+        learn_from_parent(team, &own);
+    struct clock_point point = clock_take_point();
+    uint32_t children[TEAM_CHILDREN_MAX];
+    for (size_t i = team_children(team, children); i-- > 0;)
+        teach_child(team, children[i], &own);
+
+    guard_enter_locked(&guard);
+    JOURNAL_LOG(ENTRY_CLOCK_SYNC, point.tick, point.monotonic_ns, point.monotonic_ns + own.shift_ns,
+                own.error_ns);
+    guard_leave(&guard);
+}
