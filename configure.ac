@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
+AC_PROG_FC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
@@ -20,6 +21,7 @@ AC_SEARCH_LIBS([dlmopen], [dl], [],
 AC_CHECK_FUNCS([strerrordesc_np])
 
 PAPITRACE_WARNINGS
+PAPITRACE_CHECK_FORTRAN
 PAPITRACE_FIND_PAPI
 PAPITRACE_FIND_OTF2
 PAPITRACE_FIND_MPI
@@ -38,6 +40,7 @@ papitrace $PACKAGE_VERSION is ready to build:
   libpfm4         $pfm_library
   OTF2            $otf2_summary
   MPI             $mpi_summary
+  Fortran module  $fortran_summary
   Unit tests      $check_summary
   Scenario tests  $scenario_summary
 Next: make && make install"])

@@ -4,6 +4,13 @@ examples_threads_SOURCES = examples/threads.cpp
 examples_threads_CXXFLAGS = -std=c++11 -pthread -Wall
 examples_threads_LDADD = lib/libpapitrace.la
 
+if HAVE_FORTRAN
+EXAMPLES += examples/pendulum
+examples_pendulum_SOURCES = examples/pendulum.f90
+examples_pendulum_LDADD = lib/libpapitrace.la
+examples/pendulum.$(OBJEXT): papitrace.mod
+endif
+
 if HAVE_MPI
 EXAMPLES += examples/stencil
 examples_stencil_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)

@@ -1,6 +1,6 @@
 lib_LTLIBRARIES = lib/libpapitrace.la
 noinst_LTLIBRARIES = lib/libbase.la lib/libjournal.la lib/libcounters.la lib/libarchive.la \
-    lib/librecord.la
+    lib/librecord.la lib/libadapter_fortran.la
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
@@ -38,28 +38,44 @@ lib_libarchive_la_SOURCES = \
     lib/archive/definitions.h lib/archive/folder.c lib/archive/folder.h \
     lib/archive/global_definitions.c lib/archive/global_definitions.h \
     lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/process.c \
-    lib/archive/process.h lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
-    lib/archive/replay_state.h lib/archive/team_callbacks.c lib/archive/team_callbacks.h \
-    lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c lib/archive/writer.h
+    lib/archive/process.h lib/archive/process_mpi.c lib/archive/replay.c lib/archive/replay.h \
+    lib/archive/replay_mpi.c lib/archive/replay_state.h lib/archive/team_callbacks.c \
+    lib/archive/team_callbacks.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
+    lib/archive/writer.h
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
-    lib/record/api.c lib/record/finish.c lib/record/finish.h lib/record/output.c \
-    lib/record/output.h lib/record/record.c lib/record/record.h lib/record/recorder.c \
-    lib/record/recorder.h lib/record/regions.c lib/record/regions.h lib/record/samples.c \
-    lib/record/samples.h lib/record/session.c lib/record/session.h
+    lib/record/api.c lib/record/api.h lib/record/clock_sync.c lib/record/clock_sync.h \
+    lib/record/finish.c lib/record/finish.h lib/record/output.c lib/record/output.h \
+    lib/record/record.c lib/record/record.h lib/record/recorder.c lib/record/recorder.h \
+    lib/record/regions.c lib/record/regions.h lib/record/samples.c lib/record/samples.h \
+    lib/record/session.c lib/record/session.h lib/record/tallies.c lib/record/tallies.h
+
+lib_libadapter_fortran_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libadapter_fortran_la_SOURCES = \
+    lib/fortran/entries.c lib/fortran/strings.c lib/fortran/strings.h
+
+# The module holds only interfaces, so its object file is not needed.
+if HAVE_FORTRAN
+nodist_include_HEADERS = papitrace.mod
+BUILT_SOURCES += papitrace.mod
+CLEANFILES += papitrace.mod
+papitrace.mod: include/papitrace.f90
+	$(AM_V_GEN)$(FC) $(FCFLAGS) -c $(srcdir)/include/papitrace.f90 -o module.o && \
+	    rm module.o && touch $@
+endif
 
 # -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
 # dlclose, since threads still run our destructor when they end.
 lib_libpapitrace_la_SOURCES =
-lib_libpapitrace_la_LIBADD = lib/librecord.la lib/libarchive.la lib/libcounters.la \
-    lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
+lib_libpapitrace_la_LIBADD = lib/libadapter_fortran.la lib/librecord.la lib/libarchive.la \
+    lib/libcounters.la lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
 lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/lib/exports.map
 EXTRA_lib_libpapitrace_la_DEPENDENCIES = lib/exports.map
 
 MPI_GENERATOR = lib/mpi/calls.txt lib/mpi/call_table.py lib/mpi/generate.py
-MPI_GENERATED = lib/mpi/call_list.h lib/mpi/wrappers_c.c
+MPI_GENERATED = lib/mpi/call_list.h lib/mpi/wrappers_c.c lib/mpi/wrappers_fortran.c
 EXTRA_DIST += lib/exports.map $(MPI_GENERATOR)
 MAINTAINERCLEANFILES += $(MPI_GENERATED)
 
@@ -74,9 +90,12 @@ BUILT_SOURCES += $(MPI_GENERATED)
 lib_libpapitrace_la_LIBADD += lib/libadapter_mpi.la $(MPI_LIBS)
 lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CPPFLAGS)
 lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
-    lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
-    lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/hooks.h lib/mpi/lifecycle.c \
-    lib/mpi/lifecycle.h lib/mpi/messages.c lib/mpi/messages.h
+    lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
+    lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/completion.c \
+    lib/mpi/completion.h lib/mpi/fortran.c lib/mpi/fortran.h lib/mpi/groups.c lib/mpi/groups.h \
+    lib/mpi/hooks.h lib/mpi/io.c lib/mpi/io.h lib/mpi/lifecycle.c lib/mpi/lifecycle.h \
+    lib/mpi/linkage.c lib/mpi/linkage.h lib/mpi/messages.c lib/mpi/messages.h lib/mpi/objects.c \
+    lib/mpi/objects.h lib/mpi/requests.c lib/mpi/requests.h lib/mpi/rma.c lib/mpi/rma.h
 
 endif
 

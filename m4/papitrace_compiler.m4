@@ -43,3 +43,14 @@ AS_IF([test -n "$library"], [
     $3=`cd "$directory" && pwd -P`/${soname:-lib$1.so}
 ])
 ])
+
+dnl Only the module needs a Fortran compiler; the Fortran entry points are written in C.
+AC_DEFUN([PAPITRACE_CHECK_FORTRAN], [
+fortran_summary="no (install gfortran, or set FC)"
+AS_IF([test -n "$FC" && test "$FC" != no], [
+    AC_LANG_PUSH([Fortran])
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [])], [fortran_summary=$FC], [FC=])
+    AC_LANG_POP([Fortran])
+], [FC=])
+AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
+])

@@ -1,6 +1,7 @@
 dnl The library is compiled with $CC, and takes MPI's flags from what its wrapper would run.
 AC_DEFUN([PAPITRACE_FIND_MPI], [
 AC_ARG_VAR([MPICC], [MPI's C compiler wrapper])
+AC_ARG_VAR([MPIFC], [MPI's Fortran compiler wrapper, for the tests])
 AC_ARG_VAR([MPIEXEC], [MPI's launcher, for the tests and benchmarks])
 AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi@<:@=PREFIX@:>@],
     [require MPI; --without-mpi builds for serial and threaded programs only])])
@@ -33,9 +34,24 @@ AS_IF([test "x$with_mpi" != xno], [
 dnl An MPI's tools sit side by side, and share a suffix: mpicc.mpich, mpiexec.mpich.
 AS_IF([test $have_mpi = yes], [
     MPIEXEC=${MPIEXEC:-`AS_ECHO(["$MPICC"]) | sed 's|mpicc\(@<:@^/@:>@*\)$|mpiexec\1|'`}
+    MPIFC=${MPIFC:-`AS_ECHO(["$MPICC"]) | sed 's|mpicc\(@<:@^/@:>@*\)$|mpif90\1|'`}
+    PAPITRACE_FIND_MPI_FORTRAN
     AC_DEFINE([HAVE_MPI], [1], [Define if MPI calls are traced.])
-], [MPICC= MPIEXEC= MPI_CPPFLAGS= MPI_LIBS=])
+], [MPICC= MPIFC= MPIEXEC= MPI_CPPFLAGS= MPI_LIBS=])
 AC_SUBST([MPI_CPPFLAGS])
 AC_SUBST([MPI_LIBS])
 AM_CONDITIONAL([HAVE_MPI], [test $have_mpi = yes])
+])
+
+dnl The wrappers load these themselves if the program's linker has dropped them.
+AC_DEFUN([PAPITRACE_FIND_MPI_FORTRAN], [
+AS_CASE([" $MPI_LIBS "],
+    [*" -lmpich "*], [fortran_names="mpichfort mpifort"],
+    [fortran_names="mpi_mpifh mpi_usempif08 mpifort"])
+fortran_libraries=
+for fortran_name in $fortran_names; do
+    PAPITRACE_LOCATE_LIBRARY([${fortran_name}], [$MPI_LIBS], [fortran_library])
+    fortran_libraries="$fortran_libraries$fortran_library,"
+done
+AC_DEFINE_UNQUOTED([MPI_FORTRAN_LIBRARIES], ["$fortran_libraries"], [MPI's Fortran libraries.])
 ])
