@@ -4,11 +4,19 @@ bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = lib/libpapitrace.la -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install
 
+if HAVE_MPI
+BENCHMARKS += bench/messages
+bench_messages_SOURCES = bench/messages.c bench/timing.h
+bench_messages_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
+bench_messages_LDADD = lib/libpapitrace.la $(MPI_LIBS)
+bench_messages_LDFLAGS = -no-install
+endif
+
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-EXTRA_DIST += bench/measure.py bench/run.py
+EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/run.py
 
 .PHONY: bench
 bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) >&2
-	@$(PYTHON) -B $(srcdir)/bench/run.py . $(SECTIONS)
+	@MPIEXEC='$(MPIEXEC)' $(PYTHON) -B $(srcdir)/bench/run.py . $(SECTIONS)

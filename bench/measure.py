@@ -14,7 +14,18 @@ from typing import Callable
 
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 UNAVAILABLE = 3
-SETTINGS = {"PAPITRACE_OUTPUT": "trace", "PAPITRACE_EVENTS": "none", "PAPITRACE_QUIET": "on"}
+SETTINGS = {
+    "PAPITRACE_OUTPUT": "trace",
+    "PAPITRACE_EVENTS": "none",
+    "PAPITRACE_QUIET": "on",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "UCX_TLS": "self,posix",
+}
 
 
 class Unavailable(Exception):
@@ -79,8 +90,8 @@ def compare(
     floor, cost = (statistics.median(values) for values in zip(*rounds))
     verdict = f"{target:5.2f}x {'met' if ratio <= target else 'MISSED'}" if target else ""
     print(
-        f"{name:<36}{ratio:6.2f}x  {verdict:<13} {cost:8.1f} {unit:<3} against"
-        f" {floor:7.1f} for {floor_name}",
+        f"{name:<36}{ratio:6.2f}x  {verdict:<13} {cost:8.2f} {unit:<3} against"
+        f" {floor:7.2f} for {floor_name}",
         flush=True,
     )
     return ratio

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +11,9 @@ from measure import ROUNDS, Round, Unavailable, compare, heading, run
 
 BUILD = Path(sys.argv[1]).resolve()
 PAIRS = BUILD / "bench/pairs"
+MESSAGES = BUILD / "bench/messages"
+TOOL = BUILD / "tools/papitrace"
+MPIEXEC = os.environ.get("MPIEXEC", "").split()
 MANY = 5_000_000
 FEW = 100_000
 TWO_COUNTERS = {"PAPITRACE_EVENTS": "perf::TASK-CLOCK,perf::PAGE-FAULTS"}
@@ -53,7 +58,39 @@ def regions() -> None:
     compare("Peak memory at 20 million pairs", "2 million", peak_memory, 1.1, "MiB")
 
 
-SECTIONS = {"regions": regions}
+def outstanding_requests() -> tuple[float, float]:
+    """Each side is a ratio to the same work through PMPI."""
+    few, many = (run(*MPIEXEC, "-n", 1, MESSAGES, "requests", n).printed for n in (10, 100_000))
+    return few[1] / few[0], many[1] / many[0]
+
+
+def hpcc() -> None:
+    files = {"hpccinf.txt": (Path(__file__).parent / "hpccinf.txt").read_text()}
+    sizes = []
+
+    def one_round() -> tuple[float, float]:
+        untraced = run(*MPIEXEC, "-n", 2, "hpcc", files=files)
+        traced = run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files)
+        sizes.append(traced.trace_mb)
+        return untraced.seconds, traced.seconds
+
+    compare("hpcc, N=1000, two ranks", "no tracing", one_round, 1.15, "s")
+    compare("Its largest trace", "the limit", lambda: (10.0, max(sizes)), 1.0, "MB")
+
+
+def mpi() -> None:
+    if not MPIEXEC:
+        return
+    heading("MPI, without counters")
+    compare("8-byte ping-pong", "PMPI", lambda: run(*MPIEXEC, "-n", 2, MESSAGES).printed, 1.35)
+    compare("A request among 100,000", "one among ten", outstanding_requests, 1.1, "x")
+    if shutil.which("hpcc") and "mpich" not in MPIEXEC[0]:
+        hpcc()
+    else:
+        print("hpcc is left out: it needs Debian's hpcc package and Open MPI")
+
+
+SECTIONS = {"regions": regions, "mpi": mpi}
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # the scripts use it
 BUILD_PACKAGES=(
-    gcc g++ make autoconf automake libtool pkg-config python3 libpapi-dev libpfm4-dev
+    gcc g++ gfortran make autoconf automake libtool pkg-config python3 libpapi-dev libpfm4-dev
     libopen-trace-format2-dev otf2-tools libopenmpi-dev openmpi-bin
 )
 JOBS=$(nproc)

@@ -13,5 +13,5 @@ tests_units_SOURCES = \
 
 endif
 
-TESTS += tests/scenarios/conftest.py
-EXTRA_DIST += tests/run-one tests/programs tests/scenarios
+TESTS += tests/run-scenarios
+EXTRA_DIST += tests/run-one tests/run-scenarios tests/programs tests/scenarios

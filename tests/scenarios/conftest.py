@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "traces")
+pytest.register_assert_rewrite("harness", "traces", "mpi_cases")
 
 from harness import PAPI, Compiler, Runner  # noqa: E402
 
@@ -33,3 +33,16 @@ def software_defined(compiler, papi_counts):
         return compiler.build("software_defined.c", flags=(*PAPI, "-Wl,--no-as-needed", "-lsde"))
     except subprocess.CalledProcessError:
         pytest.skip("this PAPI was built without software-defined events")
+
+
+@pytest.fixture(scope="session")
+def on_own_host():
+    """A command prefix that puts ranks on three hosts, whose clocks are 50,000 s apart."""
+    if subprocess.run(["unshare", "-T", "-u", "true"], capture_output=True).returncode != 0:
+        pytest.skip("time namespaces need root and Linux 5.6")
+    enter = """
+        host=$((${OMPI_COMM_WORLD_RANK:-$PMI_RANK} % 3))
+        exec unshare -T -u --monotonic $((host * 50000)) --fork --kill-child \
+            sh -c 'hostname "$0" && exec "$@"' host$host "$@"
+    """
+    return ["sh", "-c", enter, "sh"]

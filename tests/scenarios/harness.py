@@ -17,6 +17,7 @@ BUILD = SimpleNamespace(**json.loads(Path(os.environ["BUILD_FACTS"]).read_text()
 SOURCE = Path(BUILD.source)
 PROGRAMS = SOURCE / "tests/programs"
 LIBRARY_DIR = Path(BUILD.build) / "lib/.libs"
+TOOL = Path(BUILD.build) / "tools/papitrace"
 LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
 PAPI = [*BUILD.papi_cppflags.split(), f"-L{BUILD.papi_libdir}", f"-Wl,-rpath,{BUILD.papi_libdir}"]
 TIMEOUT = 180

@@ -16,7 +16,8 @@ def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     exported = {line.split()[-1] for line in table.splitlines()}
     header = (SOURCE / "include/papitrace.h").read_text()
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
-    assert {name for name in exported if not name.startswith("MPI_")} == declared
+    in_c = {name for name in exported if not re.match(r"MPI_|mpi_|papitrace_\w+_$", name)}
+    assert in_c == declared
 
 
 def test_an_install_needs_no_library_path(run, compiler, tmp_path):

@@ -1,0 +1,69 @@
+"""The Fortran module, the external subroutines, and MPI's three Fortran bindings."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, needs_mpi
+from traces import kind_of
+
+pytestmark = pytest.mark.skipif(not BUILD.fc, reason="there is no Fortran compiler")
+
+
+def test_the_module_old_code_and_c_share_a_trace(run, compiler):
+    program = compiler.build("mixed.f90", "mixed_kernel.c", compiler=f"{BUILD.fc} -I{BUILD.build}")
+    outcome = run(program)
+    assert [" ".join(line.split()) for line in outcome.lines] == [
+        *("0 T", "0", "T no region of that name is open on this thread", "T")
+    ]
+    assert outcome.trace.shape() == f"outer(step(kernel) old(step) {'x' * 280})"
+    step = outcome.trace.region("step")
+    assert (step.source_file, step.begin_line_number) == ("mixed.f90", 17)
+
+
+def test_the_module_offers_the_whole_interface():
+    header = (SOURCE / "include/papitrace.h").read_text()
+    module = (SOURCE / "include/papitrace.f90").read_text()
+    functions = re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M)
+    assert sorted(re.findall(r"^  interface (\w+)", module, re.M)) == sorted(functions)
+    constant = r"(PAPITRACE_\w+) = (-?\d+)"
+    assert re.findall(constant, module) == re.findall(constant, header)
+
+
+def test_the_library_needs_no_fortran_runtime():
+    needed = subprocess.run(["ldd", LIBRARY_DIR / "libpapitrace.so"], capture_output=True).stdout
+    assert b"libc.so" in needed and b"fort" not in needed
+
+
+def story(trace):
+    """Each rank's calls, with all that their records say apart from times and ids."""
+    facts = "sender receiver msg_tag msg_length size_sent size_received bytes_result".split()
+
+    def tell(event):
+        names = [getattr(event, kind).name for kind in ("communicator", "handle") if hasattr(event, kind)]
+        return kind_of(event), names, [getattr(event, fact, None) for fact in facts]
+
+    return [
+        [(visit.shape(), visit.attributes, [tell(e) for e in visit.events]) for visit in line.visits]
+        for line in trace.timelines.values()
+    ]
+
+
+@needs_mpi
+@pytest.mark.parametrize("linked", [True, False], ids=["linked", "preloaded"])
+@pytest.mark.parametrize("binding", ["MPIF_H", "USE_MPI", "F08"])
+def test_mpi_bindings_give_the_same_trace_as_c(run, compiler, binding, linked):
+    if not shutil.which(BUILD.mpifc):
+        pytest.skip("this MPI has no Fortran compiler")
+    in_c = run(compiler.mpi("ring.c"), ranks=3).trace
+    assert len(in_c.messages) == 12
+
+    options = {"compiler": f"{BUILD.mpifc} -D{binding} -w"}
+    if linked:
+        command = [compiler.build("ring.F90", **options)]
+    else:
+        command = [TOOL, "run", compiler.build("ring.F90", libraries=(), **options)]
+    outcome = run(*command, ranks=3)
+    assert story(outcome.trace) == story(in_c)
+    assert outcome.warnings == []

@@ -1,0 +1,23 @@
+"""Ranks on hosts whose clocks are far apart, made with time and host name namespaces."""
+
+import subprocess
+
+from harness import needs_mpi
+
+pytestmark = needs_mpi
+
+
+def test_hosts_are_synchronised(run, on_own_host):
+    ring = " ".join(
+        f"rank {r} {{ send {(r + 1) % 4} 8 }} rank {(r + 1) % 4} {{ recv {r} }}" for r in range(4)
+    )
+    script = f"mpi_init repeat 10 {{ {ring} }} barrier begin nap sleep 300 end nap mpi_finalize"
+    trace = run(*on_own_host, *run.script_command(script), ranks=4, CLOCK="monotonic").trace
+
+    assert len(trace.messages) == 40
+    assert trace.clock.trace_length < 60 * trace.clock.timer_resolution
+    assert all(0.299 < trace.seconds(nap) < 5 for nap in trace.visits("nap"))
+    nodes = [group.system_tree_parent.name for group in trace.definitions.location_groups]
+    assert nodes == ["host0", "host1", "host2", "host0"]
+    offsets = subprocess.run(["otf2-print", "-C", trace.anchor], capture_output=True, text=True)
+    assert "Offset: -49999" in offsets.stdout or "Offset: -50000" in offsets.stdout

@@ -1,0 +1,33 @@
+/* The subcommands of papitrace, and what they share. */
+#ifndef PAPITRACE_TOOLS_COMMAND_H
+#define PAPITRACE_TOOLS_COMMAND_H
+
+#include "base/compiler.h"
+
+#include <getopt.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;
+    const char *help;
+
+    /* `argv[0]` is the subcommand's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct command run_command;
+
+/* getopt_long that handles --help and mistakes itself, by ending the program. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
+
+/* Prints an error, and returns EXIT_FAILURE. */
+int fail(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef PAPITRACE_TOOLS_INSTALLATION_H
+#define PAPITRACE_TOOLS_INSTALLATION_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#define LIBRARY_NAME "libpapitrace.so.0"
+
+/* Finds the library that belongs to this command, also in a build tree or a moved prefix. */
+bool installation_library(char path[PATH_MAX]);
+
+#endif

@@ -1,0 +1,109 @@
+/* papitrace run: becomes the program, with the library preloaded. Since no process stays between,
+ * the exit status, signals and streams are the program's own. */
+#include "command.h"
+#include "installation.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* A wrapper script may change directory before it starts the program. */
+static void set_output(const char *folder)
+{
+    char absolute[PATH_MAX];
+    char here[PATH_MAX];
+    bool anchored = folder[0] != '%' && folder[0] != '~' && getcwd(here, sizeof here) &&
+                    !strchr(here, '%') && path_make_absolute(absolute, folder);
+    setenv("PAPITRACE_OUTPUT", anchored ? absolute : folder, 1);
+}
+
+static bool preload(const char *library)
+{
+    const char *earlier = getenv("LD_PRELOAD");
+    char *list = NULL;
+    bool set = asprintf(&list, "%s%s%s", earlier ? earlier : "", earlier && *earlier ? ":" : "",
+                        library) >= 0 &&
+               setenv("LD_PRELOAD", list, 1) == 0;
+    free(list);
+    return set;
+}
+
+static bool is_statically_linked(const char *program)
+{
+    int fd = open(program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    ElfW(Ehdr) header;
+    bool is_static = file_read_at(fd, &header, sizeof header, 0) == sizeof header &&
+                     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    for (size_t i = 0; is_static && i < header.e_phnum; i++) {
+        ElfW(Phdr) segment;
+        is_static = file_read_at(fd, &segment, sizeof segment,
+                                 header.e_phoff + i * header.e_phentsize) == sizeof segment &&
+                    segment.p_type != PT_INTERP;
+    }
+    close(fd);
+    return is_static;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"events", required_argument, NULL, 'e'}, {0}};
+    char events[8192] = "";
+    for (int option; (option = next_option(argc, argv, "+o:e:", options)) != -1;) {
+        if (!optarg[0])
+            usage_error("-%c needs a value", option);
+        if (option == 'o')
+            set_output(optarg);
+        else if (!text_append(events, sizeof events, "%s%s", events[0] ? "," : "", optarg))
+            usage_error("the list of events is too long");
+    }
+    if (optind == argc)
+        usage_error("name the program to run");
+    if (events[0])
+        setenv("PAPITRACE_EVENTS", events, 1);
+
+    char library[PATH_MAX];
+    if (!installation_library(library))
+        return fail("cannot find " LIBRARY_NAME " in " LIBDIR ". Run make install again");
+    if (strpbrk(library, ": "))
+        return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
+                    "elsewhere, or link the program with -lpapitrace",
+                    library);
+    if (!preload(library))
+        return fail("out of memory");
+
+    const char *program = argv[optind];
+    if (is_statically_linked(program) && process_launch().rank == 0)
+        fail("%s is linked statically, so it runs untraced. Link it dynamically", program);
+    execvp(program, argv + optind);
+    int error = errno;
+    bool is_here = error == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0;
+    fail("cannot run %s: %s%s", program, text_of_error(error),
+         is_here ? ". Write ./ before a program in this folder" : "");
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "trace a program without relinking it",
+    .usage = "[-o FOLDER] [-e EVENTS] [--] PROGRAM [ARGUMENT...]",
+    .help = "Runs PROGRAM with its MPI calls traced. It goes after the launcher:\n"
+            "  mpiexec -n 4 papitrace run -o trace -- ./app\n\n"
+            "  -o, --output FOLDER   folder of the trace (PAPITRACE_OUTPUT)\n"
+            "  -e, --events EVENTS   counters to record, or none (PAPITRACE_EVENTS)\n",
+    .run = run};
