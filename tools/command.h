@@ -21,6 +21,8 @@ struct command {
 };
 
 extern const struct command run_command;
+extern const struct command events_command;
+extern const struct command doctor_command;
 
 /* getopt_long that handles --help and mistakes itself, by ending the program. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command};
+static const struct command *const commands[] = {&run_command, &events_command, &doctor_command};
 
 static const struct command *current;
 
@@ -74,7 +74,7 @@ static void print_help(FILE *out)
     fputs("\nSettings of a traced program, from its environment:\n", out);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         const struct setting_definition *setting = &setting_definitions[i];
-        fprintf(out, "  %-27s %s", setting->name, setting->help);
+        fprintf(out, "  %-31s %s", setting->name, setting->help);
         if (setting->keywords)
             fprintf(out, ": %s", setting->keywords);
         if (setting->preset[0])

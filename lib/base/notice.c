@@ -26,6 +26,7 @@ struct notice {
 static struct buffer notices = {.paged = true};
 static bool holding;
 static bool silent;
+static uint64_t generation;
 static bool problem_reported;
 static char markers[PATH_MAX];
 static void (*keeper)(const char *text);
@@ -148,10 +149,16 @@ bool notices_report_problem(void)
 void notices_reset(bool hold)
 {
     buffer_clear(&notices);
+    generation++;
     holding = hold;
     problem_reported = false;
     markers[0] = '\0';
     keeper = NULL;
+}
+
+uint64_t notices_generation(void)
+{
+    return generation;
 }
 
 void notices_set_quiet(bool quiet)

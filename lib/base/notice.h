@@ -23,6 +23,9 @@ void say(const char *format, ...) PRINTF_LIKE(1);
 
 /* Forgets all notices. If `hold`, the next ones wait for notices_release or notices_merge. */
 void notices_reset(bool hold);
+
+/* Changes with each reset. */
+uint64_t notices_generation(void);
 void notices_set_quiet(bool quiet);
 bool notices_report_problem(void);
 bool notices_report_anything(void);

@@ -12,9 +12,21 @@
 #define KIB(count) ((uint64_t)(count) << 10)
 
 const struct setting_definition setting_definitions[SETTING_COUNT] = {
-    [SETTING_OUTPUT] = {PREFIX "OUTPUT", SETTING_IS_TEXT, "", .help = "folder of the trace"},
+    [SETTING_OUTPUT] = {PREFIX "OUTPUT", SETTING_IS_TEXT, "", .help = "folder of the trace",
+                        .alias = "PAPI_OUTPUT_DIRECTORY"},
     [SETTING_EVENTS] = {PREFIX "EVENTS", SETTING_IS_TEXT, "", .help = "counters to record, or none",
                         .alias = "PAPI_EVENTS"},
+    [SETTING_DOMAIN] = {PREFIX "DOMAIN", SETTING_IS_KEYWORD, "user", .help = "CPU mode to count in",
+                        .keywords = "user, kernel, both|all"},
+    [SETTING_MULTIPLEX] = {PREFIX "MULTIPLEX", SETTING_IS_SWITCH, "off",
+                           .help = "estimate more counters than the CPU has",
+                           .alias = "PAPI_MULTIPLEX"},
+    [SETTING_RDPMC] = {PREFIX "RDPMC", SETTING_IS_SWITCH, "off",
+                       .help = "read hardware counters without a system call"},
+    [SETTING_INCLUDE] = {PREFIX "INCLUDE", SETTING_IS_TEXT, "",
+                         .help = "record only regions that match these globs"},
+    [SETTING_EXCLUDE] = {PREFIX "EXCLUDE", SETTING_IS_TEXT, "",
+                         .help = "leave out regions that match these globs"},
     [SETTING_CLOCK] = {PREFIX "CLOCK", SETTING_IS_KEYWORD, "auto", .help = "clock for timestamps",
                        .keywords = "auto, monotonic"},
     [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", SETTING_IS_SIZE, "2G",
@@ -23,6 +35,18 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
     [SETTING_POLLS] = {PREFIX "POLLS", SETTING_IS_KEYWORD, "fold",
                        .help = "count MPI polls that find nothing, or record each",
                        .keywords = "fold, all"},
+    [SETTING_ARCHIVE_NAME] = {PREFIX "ARCHIVE_NAME", SETTING_IS_FILE_NAME, "traces",
+                              .help = "name of the archive in its folder"},
+    [SETTING_DESCRIPTION] = {PREFIX "DESCRIPTION", SETTING_IS_TEXT, "",
+                             .help = "the archive's description"},
+    [SETTING_MACHINE_NAME] = {PREFIX "MACHINE_NAME", SETTING_IS_TEXT, "",
+                              .help = "the archive's machine name"},
+    [SETTING_EVENT_CHUNK_SIZE] = {PREFIX "EVENT_CHUNK_SIZE", SETTING_IS_SIZE, "256K",
+                                  .help = "OTF2's chunk size for events", .smallest = KIB(256),
+                                  .largest = KIB(16384)},
+    [SETTING_DEFINITION_CHUNK_SIZE] = {PREFIX "DEFINITION_CHUNK_SIZE", SETTING_IS_SIZE, "256K",
+                                       .help = "OTF2's least chunk size for definitions",
+                                       .smallest = KIB(256), .largest = KIB(16384)},
     [SETTING_ENABLE] = {PREFIX "ENABLE", SETTING_IS_SWITCH, "on", .help = "trace at all"},
     [SETTING_STRICT] = {PREFIX "STRICT", SETTING_IS_SWITCH, "off",
                         .help = "end the program if something is wrong at start-up"},
@@ -33,14 +57,18 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
 static struct {
     const char *text;
     uint64_t number;
+    const char *override;
 } values[SETTING_COUNT];
 
 static bool parse_keyword(const char *keywords, const char *text, uint64_t *position)
 {
     char keyword[32];
-    for (*position = 0; text_next_item(&keywords, keyword, sizeof keyword); ++*position)
-        if (text_equal(text, keyword))
-            return true;
+    for (*position = 0; text_next_item(&keywords, keyword, sizeof keyword); ++*position) {
+        char *rest = NULL;
+        for (char *word = strtok_r(keyword, "|", &rest); word; word = strtok_r(NULL, "|", &rest))
+            if (text_equal(text, word))
+                return true;
+    }
     return false;
 }
 
@@ -78,6 +106,10 @@ bool setting_parse(enum setting setting, const char *text, uint64_t *number, cha
     case SETTING_IS_KEYWORD:
         text_format(expected, expected_size, "one of %s", definition->keywords);
         return parse_keyword(definition->keywords, text, number);
+    case SETTING_IS_FILE_NAME:
+        text_format(expected, expected_size, "a short file name without a folder, such as run1");
+        return text[0] && text[0] != '.' && !strchr(text, '/') && strlen(text) <= 100 &&
+               strcmp(text, "journals") != 0 && strcmp(text, "children") != 0;
     case SETTING_IS_TEXT:
         break;
     }
@@ -97,7 +129,9 @@ static void load(enum setting setting)
 {
     const struct setting_definition *definition = &setting_definitions[setting];
     const char *name = definition->name;
-    const char *text = keep_value(getenv(name));
+    const char *text = values[setting].override;
+    if (!text)
+        text = keep_value(getenv(name));
     if (!text && definition->alias) {
         name = definition->alias;
         text = keep_value(getenv(name));
@@ -114,18 +148,44 @@ static void load(enum setting setting)
     values[setting].text = text ? text : definition->preset;
 }
 
+bool setting_override(enum setting setting, const char *value)
+{
+    const char *text = keep_value(value);
+    char expected[128];
+    uint64_t number;
+    if (text && !setting_parse(setting, text, &number, expected, sizeof expected)) {
+        say("%s=%.100s is not understood: give %s", setting_definitions[setting].name, text,
+            expected);
+        return false;
+    }
+    values[setting].override = value && !text ? setting_definitions[setting].preset : text;
+    return true;
+}
+
+enum setting setting_named(const char *name, const char **nearest)
+{
+    name += text_starts_with(name, PREFIX) ? strlen(PREFIX) : 0;
+    struct nearest search = nearest_to(name);
+    search.distance = SIZE_MAX;
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        size_t before = search.distance;
+        nearest_consider(&search, setting_definitions[setting].name + strlen(PREFIX));
+        if (search.distance < before)
+            *nearest = setting_definitions[setting].name;
+        if (search.distance == 0)
+            return setting;
+    }
+    return SETTING_COUNT;
+}
+
 static void check_name(const char *assignment)
 {
     char name[128];
+    const char *nearest = "";
     text_format(name, sizeof name, "%.*s", (int)strcspn(assignment, "="), assignment);
-    struct nearest nearest = nearest_to(name + strlen(PREFIX));
-    nearest.distance = SIZE_MAX;
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        if (strcmp(name, setting_definitions[i].name) == 0)
-            return;
-        nearest_consider(&nearest, setting_definitions[i].name + strlen(PREFIX));
-    }
-    notice("%s is not a setting, and is ignored. The nearest is " PREFIX "%s", name, nearest.name);
+    setting_named(name, &nearest);
+    if (strcmp(name, nearest) != 0)
+        notice("%s is not a setting, and is ignored. The nearest is %s", name, nearest);
 }
 
 void settings_load(void)

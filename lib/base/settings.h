@@ -9,9 +9,19 @@
 enum setting {
     SETTING_OUTPUT,
     SETTING_EVENTS,
+    SETTING_DOMAIN,
+    SETTING_MULTIPLEX,
+    SETTING_RDPMC,
+    SETTING_INCLUDE,
+    SETTING_EXCLUDE,
     SETTING_CLOCK,
     SETTING_MAX_SIZE,
     SETTING_POLLS,
+    SETTING_ARCHIVE_NAME,
+    SETTING_DESCRIPTION,
+    SETTING_MACHINE_NAME,
+    SETTING_EVENT_CHUNK_SIZE,
+    SETTING_DEFINITION_CHUNK_SIZE,
     SETTING_ENABLE,
     SETTING_STRICT,
     SETTING_QUIET,
@@ -20,6 +30,7 @@ enum setting {
 
 enum setting_type {
     SETTING_IS_TEXT,
+    SETTING_IS_FILE_NAME,
     SETTING_IS_SWITCH,
     SETTING_IS_SIZE,
     SETTING_IS_KEYWORD
@@ -30,7 +41,7 @@ struct setting_definition {
     enum setting_type type;
     const char *preset;
     const char *help;
-    const char *keywords; /* a keyword's value is its position in this list */
+    const char *keywords; /* a keyword's value is its position here; | joins synonyms */
     const char *alias;    /* a variable of PAPI's that is read when ours is unset */
     uint64_t smallest, largest;
 };
@@ -38,6 +49,12 @@ struct setting_definition {
 enum clock_keyword {
     CLOCK_KEYWORD_AUTO,
     CLOCK_KEYWORD_MONOTONIC
+};
+
+enum domain_keyword {
+    DOMAIN_KEYWORD_USER,
+    DOMAIN_KEYWORD_KERNEL,
+    DOMAIN_KEYWORD_BOTH
 };
 
 enum polls_keyword {
@@ -56,6 +73,14 @@ void settings_load(void);
 /* Converts trimmed text; on failure, explains what is expected. */
 bool setting_parse(enum setting setting, const char *text, uint64_t *number, char *expected,
                    size_t expected_size);
+
+/* Finds a setting by its name, in any letter case, with or without PAPITRACE_. Otherwise returns
+ * SETTING_COUNT, and names the nearest. */
+enum setting setting_named(const char *name, const char **nearest);
+
+/* Gives a value that wins over the environment from the next load on; NULL takes it back. Says what
+ * is wrong with a bad value, and returns false. Needs the library lock. */
+bool setting_override(enum setting setting, const char *value);
 
 const char *setting_text(enum setting setting);
 uint64_t setting_number(enum setting setting);

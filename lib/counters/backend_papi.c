@@ -12,6 +12,7 @@ enum {
 struct event_set {
     int handle;
     int component;
+    int error; /* from setting it up */
     bool running;
     size_t count;
     uint8_t slots[COUNTERS_PER_SET_MAX];
@@ -33,7 +34,51 @@ void papi_backend_retire(void)
     retired = true;
 }
 
-static struct event_set *set_for(struct papi_state *state, int component)
+static bool is_cpu_component(const PAPI_component_info_t *about)
+{
+    return strcmp(about->name, "perf_event") == 0;
+}
+
+static bool measures_whole_node(const PAPI_component_info_t *about)
+{
+    static const char *const components[] = {
+        "amd_smi",    "coretemp",     "cray_pm",   "emon",     "host_micpower",
+        "infiniband", "libmsr",       "lmsensors", "lustre",   "micpower",
+        "mx",         "net",          "nvml",      "pcp",      "perf_event_uncore",
+        "powercap",   "powercap_ppc", "rapl",      "rocm_smi", "sensors_ppc",
+        "stealtime"};
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        if (strcmp(about->name, components[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Without the kernel's help PAPI would multiplex with a timer signal, which would disturb the host.
+ */
+static int multiplex(const struct papi_library *papi, int set, const PAPI_component_info_t *about)
+{
+    int result = about->kernel_multiplex ? papi->multiplex_init() : PAPI_ENOSUPP;
+    return result == PAPI_OK ? papi->set_multiplex(set) : result;
+}
+
+/* PAPI tests a set's domain on a hardware event, so native events carry their own instead. */
+static int choose_domain(const struct papi_library *papi, int set,
+                         const struct event_request *request, int *code)
+{
+    if (request->user && !request->kernel)
+        return PAPI_OK;
+    if (IS_PRESET(*code)) {
+        int domain = (request->user ? PAPI_DOM_USER : 0) | PAPI_DOM_KERNEL;
+        return papi->set_opt(PAPI_DOMAIN,
+                             &(PAPI_option_t){.domain = {.eventset = set, .domain = domain}});
+    }
+    char name[COUNTER_NAME_MAX + 16];
+    text_format(name, sizeof name, "%s:u=%d:k=1", request->name, request->user);
+    return papi->event_name_to_code(name, code);
+}
+
+static struct event_set *set_for(struct papi_state *state, const PAPI_component_info_t *about,
+                                 int component, bool multiplexed)
 {
     for (size_t i = 0; i < state->set_count; i++)
         if (state->sets[i].component == component)
@@ -45,7 +90,9 @@ static struct event_set *set_for(struct papi_state *state, int component)
     if (state->papi->create_eventset(&set->handle) != PAPI_OK)
         return NULL;
     state->set_count++;
-    state->papi->assign_eventset_component(set->handle, component);
+    set->error = state->papi->assign_eventset_component(set->handle, component);
+    if (set->error == PAPI_OK && is_cpu_component(about) && multiplexed)
+        set->error = multiplex(state->papi, set->handle, about);
     return set;
 }
 
@@ -64,74 +111,97 @@ static int add_and_try(const struct papi_library *papi, int set, int code)
     return result;
 }
 
-static void name_for_papi(const struct event_request *request, char name[COUNTER_NAME_MAX])
-{
-    text_format(name, COUNTER_NAME_MAX, "%s", request->name);
-    if (generic_event_needs_kernel(request->generic))
-        text_append(name, COUNTER_NAME_MAX, ":u=1:k=1");
-}
-
-static void describe(const struct papi_library *papi, int code, const char *component,
-                     struct counter *counter)
+static void describe(const struct papi_library *papi, int code, struct counter *counter)
 {
     static PAPI_event_info_t info; /* too large for a small thread stack */
     memset(&info, 0, sizeof info);
     papi->get_event_info(code, &info);
-    if (!counter->description[0])
-        text_format(counter->description, sizeof counter->description, "%.300s", info.long_descr);
-    if (info.units[0])
-        text_format(counter->unit, sizeof counter->unit, "%s", info.units);
+    text_format(counter->description, sizeof counter->description, "%.300s", info.long_descr);
+    text_format(counter->unit, sizeof counter->unit, "%s", info.units);
     if (info.data_type == PAPI_DATATYPE_FP64)
         counter->flags |= COUNTER_DOUBLE;
     counter->source = SOURCE_PAPI;
-    counter->erratic = !text_starts_with(component, "perf_event");
 }
 
-static enum outcome add(void *opaque, const struct event_request *request, struct counter *counter,
-                        char reason[REASON_MAX])
+static bool join(struct papi_state *state, char reason[REASON_MAX])
 {
-    struct papi_state *state = opaque;
     if (retired || stuck) {
         text_format(reason, REASON_MAX, "only PAPI could count it, and PAPI cannot be used %s",
                     retired ? "in a forked child" : "once the program has closed its descriptors");
-        return EVENT_UNKNOWN;
+        return false;
     }
     const struct papi_library *papi = papi_library();
     if (!papi) {
         text_format(reason, REASON_MAX, "%s. Put PAPI's lib folder in LD_LIBRARY_PATH",
                     papi_library_error());
-        return EVENT_UNKNOWN;
+        return false;
     }
     if (!state->papi)
         papi->register_thread();
     state->papi = papi;
+    return true;
+}
 
-    char name[COUNTER_NAME_MAX];
-    name_for_papi(request, name);
-    int code = 0;
-    if (papi->event_name_to_code(name, &code) != PAPI_OK)
-        return EVENT_UNKNOWN;
-
+static enum outcome add_code(struct papi_state *state, const struct event_request *request,
+                             int code, struct counter *counter, char reason[REASON_MAX])
+{
+    const struct papi_library *papi = state->papi;
     int component = papi->get_event_component(code);
     const PAPI_component_info_t *about = papi->get_component_info(component);
     if (!about || about->disabled) {
-        text_format(reason, REASON_MAX, "PAPI's component for it is disabled (%.200s)",
+        text_format(reason, REASON_MAX,
+                    "PAPI's component for it is disabled (%.200s). papi_component_avail tells more",
                     about ? about->disabled_reason : "unknown");
         return EVENT_UNAVAILABLE;
     }
-    struct event_set *set = set_for(state, component);
-    int result = set ? add_and_try(papi, set->handle, code) : PAPI_ENOMEM;
+    counter->whole_node |= measures_whole_node(about);
+    if (counter->whole_node && !request->reads_node)
+        return EVENT_ELSEWHERE;
+
+    struct event_set *set = set_for(state, about, component, request->multiplexed);
+    int result = set ? set->error : PAPI_ENOMEM;
+    if (result == PAPI_OK && is_cpu_component(about))
+        result = choose_domain(papi, set->handle, request, &code);
+    if (result == PAPI_OK)
+        result = add_and_try(papi, set->handle, code);
     if (result != PAPI_OK) {
         text_format(reason, REASON_MAX,
-                    "PAPI cannot count it on this machine (%s). papi_avail -a lists the presets "
-                    "that it can",
+                    "PAPI cannot count it on this machine (%s). papitrace events lists what can be "
+                    "counted, and papitrace doctor looks for the cause",
                     papi->strerror(result));
         bool crowded = set && set->count > 0 && (result == PAPI_ECNFLCT || result == PAPI_ECOUNT);
         return crowded ? EVENT_CONFLICTS : EVENT_UNAVAILABLE;
     }
     set->slots[set->count++] = (uint8_t)request->slot;
-    describe(papi, code, about->name, counter);
+    describe(papi, code, counter);
+    counter->erratic = !text_starts_with(about->name, "perf_event");
+    counter->on_cpu_hardware =
+        is_cpu_component(about) && !generic_event_is_software(request->generic);
+    counter->scaled = counter->on_cpu_hardware && request->multiplexed;
     return EVENT_ADDED;
+}
+
+static enum outcome add(void *opaque, const struct event_request *request, struct counter *counter,
+                        char reason[REASON_MAX])
+{
+    /* In a multiplexed set even software events would be estimates; the next backend's are exact.
+     */
+    struct papi_state *state = opaque;
+    if ((request->multiplexed && generic_event_is_software(request->generic)) ||
+        !join(state, reason))
+        return EVENT_UNKNOWN;
+
+    int code = 0;
+    if (state->papi->event_name_to_code(request->name, &code) != PAPI_OK)
+        return EVENT_UNKNOWN;
+    if (IS_PRESET(code) && papi_library_cpu_problem()) {
+        text_format(reason, REASON_MAX,
+                    "PAPI has no presets here (%.150s). Use a newer PAPI and libpfm4, or an event "
+                    "that papitrace events lists",
+                    papi_library_cpu_problem());
+        return EVENT_UNAVAILABLE;
+    }
+    return add_code(state, request, code, counter, reason);
 }
 
 static bool start(void *opaque)

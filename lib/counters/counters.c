@@ -2,20 +2,24 @@
 
 #include "base/notice.h"
 #include "base/pages.h"
+#include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "counters/backend.h"
+#include "counters/selection.h"
 
 #include <string.h>
 
-#define HARDWARE_DEFAULTS "PAPI_TOT_CYC, PAPI_TOT_INS"
-#define SOFTWARE_DEFAULTS "perf::TASK-CLOCK, perf::PAGE-FAULTS"
+static const struct backend *const backends[BACKEND_COUNT] = {&papi_backend, &perf_backend,
+                                                              &os_backend};
 
-static const struct backend *const backends[BACKEND_COUNT] = {&papi_backend, &perf_backend};
+/* Counters of the whole node are read by one thread of its first process, so that sums are right.
+ */
+static bool node_has_reader;
+static bool is_forked_child;
 
 static void close_backend(struct active_backend *active)
 {
-    if (active->state)
+    if (active->state && active->backend->close)
         active->backend->close(active->state);
     pages_release(active->state, active->backend->state_size);
 }
@@ -64,103 +68,28 @@ static bool start_backends(struct counters *counters)
     return counters_read(counters);
 }
 
-/* Offers the event to each backend in turn. The last one that knows the name gives the reason. */
-static bool place(struct counters *counters, size_t slot, struct counter *counter,
-                  char reason[REASON_MAX])
+static struct counters *create(void)
 {
-    struct event_request request = {counter->name, generic_event_named(counter->name), slot};
-    text_format(counter->unit, sizeof counter->unit, "%s", generic_event_unit(request.generic));
-    text_format(reason, REASON_MAX,
-                "no event has that name here. papi_avail and papi_native_avail list the names");
-    for (size_t i = 0; i < counters->active_count; i++) {
-        const struct active_backend *active = &counters->active[i];
-        text_format(counter->description, sizeof counter->description, "%s",
-                    request.generic ? request.generic->description : "");
-        enum outcome outcome = active->backend->add(active->state, &request, counter, reason);
-        if (outcome == EVENT_CONFLICTS) {
-            text_format(reason, REASON_MAX,
-                        "the hardware cannot count it together with the events before it. Record "
-                        "it in another run");
-            return false;
-        }
-        if (outcome == EVENT_ADDED) {
-            counter->backend = active->backend;
-            text_append(counter->description, sizeof counter->description, "%s(counted by %s)",
-                        counter->description[0] ? " " : "", active->backend->name);
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool add(struct counters *counters, const char *name, char reason[REASON_MAX])
-{
-    for (size_t i = 0; i < counters->count; i++)
-        if (text_equal(counters->list[i].name, name))
-            return true;
-    if (counters->count == COUNTERS_PER_SET_MAX) {
-        text_format(reason, REASON_MAX, "a run records at most %d counters", COUNTERS_PER_SET_MAX);
-        return false;
-    }
-    struct counter *counter = &counters->list[counters->count];
-    *counter = (struct counter){0};
-    text_format(counter->name, sizeof counter->name, "%s", name);
-    if (text_starts_with(name, "PAPI_"))
-        for (char *letter = counter->name; *letter && *letter != ':'; letter++)
-            *letter = text_upper(*letter);
-    if (!place(counters, counters->count, counter, reason))
-        return false;
-    counters->needs_review |= counter->erratic;
-    counters->count++;
-    return true;
-}
-
-static void add_list(struct counters *counters, const char *list)
-{
-    char name[COUNTER_NAME_MAX];
-    char reason[REASON_MAX];
-    while (text_next_item(&list, name, sizeof name))
-        if (!add(counters, name, reason))
-            notice("counter %s is not recorded: %s", name, reason);
-}
-
-static void add_defaults(struct counters *counters)
-{
-    char reason[REASON_MAX];
-    if (add(counters, "PAPI_TOT_CYC", reason)) {
-        add_list(counters, HARDWARE_DEFAULTS);
-        return;
-    }
-    remark("recording " SOFTWARE_DEFAULTS " instead of cycles and instructions: %s. "
-           "PAPITRACE_EVENTS chooses the counters",
-           reason);
-    add_list(counters, SOFTWARE_DEFAULTS);
-}
-
-static bool asks_for_none(const char *list)
-{
-    char item[COUNTER_NAME_MAX];
-    return text_next_item(&list, item, sizeof item) && text_equal(item, "none") &&
-           !text_next_item(&list, item, sizeof item);
+    struct counters *counters = pages_allocate(sizeof *counters);
+    if (counters && prepare_backends(counters))
+        return counters;
+    counters_close(counters);
+    return NULL;
 }
 
 struct counters *counters_open(void)
 {
     const char *list = setting_text(SETTING_EVENTS);
-    if (asks_for_none(list))
+    if (selection_is_none(list))
         return NULL;
-    struct counters *counters = pages_allocate(sizeof *counters);
-    if (!counters || !prepare_backends(counters)) {
+    struct counters *counters = create();
+    if (!counters) {
         notice("a thread records no counters, because memory has run out");
-        counters_close(counters);
         return NULL;
     }
-
-    char first[COUNTER_NAME_MAX];
-    if (text_next_item(&(const char *){list}, first, sizeof first))
-        add_list(counters, list);
-    else
-        add_defaults(counters);
+    counters->may_read_node = !node_has_reader && process_launch().first_on_host;
+    node_has_reader |= counters->may_read_node;
+    selection_add_list(counters, list);
     if (counters->count > 0 && start_backends(counters))
         return counters;
     if (counters->count > 0)
@@ -168,6 +97,21 @@ struct counters *counters_open(void)
                "fewer in PAPITRACE_EVENTS");
     counters_close(counters);
     return NULL;
+}
+
+bool counters_try(const char *event, struct counter *counter, char reason[REASON_MAX])
+{
+    text_format(reason, REASON_MAX, "it could not be started");
+    struct counters *counters = create();
+    if (!counters)
+        return false;
+    counters->may_read_node = true;
+    bool works =
+        selection_add(counters, event, reason) && counters->count == 1 && start_backends(counters);
+    *counter = counters->list[0];
+    counters->may_read_node = false;
+    counters_close(counters);
+    return works;
 }
 
 /* PAPI does not tell the type of a software-defined event. No count gets near 2^60, while the
@@ -185,6 +129,14 @@ static void revise(struct counters *counters, struct counter *counter, uint64_t 
     counter->flags = flags;
 }
 
+/* A better scale can lower an estimate, but a total must not fall. */
+static void keep_estimate_rising(struct counters *counters, size_t slot)
+{
+    counters->values[slot] = MAX_OF(counters->values[slot], counters->reviewed[slot]);
+    counters->revised |= !(counters->list[slot].flags & COUNTER_ESTIMATE);
+    counters->list[slot].flags |= COUNTER_ESTIMATE;
+}
+
 void counters_review(struct counters *counters)
 {
     for (size_t i = 0; i < counters->count; i++) {
@@ -192,6 +144,8 @@ void counters_review(struct counters *counters)
         counters->values[i] += counter->base;
         if (counter->erratic)
             revise(counters, counter, counters->reviewed[i], counters->values[i]);
+        if (counter->scaled)
+            keep_estimate_rising(counters, i);
         counters->reviewed[i] = counters->values[i];
     }
 }
@@ -203,11 +157,12 @@ bool counters_reopen(struct counters *counters)
         return false;
     for (size_t i = 0; i < counters->count; i++) {
         struct counter *counter = &counters->list[i];
-        struct counter reopened = *counter;
+        struct counter defined = *counter;
         char reason[REASON_MAX];
-        if (!place(counters, i, &reopened, reason))
+        if (selection_place(counters, i, reason) != EVENT_ADDED)
             return false;
-        counter->backend = reopened.backend;
+        defined.backend = counter->backend;
+        *counter = defined;
         uint64_t total = counters->needs_review ? counters->reviewed[i] : counters->values[i];
         counter->base = counter->flags & (COUNTER_INSTANT | COUNTER_DOUBLE) ? 0 : total;
     }
@@ -220,10 +175,12 @@ void counters_close(struct counters *counters)
     if (!counters)
         return;
     close_backends(counters);
+    node_has_reader &= !counters->may_read_node || is_forked_child;
     pages_release(counters, sizeof *counters);
 }
 
 void counters_note_fork(void)
 {
+    is_forked_child = node_has_reader = true;
     papi_backend_retire();
 }

@@ -9,7 +9,8 @@
 
 enum {
     COUNTER_NAME_MAX = 192,
-    BACKEND_COUNT = 2
+    REASON_MAX = 384,
+    BACKEND_COUNT = 3
 };
 
 struct counter {
@@ -20,7 +21,10 @@ struct counter {
     enum counter_source source;
     unsigned flags; /* of enum counter_flag */
     bool erratic;   /* its source does not promise a rising integer */
-    uint64_t base;  /* what it had counted before it was reopened */
+    bool whole_node;
+    bool on_cpu_hardware;
+    bool scaled;   /* it has had to share the hardware */
+    uint64_t base; /* what it had counted before it was reopened */
 };
 
 struct counters {
@@ -31,6 +35,7 @@ struct counters {
         bool (*read)(void *state, uint64_t *values);
         void *state;
     } active[BACKEND_COUNT];
+    bool may_read_node;
     bool needs_review;
     bool revised; /* a counter's flags have changed; the owner clears this */
     uint64_t values[COUNTERS_PER_SET_MAX];
@@ -41,6 +46,9 @@ struct counters {
 /* Starts what PAPITRACE_EVENTS asks for on this thread, and gives a notice for what it cannot.
  * NULL if that leaves nothing. Like reopening and closing, this needs the library lock. */
 struct counters *counters_open(void);
+
+/* Finds out whether one event can be counted on its own, by counting it. Needs the library lock. */
+bool counters_try(const char *event, struct counter *counter, char reason[REASON_MAX]);
 
 void counters_review(struct counters *counters);
 

@@ -7,11 +7,16 @@
 
 #define PFM_FUNCTION(name) ((__typeof__(name) *)private_symbol(#name))
 
+/* PAPI shuts libpfm4 down when it finds no CPU that it knows, so start it for every use. */
+static bool start_library(void)
+{
+    __typeof__(pfm_initialize) *initialize = PFM_FUNCTION(pfm_initialize);
+    return initialize && initialize() == PFM_SUCCESS;
+}
+
 bool encoding_from_name(struct encoding *encoding, const char *name, struct counter *counter)
 {
-    /* PAPI shuts libpfm4 down when it finds no CPU that it knows, so always start it. */
-    __typeof__(pfm_initialize) *initialize = PFM_FUNCTION(pfm_initialize);
-    if (!initialize || initialize() != PFM_SUCCESS)
+    if (!start_library())
         return false;
 
     struct perf_event_attr attributes = {0};
@@ -31,4 +36,40 @@ bool encoding_from_name(struct encoding *encoding, const char *name, struct coun
         info.desc)
         text_format(counter->description, sizeof counter->description, "%.300s", info.desc);
     return true;
+}
+
+static void visit_pmu(const pfm_pmu_info_t *pmu, void (*visit)(const char *name, void *context),
+                      void *context)
+{
+    __typeof__(pfm_get_event_next) *next_event = PFM_FUNCTION(pfm_get_event_next);
+    __typeof__(pfm_get_event_info) *event_info = PFM_FUNCTION(pfm_get_event_info);
+    __typeof__(pfm_get_event_attr_info) *attribute_info = PFM_FUNCTION(pfm_get_event_attr_info);
+    for (int index = pmu->first_event; index != -1; index = next_event(index)) {
+        char name[COUNTER_NAME_MAX];
+        pfm_event_info_t event = {.size = sizeof event};
+        if (event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+            continue;
+        text_format(name, sizeof name, "%s::%s", pmu->name, event.name);
+        visit(name, context);
+        for (int i = 0; i < event.nattrs; i++) {
+            pfm_event_attr_info_t attribute = {.size = sizeof attribute};
+            if (attribute_info(index, i, PFM_OS_NONE, &attribute) == PFM_SUCCESS &&
+                attribute.type == PFM_ATTR_UMASK &&
+                text_format(name, sizeof name, "%s::%s:%s", pmu->name, event.name, attribute.name))
+                visit(name, context);
+        }
+    }
+}
+
+void encoding_visit_names(void (*visit)(const char *name, void *context), void *context)
+{
+    if (!start_library())
+        return;
+    /* The library that is loaded may know more PMUs than the header that we were built with. */
+    __typeof__(pfm_get_pmu_info) *pmu_info = PFM_FUNCTION(pfm_get_pmu_info);
+    for (unsigned id = 0; id < PFM_PMU_MAX * 2; id++) {
+        pfm_pmu_info_t pmu = {.size = sizeof pmu};
+        if (pmu_info((pfm_pmu_t)id, &pmu) == PFM_SUCCESS && pmu.is_present)
+            visit_pmu(&pmu, visit, context);
+    }
 }

@@ -15,4 +15,7 @@ struct encoding {
  * fills in the counter's description. Needs the library lock. */
 bool encoding_from_name(struct encoding *encoding, const char *name, struct counter *counter);
 
+/* Names each event of the CPU and the kernel, with and without each of its unit masks. */
+void encoding_visit_names(void (*visit)(const char *name, void *context), void *context);
+
 #endif

@@ -50,3 +50,14 @@ const char *papi_library_error(void)
 {
     return error;
 }
+
+const char *papi_library_cpu_problem(void)
+{
+    if (!papi_library())
+        return error;
+    int component = papi.get_component_index("perf_event");
+    const PAPI_component_info_t *about = component < 0 ? NULL : papi.get_component_info(component);
+    if (!about)
+        return "it was built without its perf_event component";
+    return about->disabled ? about->disabled_reason : NULL;
+}

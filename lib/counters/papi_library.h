@@ -10,6 +10,13 @@
     X(register_thread)                                                                             \
     X(unregister_thread)                                                                           \
     X(event_name_to_code)                                                                          \
+    X(event_code_to_name)                                                                          \
+    X(enum_cmp_event)                                                                              \
+    X(num_components)                                                                              \
+    X(get_component_index)                                                                         \
+    X(set_opt)                                                                                     \
+    X(multiplex_init)                                                                              \
+    X(set_multiplex)                                                                               \
     X(get_event_info)                                                                              \
     X(get_event_component)                                                                         \
     X(get_component_info)                                                                          \
@@ -34,5 +41,8 @@ const struct papi_library *papi_library(void);
 
 /* Why papi_library returned NULL. */
 const char *papi_library_error(void);
+
+/* Why PAPI cannot count this CPU's events, or NULL if it can. */
+const char *papi_library_cpu_problem(void);
 
 #endif

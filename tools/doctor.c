@@ -1,0 +1,219 @@
+/* papitrace doctor: checks what tracing depends on, and gives a remedy for each problem. */
+#include "command.h"
+#include "installation.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/settings.h"
+#include "counters/backend.h"
+#include "counters/catalog.h"
+#include "counters/core_types.h"
+#include "counters/papi_library.h"
+#include "record/output.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <otf2/otf2.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* A warning limits what is recorded; a problem prevents the trace that was asked for. */
+enum verdict {
+    FINE,
+    WARNING,
+    PROBLEM
+};
+
+static enum verdict worst;
+
+PRINTF_LIKE(3) static void report(enum verdict verdict, const char *topic, const char *format, ...)
+{
+    static const char *const labels[] = {"ok", "warning", "PROBLEM"};
+    worst = MAX_OF(worst, verdict);
+    printf("%-8s %-12s ", labels[verdict], topic);
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
+static void describe_machine(void)
+{
+    struct utsname system;
+    char cpus[4096];
+    uname(&system);
+    file_read_text("/proc/cpuinfo", cpus, sizeof cpus);
+    const char *model = strstr(cpus, "model name");
+    model = model && strchr(model, ':') ? strchr(model, ':') + 1 : " unknown CPU";
+    printf(PACKAGE_STRING ", OTF2 " OTF2_VERSION ", PAPI %d.%d, glibc %s\n%s %s %s,%.*s\n\n",
+           PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
+           gnu_get_libc_version(), system.sysname, system.release, system.machine,
+           (int)strcspn(model, "\n"), model);
+}
+
+static void check_kernel(void)
+{
+    struct counter counter;
+    char reason[REASON_MAX];
+    char level[16];
+    file_read_text("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
+    if (counters_try("emulation-faults", &counter, reason))
+        report(FINE, "kernel", "perf_event_open is permitted (perf_event_paranoid is %s)", level);
+    else
+        report(WARNING, "kernel", "only CPU time, faults and context switches can be counted: %s",
+               reason);
+}
+
+static void check_cpu(void)
+{
+    struct counter counter;
+    char text[REASON_MAX];
+    if (counters_try("PAPI_TOT_CYC", &counter, text))
+        report(FINE, "CPU", "hardware counters work, through %s", counter.backend->name);
+    else
+        report(WARNING, "CPU", "cycles cannot be counted: %s", text);
+    if (core_types_missed_by("", text, sizeof text))
+        report(WARNING, "CPU", "counters miss what runs on %s. Pin programs to the other cores",
+               text);
+
+    if (!papi_library())
+        report(WARNING, "PAPI", "%s. Put PAPI's lib folder in LD_LIBRARY_PATH",
+               papi_library_error());
+    else if (papi_library_cpu_problem())
+        report(WARNING, "PAPI",
+               "it counts no CPU events (%s), so most presets are missing. If the kernel permits "
+               "counting, install a newer PAPI and libpfm4",
+               papi_library_cpu_problem());
+    else
+        report(FINE, "PAPI", PAPI_DIRECTORY "/" PAPI_SONAME " knows this CPU");
+}
+
+static void check_clock(void)
+{
+    clock_choose(false);
+    if (clock_uses_cpu_counter)
+        report(FINE, "clock", "the kernel trusts the CPU's counter (%s)", clock_name());
+    else
+        report(
+            WARNING, "clock",
+            "the kernel does not trust the CPU's counter, so the slower CLOCK_MONOTONIC is used. "
+            "dmesg | grep -i clocksource may say why");
+}
+
+/* Tells Open MPI from the MPICH family, which is the mix-up that happens. */
+static bool launcher_fits(const char *library_version)
+{
+    char output[512] = "";
+    FILE *launcher = popen("mpiexec --version 2>&1", "r"); // NOLINT(cert-env33-c): a fixed command
+    if (!launcher)
+        return true;
+    output[fread(output, 1, sizeof output - 1, launcher)] = '\0';
+    bool is_open_mpi = strstr(output, "Open MPI") || strstr(output, "OpenRTE");
+    return pclose(launcher) != 0 || is_open_mpi == (strstr(library_version, "Open MPI") != NULL);
+}
+
+static void check_mpi(void)
+{
+    char path[PATH_MAX];
+    bool found = installation_library(path);
+    void *library = found ? dlopen(path, RTLD_NOW) : NULL;
+    if (!library) {
+        report(PROBLEM, "library",
+               "%s. Load the modules that papitrace was built with, or install "
+               "it again",
+               found ? dlerror() : LIBRARY_NAME " is missing");
+        return;
+    }
+    int (*get_version)(char *, int *) =
+        (int (*)(char *, int *))dlsym(library, "PMPI_Get_library_version");
+    if (!get_version) {
+        report(WARNING, "MPI", "built without MPI. To trace MPI calls, configure with MPICC=mpicc");
+        return;
+    }
+    static char version[16384];
+    int length = 0;
+    get_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+    if (launcher_fits(version))
+        report(FINE, "MPI", "built for %s", version);
+    else
+        report(WARNING, "MPI",
+               "built for %s, but mpiexec on PATH is another MPI's. Switch MPIs, or "
+               "build papitrace with that one's MPICC",
+               version);
+}
+
+/* Looks at the nearest folder that exists, and creates nothing. */
+static void check_output(void)
+{
+    struct output output;
+    output_choose(&output);
+    char existing[PATH_MAX];
+    path_format(existing, "%s", output.folder);
+    for (char *slash; access(existing, F_OK) != 0 && (slash = strrchr(existing, '/'));)
+        slash[slash == existing] = '\0';
+
+    char probe[PATH_MAX];
+    struct statvfs space;
+    char size[SIZE_TEXT_MAX];
+    path_format(probe, "%s/.papitrace-XXXXXX", existing);
+    if (!existing[0] || !mkdtemp(probe) || rmdir(probe) != 0 || statvfs(existing, &space) != 0) {
+        report(PROBLEM, "output", "cannot write in %s (%s). Set PAPITRACE_OUTPUT to another folder",
+               existing, text_of_error(output.error ? output.error : errno));
+        return;
+    }
+    uint64_t free_bytes = (uint64_t)space.f_bavail * space.f_frsize;
+    bool scarce = free_bytes < 1 << 30;
+    report(scarce ? WARNING : FINE, "output", "%s is writable, with %s free%s", existing,
+           text_of_size(size, free_bytes),
+           scarce ? ". A long trace will stop early; set PAPITRACE_OUTPUT to a larger disk" : "");
+}
+
+static void report_notice(const char *text)
+{
+    report(PROBLEM, "settings", "%s", text);
+}
+
+static void check_settings(void)
+{
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        if (strcmp(setting_text(setting), setting_definitions[setting].preset) != 0)
+            report(FINE, "settings", "%s=%s", setting_definitions[setting].name,
+                   setting_text(setting));
+    if (setting_text(SETTING_EVENTS)[0])
+        counters_close(counters_open());
+    notices_keep_with(report_notice);
+}
+
+static int run(int argc, char **argv)
+{
+    if (next_option(argc, argv, "", (const struct option[]){{0}}) != -1 || optind < argc)
+        usage_error("doctor takes no arguments; it reads the PAPITRACE_ variables");
+    notices_reset(true);
+    settings_load();
+    describe_machine();
+    check_kernel();
+    check_cpu();
+    check_clock();
+    check_mpi();
+    check_output();
+    check_settings();
+    return worst == PROBLEM ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check this machine and the settings, with remedies",
+    .usage = "",
+    .help = "Checks kernel permission, CPU support, the clock, MPI, the output folder and the\n"
+            "PAPITRACE_ settings. The output is meant for pasting into a bug report. The exit\n"
+            "status is 1 if a problem would spoil the trace; a warning only limits it.\n",
+    .run = run};
