@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote lib -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 
-include_HEADERS = include/papitrace.h include/papitrace.f90
+include_HEADERS = include/papitrace.h include/papitrace.hpp include/papitrace.f90
 dist_doc_DATA = README.md LICENSE
 
 BUILT_SOURCES =

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -85,11 +86,24 @@ static void bare_reads(long count)
             exit(3);
 }
 
+/* With no descriptor to spare for counters, papitrace falls back on these two calls as well. */
+static void usage_reads(long count)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){7, 7});
+    struct rusage usage;
+    struct timespec time;
+    for (long i = 0; i < 2 * count; i++) {
+        getrusage(RUSAGE_THREAD, &usage);
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    }
+}
+
 static const struct work {
     const char *name;
     void (*run)(long count);
 } works[] = {{"clock", clock_reads}, {"handle", by_handle}, {"name", by_name},
-             {"papi", papi_reads},   {"read", bare_reads},  {"idle", idle}};
+             {"papi", papi_reads},   {"read", bare_reads},  {"usage", usage_reads},
+             {"idle", idle}};
 
 enum {
     SLICES = 50

@@ -90,7 +90,17 @@ def mpi() -> None:
         print("hpcc is left out: it needs Debian's hpcc package and Open MPI")
 
 
-SECTIONS = {"regions": regions, "mpi": mpi}
+def backends() -> None:
+    heading("Two counters, by backend")
+    hidden_cpu = {"LIBPFM_DISABLED_PMUS": ",".join("abcdghijklmnoqstuvwxyz")}
+    compare("PAPI", "two PAPI_read", pairs("papi", "handle", FEW, TWO_COUNTERS))
+    direct = pairs("read", "handle", FEW, {**TWO_COUNTERS, **hidden_cpu})
+    compare("perf_event_open", "two bare reads", direct)
+    last = pairs("usage", "handle", FEW, TWO_COUNTERS)
+    compare("getrusage and the CPU clock", "two of each call", last)
+
+
+SECTIONS = {"regions": regions, "backends": backends, "mpi": mpi}
 
 
 def main() -> None:

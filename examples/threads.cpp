@@ -1,5 +1,5 @@
-// Regions by handle, from several C++ threads: c++ threads.cpp -pthread -lpapitrace
-#include <papitrace.h>
+// Regions by handle and by scope, in several C++ threads: c++ threads.cpp -pthread -lpapitrace
+#include <papitrace.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -10,16 +10,14 @@
 static void sort_numbers(unsigned seed)
 {
     static const papitrace_region fill = papitrace_region_define("fill", __FILE__, __LINE__);
-    static const papitrace_region sort = papitrace_region_define("sort", __FILE__, __LINE__);
 
     papitrace_region_enter(fill);
     std::vector<unsigned long> numbers(200000);
     std::generate(numbers.begin(), numbers.end(), std::mt19937(seed));
     papitrace_region_leave(fill);
 
-    papitrace_region_enter(sort);
+    PAPITRACE_SCOPE("sort");
     std::sort(numbers.begin(), numbers.end());
-    papitrace_region_leave(sort);
     std::printf("median %lu\n", numbers[numbers.size() / 2]);
 }
 

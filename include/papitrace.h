@@ -21,7 +21,14 @@ enum {
     PAPITRACE_ERROR_BUSY = -4,      /* the call interrupted another on its own thread */
     PAPITRACE_ERROR_LIMIT = -5,     /* too many regions, too deep, or too long a name */
     PAPITRACE_ERROR_MEMORY = -6,
-    PAPITRACE_ERROR_OUTPUT = -7 /* the trace could not be written */
+    PAPITRACE_ERROR_OUTPUT = -7,  /* the trace could not be written */
+    PAPITRACE_ERROR_TOO_LATE = -8 /* a setting came after the trace had started */
+};
+
+enum {
+    PAPITRACE_ROLE_FUNCTION = 0,
+    PAPITRACE_ROLE_LOOP = 1,
+    PAPITRACE_ROLE_PHASE = 2
 };
 
 /* Zero is invalid. A handle stays valid across fork, and in a restarted trace. */
@@ -66,6 +73,43 @@ PAPITRACE_FUNCTION(papitrace_region, papitrace_region_define,
 PAPITRACE_FUNCTION(int, papitrace_region_enter, (papitrace_region region), ((void)region, 0));
 PAPITRACE_FUNCTION(int, papitrace_region_leave, (papitrace_region region), ((void)region, 0));
 
+/* Says what kind of code a region is, with a PAPITRACE_ROLE_ value. The default is a function. */
+PAPITRACE_FUNCTION(int, papitrace_region_set_role, (papitrace_region region, int role),
+                   ((void)region, (void)role, 0));
+
+/* Reads the counters in the middle of the named region, which must be open on this thread. */
+PAPITRACE_FUNCTION(int, papitrace_region_sample, (const char *name), ((void)name, 0));
+
+/* Records a value of your own, such as a residual, at this moment. `unit` may be NULL. A name may
+ * have 127 bytes, and a unit 31. */
+PAPITRACE_FUNCTION(int, papitrace_metric_int, (const char *name, const char *unit, int64_t value),
+                   ((void)name, (void)unit, (void)value, 0));
+PAPITRACE_FUNCTION(int, papitrace_metric_double, (const char *name, const char *unit, double value),
+                   ((void)name, (void)unit, (void)value, 0));
+
+/* Describes this visit to the innermost open region. A name may have 127 bytes, a string 511. */
+PAPITRACE_FUNCTION(int, papitrace_parameter_int, (const char *name, int64_t value),
+                   ((void)name, (void)value, 0));
+PAPITRACE_FUNCTION(int, papitrace_parameter_string, (const char *name, const char *value),
+                   ((void)name, (void)value, 0));
+
+/* Marks a point in this thread's trace. If `keep` is 0, the matching end discards all that the
+ * thread has recorded since. These nest, and are not regions themselves. */
+PAPITRACE_FUNCTION(int, papitrace_rewind_begin, (const char *name), ((void)name, 0));
+PAPITRACE_FUNCTION(int, papitrace_rewind_end, (const char *name, int keep),
+                   ((void)name, (void)keep, 0));
+
+/* Switches recording for all threads of the process. A region is in the trace, whole, exactly if
+ * recording was on when it began. The query gives 1 or 0. */
+PAPITRACE_FUNCTION(int, papitrace_recording_enable, (void), 0);
+PAPITRACE_FUNCTION(int, papitrace_recording_disable, (void), 0);
+PAPITRACE_FUNCTION(int, papitrace_recording_enabled, (void), 0);
+
+/* Gives a setting, named with or without PAPITRACE_, a value that wins over the environment. NULL
+ * takes that back. It must come before any other call and before MPI_Init, or between traces. */
+PAPITRACE_FUNCTION(int, papitrace_set, (const char *name, const char *value),
+                   ((void)name, (void)value, 0));
+
 /* Reads the settings now. Needed only to start a new trace after papitrace_finalize. */
 PAPITRACE_FUNCTION(int, papitrace_init, (void), 0);
 
@@ -80,6 +124,30 @@ PAPITRACE_FUNCTION(int, papitrace_is_finalized, (void), 0);
 /* A constant description of a return code; never NULL. */
 PAPITRACE_FUNCTION(const char *, papitrace_strerror, (int code),
                    ((void)code, "papitrace is disabled"));
+
+/* PAPITRACE_SCOPE("name"); makes a region of the rest of the enclosing block. In C it needs the
+ * cleanup attribute of GCC and Clang. papitrace.hpp has it for any C++ compiler. */
+#define PAPITRACE_JOIN_EXPANDED(a, b) a##b
+#define PAPITRACE_JOIN(a, b) PAPITRACE_JOIN_EXPANDED(a, b)
+#ifdef __GNUC__
+static inline papitrace_region papitrace_scope_enter(papitrace_region region)
+{
+    if (region != 0)
+        papitrace_region_enter(region);
+    return region;
+}
+
+static inline void papitrace_scope_leave(const papitrace_region *region)
+{
+    if (*region != 0)
+        papitrace_region_leave(*region);
+}
+
+#define PAPITRACE_SCOPE(name)                                                                      \
+    __attribute__((cleanup(papitrace_scope_leave), unused)) const papitrace_region PAPITRACE_JOIN( \
+        papitrace_scope_, __COUNTER__) =                                                           \
+        papitrace_scope_enter(papitrace_region_define(name, __FILE__, __LINE__))
+#endif
 
 #ifdef __cplusplus
 }

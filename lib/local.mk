@@ -1,6 +1,6 @@
 lib_LTLIBRARIES = lib/libpapitrace.la
 noinst_LTLIBRARIES = lib/libbase.la lib/libjournal.la lib/libcounters.la lib/libarchive.la \
-    lib/librecord.la lib/libadapter_fortran.la
+    lib/librecord.la lib/libadapter_fortran.la lib/libadapter_papi_hl.la
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
@@ -25,31 +25,40 @@ lib_libjournal_la_SOURCES = \
 
 lib_libcounters_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS)
 lib_libcounters_la_SOURCES = \
-    lib/counters/backend.h lib/counters/backend_papi.c lib/counters/backend_perf.c \
-    lib/counters/counters.c lib/counters/counters.h lib/counters/encoding.c \
-    lib/counters/encoding.h lib/counters/generic.c lib/counters/generic.h \
-    lib/counters/libraries.c lib/counters/libraries.h lib/counters/papi_library.c \
-    lib/counters/papi_library.h lib/counters/perf_descriptor.c lib/counters/perf_descriptor.h
+    lib/counters/backend.h lib/counters/backend_os.c lib/counters/backend_papi.c \
+    lib/counters/backend_perf.c lib/counters/catalog.c lib/counters/catalog.h \
+    lib/counters/core_types.c lib/counters/core_types.h lib/counters/counters.c \
+    lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h \
+    lib/counters/generic.c lib/counters/generic.h lib/counters/libraries.c \
+    lib/counters/libraries.h lib/counters/papi_library.c lib/counters/papi_library.h \
+    lib/counters/perf_descriptor.c lib/counters/perf_descriptor.h lib/counters/rdpmc.h \
+    lib/counters/selection.c lib/counters/selection.h
 
 lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
 lib_libarchive_la_SOURCES = \
     lib/archive/anchor.c lib/archive/anchor.h lib/archive/archive.c lib/archive/archive.h \
     lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c \
-    lib/archive/definitions.h lib/archive/folder.c lib/archive/folder.h \
-    lib/archive/global_definitions.c lib/archive/global_definitions.h \
+    lib/archive/definitions.h lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c \
+    lib/archive/folder.h lib/archive/global_definitions.c lib/archive/global_definitions.h \
     lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/process.c \
     lib/archive/process.h lib/archive/process_mpi.c lib/archive/replay.c lib/archive/replay.h \
-    lib/archive/replay_mpi.c lib/archive/replay_state.h lib/archive/team_callbacks.c \
+    lib/archive/replay_mpi.c lib/archive/replay_regions.c lib/archive/replay_regions.h \
+    lib/archive/replay_state.h lib/archive/replay_values.c lib/archive/team_callbacks.c \
     lib/archive/team_callbacks.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
     lib/archive/writer.h
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
-    lib/record/api.c lib/record/api.h lib/record/clock_sync.c lib/record/clock_sync.h \
-    lib/record/finish.c lib/record/finish.h lib/record/output.c lib/record/output.h \
-    lib/record/record.c lib/record/record.h lib/record/recorder.c lib/record/recorder.h \
-    lib/record/regions.c lib/record/regions.h lib/record/samples.c lib/record/samples.h \
-    lib/record/session.c lib/record/session.h lib/record/tallies.c lib/record/tallies.h
+    lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/clock_sync.c \
+    lib/record/clock_sync.h lib/record/control.c lib/record/control.h lib/record/finish.c \
+    lib/record/finish.h lib/record/output.c lib/record/output.h lib/record/record.c \
+    lib/record/record.h lib/record/recorder.c lib/record/recorder.h lib/record/regions.c \
+    lib/record/regions.h lib/record/samples.c lib/record/samples.h lib/record/session.c \
+    lib/record/session.h lib/record/tallies.c lib/record/tallies.h
+
+lib_libadapter_papi_hl_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libadapter_papi_hl_la_SOURCES = \
+    lib/papi_hl/high_level.c
 
 lib_libadapter_fortran_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libadapter_fortran_la_SOURCES = \
@@ -68,7 +77,8 @@ endif
 # -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
 # dlclose, since threads still run our destructor when they end.
 lib_libpapitrace_la_SOURCES =
-lib_libpapitrace_la_LIBADD = lib/libadapter_fortran.la lib/librecord.la lib/libarchive.la \
+lib_libpapitrace_la_LIBADD = lib/libadapter_fortran.la lib/libadapter_papi_hl.la \
+    lib/librecord.la lib/libarchive.la \
     lib/libcounters.la lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
 lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/lib/exports.map

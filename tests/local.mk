@@ -9,7 +9,7 @@ tests_units_LDADD = lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/l
     $(OTF2_LIBS) $(CHECK_LIBS)
 tests_units_SOURCES = \
     tests/unit/main.c tests/unit/suites.h tests/unit/test_archive.c tests/unit/test_base.c \
-    tests/unit/test_journal.c
+    tests/unit/test_counters.c tests/unit/test_journal.c
 
 endif
 

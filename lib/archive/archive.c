@@ -10,6 +10,7 @@
 #include "base/guard.h"
 #include "base/notice.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -30,6 +31,7 @@ struct replayed {
 
 struct build {
     const struct archive_job *job;
+    struct archive_options options;
     char directory[PATH_MAX];
     struct writer writer;
     struct definitions definitions;
@@ -37,6 +39,19 @@ struct build {
     struct id_mapping global_ids;
     struct buffer offsets; /* of struct clock_offsets, by global clock id */
 };
+
+struct archive_options archive_options_from_settings(void)
+{
+    struct archive_options options = {.event_chunk_size = setting_number(SETTING_EVENT_CHUNK_SIZE),
+                                      .definition_chunk_size =
+                                          setting_number(SETTING_DEFINITION_CHUNK_SIZE)};
+    text_format(options.name, sizeof options.name, "%s", setting_text(SETTING_ARCHIVE_NAME));
+    text_format(options.description, sizeof options.description, "%s",
+                setting_text(SETTING_DESCRIPTION));
+    text_format(options.machine_name, sizeof options.machine_name, "%s",
+                setting_text(SETTING_MACHINE_NAME));
+    return options;
+}
 
 static void write_location(struct build *build, struct process *process,
                            const struct thread_snapshot *thread, struct replayed *replayed)
@@ -151,9 +166,9 @@ static void set_definition_chunk_size(struct build *build)
     for (size_t i = 0; i < build->job->source_count; i++)
         needed = MAX_OF(needed, local_definitions_record_size(&build->replayed[i].ids));
     needed = team_maximum(build->job->team, needed + RECORD_OVERHEAD);
-    uint64_t size = OTF2_CHUNK_SIZE_MIN;
+    uint64_t size = build->options.definition_chunk_size;
     while (size < needed && size < OTF2_CHUNK_SIZE_MAX)
-        size *= 2;
+        size = MIN_OF(size * 2, OTF2_CHUNK_SIZE_MAX);
     writer_check(&build->writer, OTF2_Archive_SetDefChunkSize(
                                      build->writer.archive,
                                      build->job->team->rank == 0 ? size : OTF2_UNDEFINED_UINT64));
@@ -176,14 +191,19 @@ static void write_local_definitions(struct build *build)
         writer_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
 }
 
-static const char *first_command(const struct definitions *definitions)
+static uint64_t first_command(struct definitions *definitions)
 {
     for (uint32_t id = 0; id < definitions_count(definitions, DEF_REGION); id++) {
         const struct region_row *region = definitions_row(definitions, DEF_REGION, id);
         if (region->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM)
-            return definitions_string(definitions, region->canonical_name);
+            return region->canonical_name;
     }
-    return "";
+    return NO_ID;
+}
+
+static uint64_t given_or(struct definitions *definitions, const char *given, uint64_t otherwise)
+{
+    return given[0] ? definitions_add_string(definitions, given) : otherwise;
 }
 
 static void write_overview(struct build *build)
@@ -193,11 +213,14 @@ static void write_overview(struct build *build)
     collect_notices(build);
 
     const struct name_row *first_node = definitions_row(definitions, DEF_NODE, 0);
-    char machine[256];
-    text_format(machine, sizeof machine, "%s", definitions_string(definitions, first_node->name));
-    anchor_describe(&build->writer, definitions, machine, first_command(definitions));
+    uint64_t machine = given_or(definitions, build->options.machine_name, first_node->name);
+    uint64_t description =
+        given_or(definitions, build->options.description, first_command(definitions));
+    anchor_describe(&build->writer, definitions, definitions_string(definitions, machine),
+                    definitions_string(definitions, description));
     global_definitions_write(&build->writer, definitions,
-                             BUFFER_ITEMS(&build->offsets, struct clock_offsets), machine);
+                             BUFFER_ITEMS(&build->offsets, struct clock_offsets),
+                             (uint32_t)machine);
 }
 
 /* Every member takes the same path through here, because each branch follows an agreement. */
@@ -233,19 +256,22 @@ static void release(struct build *build)
 bool archive_build(const struct archive_job *job)
 {
     const struct team *team = job->team;
-    struct build build = {.job = job};
+    struct build build = {.job = job, .options = job->options};
+    team_broadcast_bytes(team, &build.options, sizeof build.options);
     path_format(build.directory, "%s/" JOURNALS_DIRECTORY "/building", job->folder);
     if (team->rank == 0)
         directory_remove_tree(build.directory);
 
     struct writer *writer = &build.writer;
-    bool written = writer_open(writer, team, build.directory, "traces", OTF2_CHUNK_SIZE_MIN) &&
+    bool written = writer_open(writer, team, build.directory, build.options.name,
+                               build.options.event_chunk_size) &&
                    write_all(&build);
     if (!written && !writer->failed)
         writer->archive = NULL; /* another member failed, and half an archive cannot be closed */
     writer_close(writer);
     written = all_well(&build) && written;
-    if (written && team->rank == 0 && !folder_publish(build.directory, job->folder, "traces"))
+    if (written && team->rank == 0 &&
+        !folder_publish(build.directory, job->folder, build.options.name))
         writer_fail(writer, text_of_error(errno));
     written = all_well(&build) && written;
     release(&build);

@@ -10,6 +10,16 @@ struct archive_source {
     const char *journal; /* its directory, or NULL if the rank has none */
 };
 
+struct archive_options {
+    char name[128];
+    char description[1024]; /* "" for the command line */
+    char machine_name[256]; /* "" for the first host */
+    uint64_t event_chunk_size;
+    uint64_t definition_chunk_size; /* raised if a definition needs it */
+};
+
+struct archive_options archive_options_from_settings(void);
+
 /* The members' sources, taken in the members' order, are the ranks 0 to process_count - 1. */
 struct archive_job {
     const struct team *team;
@@ -17,6 +27,7 @@ struct archive_job {
     uint32_t process_count;
     const struct archive_source *sources;
     size_t source_count;
+    struct archive_options options; /* the first member's count */
 };
 
 /* Collective. True on every member once the archive is whole and in place. Otherwise a notice has

@@ -62,6 +62,7 @@ static const struct schema schemas[DEF_KIND_COUNT] = {
                          {REFERS(member_list_row, earlier, DEF_MEMBER_LIST),
                           REFERS(member_list_row, member, DEF_MEMBER)}},
     [DEF_CLASS] = {ALL_KEY(class_row), {REFERS(class_row, members, DEF_MEMBER_LIST)}},
+    [DEF_PARAMETER] = {ALL_KEY(parameter_row), {REFERS(parameter_row, name, DEF_STRING)}},
     [DEF_ATTRIBUTE] = {ALL_KEY(attribute_row),
                        {REFERS(attribute_row, name, DEF_STRING),
                         REFERS(attribute_row, description, DEF_STRING)}},

@@ -30,6 +30,7 @@ enum definition_kind {
     DEF_MEMBER_LIST,
     DEF_CLASS,
     DEF_ATTRIBUTE,
+    DEF_PARAMETER,
     DEF_KIND_COUNT
 };
 
@@ -105,6 +106,10 @@ struct class_row {
 
 struct attribute_row {
     uint64_t name, description, type;
+};
+
+struct parameter_row {
+    uint64_t name, type;
 };
 
 struct definitions {

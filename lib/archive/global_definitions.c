@@ -122,8 +122,9 @@ static void write_regions(const struct context *context)
         const struct region_row *region = row_of(context, DEF_REGION, id);
         WRITE(context, Region, id, (uint32_t)region->name, (uint32_t)region->canonical_name,
               context->words[WORD_EMPTY], (OTF2_RegionRole)region->role,
-              (OTF2_Paradigm)region->paradigm, OTF2_REGION_FLAG_NONE, (uint32_t)region->file,
-              (uint32_t)region->line, 0);
+              (OTF2_Paradigm)region->paradigm,
+              region->role == ROLE_PHASE ? OTF2_REGION_FLAG_PHASE : OTF2_REGION_FLAG_NONE,
+              (uint32_t)region->file, (uint32_t)region->line, 0);
     }
 }
 
@@ -163,15 +164,21 @@ static void write_comms(const struct context *context)
     }
 }
 
+static OTF2_MetricMode mode_of(const struct member_row *member)
+{
+    if (member->source == SOURCE_USER)
+        return OTF2_METRIC_ABSOLUTE_POINT;
+    return member->flags & COUNTER_INSTANT ? OTF2_METRIC_ABSOLUTE_NEXT
+                                           : OTF2_METRIC_ACCUMULATED_START;
+}
+
 static void write_metrics(const struct context *context)
 {
     for (uint32_t id = 0; id < count_of(context, DEF_MEMBER); id++) {
         const struct member_row *member = row_of(context, DEF_MEMBER, id);
         WRITE(context, MetricMember, id, (uint32_t)member->name, (uint32_t)member->description,
-              (OTF2_MetricType)member->source,
-              member->flags & COUNTER_INSTANT ? OTF2_METRIC_ABSOLUTE_NEXT
-                                              : OTF2_METRIC_ACCUMULATED_START,
-              member_value_type(member), OTF2_BASE_DECIMAL, 0, (uint32_t)member->unit);
+              (OTF2_MetricType)member->source, mode_of(member), member_value_type(member),
+              OTF2_BASE_DECIMAL, 0, (uint32_t)member->unit);
     }
     for (uint32_t id = 0; id < count_of(context, DEF_CLASS); id++) {
         const struct class_row *class = row_of(context, DEF_CLASS, id);
@@ -194,6 +201,11 @@ static void write_attributes(const struct context *context)
         WRITE(context, Attribute, id, (uint32_t)attribute->name, (uint32_t)attribute->description,
               (OTF2_Type)attribute->type);
     }
+    for (uint32_t id = 0; id < count_of(context, DEF_PARAMETER); id++) {
+        const struct parameter_row *parameter = row_of(context, DEF_PARAMETER, id);
+        WRITE(context, Parameter, id, (uint32_t)parameter->name,
+              (OTF2_ParameterType)parameter->type);
+    }
 }
 
 static void write_files(const struct context *context)
@@ -211,7 +223,7 @@ static void write_files(const struct context *context)
 }
 
 void global_definitions_write(struct writer *writer, struct definitions *definitions,
-                              const struct clock_offsets *offsets, const char *machine_name)
+                              const struct clock_offsets *offsets, OTF2_StringRef machine_name)
 {
     struct context context = {writer,
                               OTF2_Archive_GetGlobalDefWriter(writer->archive),
@@ -220,7 +232,6 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
                               {0}};
     for (size_t i = 0; i < WORD_COUNT; i++)
         context.words[i] = definitions_add_string(definitions, word_texts[i]);
-    OTF2_StringRef machine = definitions_add_string(definitions, machine_name);
     if (!context.out || definitions->failed) {
         writer_fail(writer, "out of memory");
         return;
@@ -229,7 +240,7 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
     for (uint32_t id = 0; id < definitions_count(definitions, DEF_STRING); id++)
         WRITE(&context, String, id, definitions_string(definitions, id));
     write_paradigms(&context);
-    write_system(&context, machine);
+    write_system(&context, machine_name);
     write_regions(&context);
     write_groups(&context);
     write_comms(&context);

@@ -15,6 +15,6 @@ uint64_t global_definitions_record_size(const struct definitions *definitions);
 
 /* `offsets` has an entry for each row of DEF_CLOCK. */
 void global_definitions_write(struct writer *writer, struct definitions *definitions,
-                              const struct clock_offsets *offsets, const char *machine_name);
+                              const struct clock_offsets *offsets, OTF2_StringRef machine_name);
 
 #endif

@@ -63,10 +63,15 @@ static void read_counter(struct process *process, struct cursor *fields)
     if (!row)
         return;
     row->name = string_of(process, cursor_text(fields));
-    row->description = string_of(process, cursor_text(fields));
+    const char *description = cursor_text(fields);
     row->unit = string_of(process, cursor_text(fields));
     row->source = cursor_number(fields) & 3;
     row->flags |= cursor_number(fields) | MEMBER_DEFINED;
+    char full[1024];
+    text_format(full, sizeof full, "%.900s%s", description,
+                row->flags & COUNTER_ESTIMATE ? ". An estimate, scaled up from multiplexed counts"
+                                              : "");
+    row->description = string_of(process, full);
 }
 
 const struct member_row *process_counter(const struct process *process, uint64_t id)

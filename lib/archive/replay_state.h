@@ -20,12 +20,20 @@ struct replay {
 
     uint64_t counter_set;
     uint32_t metric; /* the set's class */
+    uint64_t members;
     uint8_t counter_count;
     uint64_t stored_values[COUNTERS_PER_SET_MAX]; /* what the next differences add to */
     OTF2_Type types[COUNTERS_PER_SET_MAX];
     OTF2_MetricValue values[COUNTERS_PER_SET_MAX];
 
     OTF2_AttributeList *attributes; /* OTF2 empties it with each record that carries it */
+
+    bool off;
+    bool discarding;
+    bool unusual; /* off, discarding, or with tallies waiting: no Enter or Leave is plain */
+    struct buffer discards;
+    size_t next_discard;
+    uint64_t next_boundary; /* the offset at which `discarding` may change */
 
     /* Failed polls since the last Enter or Leave. */
     size_t tally_count;
@@ -50,6 +58,12 @@ static inline bool replay_knows(const struct replay *replay, enum definition_kin
 /* Adds a number to the attributes of the next record that carries them. */
 void replay_attach(struct replay *replay, const char *name, const char *description,
                    uint64_t value);
+
+void replay_choose_counter_set(struct replay *replay, uint64_t set);
+void replay_free_sample(struct replay *replay);
+
+/* False if the record is no metric or parameter of the user's. */
+bool replay_annotation(struct replay *replay, struct record *record);
 
 /* False if the record is none of MPI's. */
 bool replay_mpi_record(struct replay *replay, struct record *record);

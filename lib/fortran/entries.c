@@ -40,6 +40,13 @@
         papitrace_##name();                                                                        \
     }
 
+#define NAMED_SUBROUTINE(entry)                                                                    \
+    SUBROUTINE(entry, (const char *name), (, size_t name_length), name, name_length)               \
+    {                                                                                              \
+        C_STRING(copy, name);                                                                      \
+        return papitrace_##entry(copy.text);                                                       \
+    }
+
 #define QUERY_SUBROUTINE(name)                                                                     \
     SUBROUTINE(name, (int *answer), (), answer)                                                    \
     {                                                                                              \
@@ -51,12 +58,6 @@ SUBROUTINE(region_begin, (const char *name), (, size_t name_length), name, name_
 {
     C_STRING(copy, name);
     return api_region_begin_copied(copy.text, name);
-}
-
-SUBROUTINE(region_end, (const char *name), (, size_t name_length), name, name_length)
-{
-    C_STRING(copy, name);
-    return papitrace_region_end(copy.text);
 }
 
 SUBROUTINE(region_define,
@@ -89,6 +90,59 @@ SUBROUTINE(strerror, (const int *code, char *message), (, size_t message_length)
     return PAPITRACE_OK;
 }
 
+SUBROUTINE(region_set_role, (const papitrace_region *region, const int *role), (), region, role)
+{
+    return papitrace_region_set_role(*region, *role);
+}
+
+SUBROUTINE(rewind_end, (const char *name, const int *keep), (, size_t name_length), name, keep,
+           name_length)
+{
+    C_STRING(copy, name);
+    return papitrace_rewind_end(copy.text, *keep != 0);
+}
+
+#define METRIC_SUBROUTINE(entry, function, type)                                                   \
+    SUBROUTINE(entry, (const char *name, const char *unit, const type *value),                     \
+               (, size_t name_length, size_t unit_length), name, unit, value, name_length,         \
+               unit_length)                                                                        \
+    {                                                                                              \
+        C_STRING(name_copy, name);                                                                 \
+        C_STRING(unit_copy, unit);                                                                 \
+        return function(name_copy.text, unit_copy.text, *value);                                   \
+    }
+
+#define PARAMETER_SUBROUTINE(entry, type)                                                          \
+    SUBROUTINE(entry, (const char *name, const type *value), (, size_t name_length), name, value,  \
+               name_length)                                                                        \
+    {                                                                                              \
+        C_STRING(copy, name);                                                                      \
+        return papitrace_parameter_int(copy.text, *value);                                         \
+    }
+
+#define TWO_STRING_SUBROUTINE(entry)                                                               \
+    SUBROUTINE(entry, (const char *name, const char *value),                                       \
+               (, size_t name_length, size_t value_length), name, value, name_length,              \
+               value_length)                                                                       \
+    {                                                                                              \
+        C_STRING(name_copy, name);                                                                 \
+        C_STRING(value_copy, value);                                                               \
+        return papitrace_##entry(name_copy.text, value_copy.text);                                 \
+    }
+
+METRIC_SUBROUTINE(metric_int, papitrace_metric_int, int64_t)
+METRIC_SUBROUTINE(metric_int32, papitrace_metric_int, int32_t)
+METRIC_SUBROUTINE(metric_double, papitrace_metric_double, double)
+PARAMETER_SUBROUTINE(parameter_int, int64_t)
+PARAMETER_SUBROUTINE(parameter_int32, int32_t)
+TWO_STRING_SUBROUTINE(parameter_string)
+TWO_STRING_SUBROUTINE(set)
+NAMED_SUBROUTINE(region_end)
+NAMED_SUBROUTINE(region_sample)
+NAMED_SUBROUTINE(rewind_begin)
+PLAIN_SUBROUTINE(recording_enable)
+PLAIN_SUBROUTINE(recording_disable)
+QUERY_SUBROUTINE(recording_enabled)
 PLAIN_SUBROUTINE(init)
 PLAIN_SUBROUTINE(finalize)
 QUERY_SUBROUTINE(is_initialized)

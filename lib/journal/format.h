@@ -94,6 +94,13 @@ enum record_kind {
     RECORD_FLUSH = 5,
     RECORD_STOP = 6,
     RECORD_TALLY = 7,
+    RECORD_SWITCH = 8,
+    RECORD_DISCARD = 9,
+    RECORD_SAMPLE = 10,
+    RECORD_LEAVE_BENEATH = 11,
+    RECORD_METRIC = 12,
+    RECORD_INTEGER_PARAMETER = 13,
+    RECORD_TEXT_PARAMETER = 14,
 
     RECORD_SEND = 16,
     RECORD_RECEIVE = 17,
@@ -142,11 +149,13 @@ enum {
 
 enum thread_flag {
     THREAD_CHANGES_COUNTERS = 1,
+    THREAD_DISCARDS = 2,
 };
 
 enum counter_flag {
     COUNTER_INSTANT = 1,
     COUNTER_DOUBLE = 2,
+    COUNTER_ESTIMATE = 4,
 };
 
 enum incomplete_flag {
@@ -181,7 +190,7 @@ enum paradigm {
 enum role {
     ROLE_FUNCTION = 1,
     ROLE_LOOP = 3,
-    ROLE_CODE = 4,
+    ROLE_PHASE = 4, /* "code", which the archive flags as a phase */
     ROLE_ATOMIC = 14,
     ROLE_BARRIER = 15,
     ROLE_ONE_TO_ALL = 23,

@@ -1,4 +1,4 @@
-/* The public functions of papitrace.h. */
+/* The public functions for regions, and for the life of a trace. */
 #include "papitrace.h"
 
 #include "base/guard.h"
@@ -7,7 +7,7 @@
 #include "record/finish.h"
 #include "record/record.h"
 
-static NOINLINE int reject_null_name(void)
+NOINLINE int api_reject_null_name(void)
 {
     recorder_ready();
     notice_once("a call with a NULL name is ignored");
@@ -48,20 +48,22 @@ static ALWAYS_INLINE int begin(const char *name, const void *address)
 
 int papitrace_region_begin(const char *name)
 {
-    return likely(name) ? begin(name, name) : reject_null_name();
+    return likely(name) ? begin(name, name) : api_reject_null_name();
 }
 
 int api_region_begin_copied(const char *copy, const void *original)
 {
-    return likely(copy) ? begin(copy, original) : reject_null_name();
+    return likely(copy) ? begin(copy, original) : api_reject_null_name();
 }
 
-static NOINLINE int end_not_innermost(const char *name)
+NOINLINE int api_with_open_region(const char *name, int (*action)(uint32_t region))
 {
+    if (!name)
+        return api_reject_null_name();
     struct region_description description = user_region(name);
     const struct region *region = region_find(&description);
     if (region)
-        return record_leave_rarely(region->id);
+        return action(region->id);
     int status = recorder_ready();
     if (status == RECORDER_IGNORES || status == PAPITRACE_ERROR_FINALIZED)
         return PAPITRACE_OK;
@@ -71,17 +73,17 @@ static NOINLINE int end_not_innermost(const char *name)
 int papitrace_region_end(const char *name)
 {
     if (unlikely(!name))
-        return reject_null_name();
+        return api_reject_null_name();
     const struct region *innermost = regions_by_id[(uint32_t)*this_recorder->top];
     if (unlikely(!innermost || strcmp(name, innermost->name) != 0))
-        return end_not_innermost(name);
+        return api_with_open_region(name, record_leave_rarely);
     return record_leave(innermost->id);
 }
 
 papitrace_region papitrace_region_define(const char *name, const char *file, int line)
 {
     if (!name) {
-        reject_null_name();
+        api_reject_null_name();
         return 0;
     }
     struct region_description description = user_region(name);
@@ -145,6 +147,7 @@ const char *papitrace_strerror(int code)
         [-PAPITRACE_ERROR_LIMIT] = "too many regions, too deep a nesting, or too long a name",
         [-PAPITRACE_ERROR_MEMORY] = "out of memory",
         [-PAPITRACE_ERROR_OUTPUT] = "the trace could not be written; standard error says why",
+        [-PAPITRACE_ERROR_TOO_LATE] = "settings cannot change once the trace has started",
     };
     bool known = code <= 0 && code > -(int)COUNT_OF(descriptions);
     return known ? descriptions[-code] : "unknown papitrace code";

@@ -26,7 +26,7 @@ bool finish_is_pending(void)
 static bool claim(const char *wanted, bool must_be_new, bool heed_stagings)
 {
     struct folder_wish wish = {.folder = wanted,
-                               .archive_name = "traces",
+                               .archive_name = setting_text(SETTING_ARCHIVE_NAME),
                                .must_be_new = must_be_new,
                                .heed_stagings = heed_stagings,
                                .own_staging = journal_is_open() ? journal_directory() : NULL};
@@ -65,15 +65,16 @@ static bool write_archive(const struct team *team, const char *directory, bool a
                               .folder = session.claimed,
                               .process_count = team->size,
                               .sources = &source,
-                              .source_count = 1};
+                              .source_count = 1,
+                              .options = archive_options_from_settings()};
     bool written = archive_build(&job);
     if (written) {
         archive_discard_journals(&job);
         output_tidy(&session.output);
     }
     if (written && announce)
-        say("trace written to %s/traces.otf2; open it in Vampir, or list it with otf2-print",
-            session.claimed);
+        say("trace written to %s/%s.otf2; open it in Vampir, or list it with otf2-print",
+            session.claimed, job.options.name);
     else if (!written && team->rank == 0)
         say("the journals are kept in %s", session.claimed);
     return written;
@@ -130,9 +131,9 @@ int finish_alone(void)
     if (!write_archive(&team_of_one, directory, !one_of_several))
         status = PAPITRACE_ERROR_OUTPUT;
     else if (one_of_several && launch.rank == 0)
-        say("each process writes its own trace, as MPI was not running: open %s/rank-N/traces.otf2 "
+        say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
             "in Vampir, or list it with otf2-print",
-            session.output.folder);
+            session.output.folder, setting_text(SETTING_ARCHIVE_NAME));
     end_writing();
     guard_leave(&guard);
     return status;
@@ -186,7 +187,7 @@ bool finish_join_team(const struct team *team)
     guard_enter_interruptible(&guard);
     guard_enter_locked(&locked);
     session_start();
-    bool records = journal_is_open() && session.state == SESSION_RUNNING;
+    bool records = session_open_journal();
     guard_leave(&locked);
 
     uint64_t recording = team_sum(team, records);

@@ -46,7 +46,7 @@ void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tic
     stream_end_record(stream, next);
 }
 
-static int reject_handle(void)
+int record_reject_handle(void)
 {
     notice_once("a region handle that papitrace_region_define never returned is ignored");
     return PAPITRACE_ERROR_ARGUMENT;
@@ -78,8 +78,7 @@ static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
     if (recorder->top >= recorder->last_frame &&
         (recorder->overflow_depth > 0 || !recorder_grow_stack(recorder)))
         return overflow(recorder, region);
-    if (state == REGION_RECORDED && !recorder_is_muted(recorder) &&
-        (!stream_needs_care(&recorder->stream) || recorder_take_care(recorder, true))) {
+    if (state == REGION_RECORDED && recorder_can_write(recorder)) {
         if (since)
             write_enter_since(recorder, region, since);
         else
@@ -98,7 +97,7 @@ int record_enter_since(uint32_t region, uint64_t tick)
     int status = recorder_ready();
     enum region_state state = region_state(region);
     if (unlikely(state == REGION_UNDEFINED))
-        return reject_handle();
+        return record_reject_handle();
     if (unlikely(status == PAPITRACE_ERROR_FINALIZED) &&
         regions_by_id[region]->paradigm == PARADIGM_USER)
         notice_once("region \"%.200s\" is not recorded: it began after the trace was written. "
@@ -127,17 +126,40 @@ static void close_top(struct recorder *recorder)
         recorder->top--;
 }
 
-static int leave_held(struct recorder *recorder, uint32_t region)
+const uint64_t *record_find_frame(const struct recorder *recorder, uint32_t region)
+{
+    const uint64_t *frame = recorder->top;
+    while (frame > recorder->frames && (uint32_t)*frame != region)
+        frame--;
+    return frame > recorder->frames ? frame : NULL;
+}
+
+/* The archive ends the regions above it too, and resumes them at once. */
+static void close_beneath(struct recorder *recorder, size_t level)
+{
+    uint64_t *frame = recorder->frames + level;
+    if (*frame <= REGION_ID_MAX) {
+        record_stamp(recorder);
+        record_long_form(recorder, RECORD_LEAVE_BENEATH, (uint32_t)*frame, recorder->stamp);
+    }
+    memmove(frame, frame + 1, (size_t)(recorder->top-- - frame) * sizeof *frame);
+    if (stream_is_open(&recorder->stream) && stream_needs_care(&recorder->stream))
+        recorder_take_care(recorder, true);
+}
+
+static ALWAYS_INLINE int leave_held(struct recorder *recorder, uint32_t region, bool may_overlap)
 {
     if (unlikely(recorder->overflow_depth > 0)) {
         recorder->top -= --recorder->overflow_depth == 0;
         return PAPITRACE_OK;
     }
-    const uint64_t *frame = recorder->top;
-    while (frame > recorder->frames && (uint32_t)*frame != region)
-        frame--;
-    if (unlikely(frame == recorder->frames))
+    const uint64_t *frame = record_find_frame(recorder, region);
+    if (unlikely(!frame))
         return PAPITRACE_ERROR_NOT_OPEN;
+    if (unlikely(frame < recorder->top) && may_overlap) {
+        close_beneath(recorder, (size_t)(frame - recorder->frames));
+        return PAPITRACE_OK;
+    }
     if (unlikely(frame < recorder->top))
         notice_once("region \"%.200s\" ended while \"%.200s\" was open inside it, so that was "
                     "ended too. End regions in the reverse order of their begins",
@@ -149,26 +171,36 @@ static int leave_held(struct recorder *recorder, uint32_t region)
 
 int record_report_not_open(const char *name)
 {
-    notice_once("the end of region \"%.200s\" is ignored: it is not open on this thread. Check "
+    notice_once("a call for region \"%.200s\" is ignored: it is not open on this thread. Check "
                 "the name against its begin",
                 name);
     return PAPITRACE_ERROR_NOT_OPEN;
 }
 
-int record_leave_rarely(uint32_t region)
+static int leave_checked(uint32_t region, bool may_overlap)
 {
     int status = recorder_ready();
     if (unlikely(region_state(region) == REGION_UNDEFINED))
-        return reject_handle();
+        return record_reject_handle();
     if (unlikely(status != PAPITRACE_OK))
         return status == RECORDER_IGNORES || status == PAPITRACE_ERROR_FINALIZED ? PAPITRACE_OK
                                                                                  : status;
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
-    status = leave_held(recorder, region);
+    status = leave_held(recorder, region, may_overlap);
     recorder_release(recorder);
     return likely(status == PAPITRACE_OK) ? status
                                           : record_report_not_open(regions_by_id[region]->name);
+}
+
+int record_leave_rarely(uint32_t region)
+{
+    return leave_checked(region, false);
+}
+
+int record_leave_overlapping(uint32_t region)
+{
+    return leave_checked(region, true);
 }
 
 bool record_close_all(void)

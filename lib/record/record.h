@@ -101,4 +101,11 @@ static inline void record_awaited_peer(uint64_t peer)
                               memory_order_relaxed);
 }
 
+/* Ends a region while those begun inside it stay open. */
+int record_leave_overlapping(uint32_t region);
+
+/* The innermost frame of a region, or NULL. */
+const uint64_t *record_find_frame(const struct recorder *recorder, uint32_t region);
+int record_reject_handle(void);
+
 #endif

@@ -8,6 +8,7 @@
 #include "journal/journal.h"
 #include "journal/room.h"
 #include "papitrace.h"
+#include "record/control.h"
 #include "record/record.h"
 #include "record/samples.h"
 
@@ -64,6 +65,7 @@ static void detach(struct recorder *recorder)
     recorder->counter_set = recorder->thread_flags = 0;
     recorder->stamp = recorder->tally_count = 0;
     recorder->stopped = false;
+    rewind_points_forget(recorder);
     mark_frames_unwritten(recorder);
 }
 
@@ -75,6 +77,7 @@ void recorder_detach(void)
 
 static void destroy(struct recorder *recorder)
 {
+    buffer_release(&recorder->rewind_points);
     pages_release(recorder->frames, recorder->frame_capacity * sizeof *recorder->frames);
     pages_release(recorder, sizeof *recorder);
 }
@@ -114,6 +117,7 @@ static bool create(void)
     if (has_exit_key)
         pthread_setspecific(exit_key, recorder);
     recorder->generation = session.generation;
+    recorder->rewind_points.paged = true;
     this_recorder = recorder;
     return true;
 }
@@ -133,6 +137,16 @@ static void stop(struct recorder *recorder)
     mark_frames_unwritten(recorder);
 }
 
+static void follow_switch(struct recorder *recorder)
+{
+    bool off = session.switched_off;
+    if (off != recorder->switched_off && stream_is_open(&recorder->stream))
+        RECORD_EVENT(recorder, RECORD_SWITCH, session.switch_tick, !off);
+    recorder->switched_off = off;
+    if (off)
+        recorder->open_gate |= GATE_MUTED;
+}
+
 static int refresh_locked(void)
 {
     session_start();
@@ -148,6 +162,7 @@ static int refresh_locked(void)
     recorder->open_gate = session_epoch();
     if (recorder->stopped || (journal_is_open() && room_is_exhausted()))
         stop(recorder);
+    follow_switch(recorder);
     recorder->gate = recorder->open_gate;
     return PAPITRACE_OK;
 }
@@ -200,7 +215,8 @@ static unsigned archive_expansion(const struct counters *counters)
 
 static bool open_stream(struct recorder *recorder)
 {
-    bool first_in_session = !journal_is_open();
+    bool first_in_session = !session.has_recorded;
+    session.has_recorded = true;
     bool opened = session_open_journal();
     if (opened) {
         uint32_t thread = syscall(SYS_gettid) == session.pid ? 0 : session.thread_count++;

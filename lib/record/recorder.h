@@ -2,6 +2,7 @@
 #ifndef PAPITRACE_RECORD_RECORDER_H
 #define PAPITRACE_RECORD_RECORDER_H
 
+#include "base/buffer.h"
 #include "journal/stream.h"
 #include "record/regions.h"
 #include "record/session.h"
@@ -43,7 +44,9 @@ struct recorder {
     uint32_t counter_set;
     uint32_t thread_flags;
     bool stopped; /* its stream takes no more records */
+    bool switched_off;
     int exit_rounds;
+    struct buffer rewind_points;
 
     /* The tallies that follow the last other record, which may still be added to in place. */
     uint8_t *tallies_end;
@@ -100,5 +103,24 @@ void recorder_set_flag(struct recorder *recorder, enum thread_flag flag);
 
 /* Gives back this thread's window and counters, after the session has stopped. Needs the lock. */
 void recorder_detach(void);
+
+/* Readies and holds this thread's recorder. Otherwise returns NULL, with a public code. */
+static inline struct recorder *recorder_acquire(int *status)
+{
+    *status = recorder_ready();
+    if (unlikely(*status != 0)) {
+        *status = *status == RECORDER_IGNORES ? 0 : *status;
+        return NULL;
+    }
+    recorder_hold(this_recorder);
+    return this_recorder;
+}
+
+/* True if a held recorder is to write a record of its own accord, and has room for one. */
+static inline bool recorder_can_write(struct recorder *recorder)
+{
+    return !recorder_is_muted(recorder) &&
+           (!stream_needs_care(&recorder->stream) || recorder_take_care(recorder, true));
+}
 
 #endif

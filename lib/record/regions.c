@@ -4,10 +4,13 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/pages.h"
+#include "base/settings.h"
+#include "base/text.h"
 #include "journal/journal.h"
 #include "papitrace.h"
 #include "record/session.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 
@@ -43,8 +46,27 @@ const struct region *region_find(const struct region_description *description)
     return region;
 }
 
-static void log_region(const struct region *region)
+static bool matches_any(const char *globs, const char *name)
 {
+    char glob[1024];
+    while (text_next_item(&globs, glob, sizeof glob))
+        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static enum region_state decide(const struct region *region)
+{
+    const char *included = setting_text(SETTING_INCLUDE);
+    bool wanted = !included[strspn(included, ",; ")] || matches_any(included, region->name);
+    return wanted && !matches_any(setting_text(SETTING_EXCLUDE), region->name) ? REGION_RECORDED
+                                                                               : REGION_EXCLUDED;
+}
+
+static void log_region(const struct region *region, enum region_state state)
+{
+    if (state != REGION_RECORDED)
+        return;
     const char *file = region->file;
     struct buffer *entry = journal_entry(ENTRY_REGION);
     buffer_put_number(entry, region->id);
@@ -95,12 +117,13 @@ static int add(const struct region_description *description, const struct region
     region->paradigm = (uint8_t)description->paradigm;
     region->role = (uint8_t)description->role;
     set_place(region, description);
-    log_region(region);
+    enum region_state state = decide(region);
+    log_region(region, state);
 
     _Atomic(const struct region *) *bucket = &buckets[region->hash % BUCKET_COUNT];
     regions_by_id[region->id] = region;
     region->next_in_bucket = atomic_load(bucket);
-    atomic_store(&region_states[region->id], REGION_RECORDED);
+    atomic_store(&region_states[region->id], (uint8_t)state);
     atomic_store(bucket, region);
     *added = region;
     return PAPITRACE_OK;
@@ -129,7 +152,7 @@ int region_define(const struct region_description *description, const struct reg
         status = add(description, region);
     } else if (!is_complete(*region, description)) {
         set_place(regions_by_id[(*region)->id], description);
-        log_region(*region);
+        log_region(*region, region_state((*region)->id));
     }
     guard_leave(&guard);
     return status;
@@ -138,5 +161,19 @@ int region_define(const struct region_description *description, const struct reg
 void regions_log_all(void)
 {
     for (uint32_t id = 1; id <= region_count; id++)
-        log_region(regions_by_id[id]);
+        log_region(regions_by_id[id], region_state(id));
+}
+
+void regions_filter_again(void)
+{
+    for (uint32_t id = 1; id <= region_count; id++)
+        atomic_store(&region_states[id], (uint8_t)decide(regions_by_id[id]));
+}
+
+void region_set_role(uint32_t id, enum role role)
+{
+    if (regions_by_id[id]->role == role)
+        return;
+    regions_by_id[id]->role = (uint8_t)role;
+    log_region(regions_by_id[id], region_state(id));
 }

@@ -50,7 +50,9 @@ const struct region *region_find(const struct region_description *description);
 /* Finds the region, or adds and logs it, starting the session if need be. Returns a public code. */
 int region_define(const struct region_description *description, const struct region **region);
 
-/* Logs every region into a new journal. Needs the library lock. */
+/* These need the library lock. The first two prepare the known regions for a new trace. */
+void regions_filter_again(void);
 void regions_log_all(void);
+void region_set_role(uint32_t id, enum role role);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/guard.h"
 #include "base/map.h"
 #include "base/notice.h"
+#include "base/settings.h"
 #include "counters/counters.h"
 #include "journal/journal.h"
 
@@ -73,8 +74,12 @@ void samples_log_revisions(struct recorder *recorder)
         return;
     counters->revised = false;
     for (size_t i = 0; i < counters->count; i++)
-        if (counters->list[i].erratic)
-            log_counter(&counters->list[i], true);
+        log_counter(&counters->list[i], true);
+    for (size_t i = 0; i < counters->count; i++)
+        if (counters->list[i].scaled && !setting_number(SETTING_MULTIPLEX))
+            notice("counter %s is an estimate, as it had to share the hardware with another user "
+                   "of counters. Record fewer events, or stop the other tool",
+                   counters->list[i].name);
 }
 
 uint8_t *samples_put_set(struct recorder *recorder, uint8_t *next)

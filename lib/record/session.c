@@ -94,7 +94,7 @@ static void begin_generation(void)
     session.pid = getpid();
     session.generation++;
     session.thread_count = 1; /* number 0 is kept for the main thread */
-    session.in_team = false;
+    session.in_team = session.has_recorded = false;
     session.claimed[0] = '\0';
     atomic_store(&interruptions, 0);
     session_advance_epoch();
@@ -107,6 +107,8 @@ void session_restart(void)
     clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
     if (!session.is_forked_child)
         output_choose(&session.output);
+    regions_filter_again();
+    session.switched_off = false;
     session.state = setting_number(SETTING_ENABLE) ? SESSION_RUNNING : SESSION_DISABLED;
     begin_generation();
     session_enforce_strict();
@@ -155,6 +157,19 @@ static void log_process(void)
     buffer_release(&command);
 }
 
+/* Whoever builds the archive later needs these. */
+static void log_settings(void)
+{
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        if (strcmp(setting_text(setting), setting_definitions[setting].preset) == 0)
+            continue;
+        struct buffer *entry = journal_entry(ENTRY_SETTING);
+        buffer_put_text(entry, setting_definitions[setting].name);
+        buffer_put_text(entry, setting_text(setting));
+        journal_entry_commit();
+    }
+}
+
 bool session_open_journal(void)
 {
     if (journal_is_open() || session.state != SESSION_RUNNING)
@@ -177,6 +192,7 @@ bool session_open_journal(void)
     first_tick = journal_log_clock_point();
     session.clock_point_due = 0;
     log_process();
+    log_settings();
     regions_log_all();
     samples_forget_definitions();
     notices_keep_with(log_notice);

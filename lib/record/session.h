@@ -23,7 +23,10 @@ struct session {
     uint32_t generation; /* changes with each new trace, and in a forked child */
     uint32_t thread_count;
     bool is_forked_child;
-    bool in_team; /* MPI is running, so the archive has to wait for all ranks */
+    bool has_recorded;
+    atomic_bool switched_off;
+    uint64_t switch_tick; /* when that last changed */
+    bool in_team;         /* MPI is running, so the archive has to wait for all ranks */
     struct output output;
     char claimed[PATH_MAX]; /* the folder of the archive, once it is ours */
     _Atomic uint64_t clock_point_due;

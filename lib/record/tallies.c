@@ -17,13 +17,12 @@ static void open_tally(struct recorder *recorder, uint32_t region)
 
 void record_first_tally(uint32_t region)
 {
-    if (region_state(region) != REGION_RECORDED || recorder_ready() != 0 ||
-        recorder_is_muted(this_recorder))
+    int status;
+    struct recorder *recorder =
+        region_state(region) == REGION_RECORDED ? recorder_acquire(&status) : NULL;
+    if (!recorder)
         return;
-    struct recorder *recorder = this_recorder;
-    recorder_hold(recorder);
-    if (!tally_add_in_place(recorder, region) &&
-        (!stream_needs_care(&recorder->stream) || recorder_take_care(recorder, true)))
+    if (recorder_can_write(recorder) && !tally_add_in_place(recorder, region))
         open_tally(recorder, region);
     recorder_release(recorder);
 }

@@ -1,8 +1,10 @@
 /* Commands that call papitrace. The word NULL stands for a null pointer. */
 #include "script.h"
 
+#include <errno.h>
 #include <papitrace.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -96,6 +98,61 @@ static int touch(char **arguments)
     return result;
 }
 
+static int rewind_begin(char **arguments)
+{
+    return call_with_buffer(papitrace_rewind_begin, arguments[0]);
+}
+
+static int keep(char **arguments)
+{
+    return papitrace_rewind_end(text(arguments[0]), 1);
+}
+
+static int discard(char **arguments)
+{
+    return papitrace_rewind_end(text(arguments[0]), 0);
+}
+
+static int sample(char **arguments)
+{
+    return call_with_buffer(papitrace_region_sample, arguments[0]);
+}
+
+static int role(char **arguments)
+{
+    return papitrace_region_set_role(handle_of(arguments[0]), (int)number(arguments[1]));
+}
+
+static int set(char **arguments)
+{
+    return papitrace_set(text(arguments[0]), text(arguments[1]));
+}
+
+/* metric NAME UNIT VALUE: a double if the value has a point. */
+static int metric(char **arguments)
+{
+    if (strchr(arguments[2], '.'))
+        return papitrace_metric_double(text(arguments[0]), text(arguments[1]),
+                                       strtod(arguments[2], NULL));
+    return papitrace_metric_int(text(arguments[0]), text(arguments[1]), number(arguments[2]));
+}
+
+/* parameter NAME VALUE: an integer if the value is one. */
+static int parameter(char **arguments)
+{
+    if (number(arguments[1]) != 0)
+        return papitrace_parameter_int(text(arguments[0]), number(arguments[1]));
+    return papitrace_parameter_string(text(arguments[0]), text(arguments[1]));
+}
+
+static int scope(char **arguments)
+{
+    PAPITRACE_SCOPE(arguments[0]);
+    run_block(arguments + 1);
+    errno = EDOM;
+    return 0;
+}
+
 #define PLAIN_COMMAND(name)                                                                        \
     static int name(char **arguments)                                                              \
     {                                                                                              \
@@ -103,6 +160,9 @@ static int touch(char **arguments)
         return papitrace_##name();                                                                 \
     }
 
+PLAIN_COMMAND(recording_enable)
+PLAIN_COMMAND(recording_disable)
+PLAIN_COMMAND(recording_enabled)
 PLAIN_COMMAND(init)
 PLAIN_COMMAND(finalize)
 PLAIN_COMMAND(is_initialized)
@@ -117,6 +177,18 @@ const struct command api_commands[] = {
     {"pairs", 2, 0, pairs},
     {"names", 2, 0, names},
     {"touch", 2, 0, touch},
+    {"rewind", 1, 0, rewind_begin},
+    {"keep", 1, 0, keep},
+    {"discard", 1, 0, discard},
+    {"sample", 1, 0, sample},
+    {"role", 2, 0, role},
+    {"set", 2, 0, set},
+    {"metric", 3, 0, metric},
+    {"parameter", 2, 0, parameter},
+    {"scope", 1, 1, scope},
+    {"on", 0, 0, recording_enable},
+    {"off", 0, 0, recording_disable},
+    {"is_on", 0, 0, recording_enabled},
     {"init", 0, 0, init},
     {"finalize", 0, 0, finalize},
     {"is_initialized", 0, 0, is_initialized},

@@ -1,10 +1,16 @@
 /* Commands for what a host program may do around papitrace. */
 #include "script.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -95,6 +101,38 @@ static int wait_for_file(char **arguments)
     return 0;
 }
 
+/* Does what a container's default profile does. */
+static int refuse_perf(char **arguments)
+{
+    (void)arguments;
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {sizeof filter / sizeof filter[0], filter};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+}
+
+/* exec PROGRAM ARGUMENT...: takes the rest of the script. */
+static int execute(char **arguments)
+{
+    return execvp(arguments[0], arguments);
+}
+
+static int is_loaded(char **arguments)
+{
+    char line[4096];
+    int found = 0;
+    FILE *mappings = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, mappings))
+        found |= strstr(line, arguments[0]) != NULL;
+    fclose(mappings);
+    return found;
+}
+
 const struct command host_commands[] = {
     {"spawn", 0, 1, spawn},
     {"join", 0, 0, join},
@@ -107,6 +145,9 @@ const struct command host_commands[] = {
     {"exit", 1, 0, exit_with},
     {"raise", 1, 0, raise_signal},
     {"say", 1, 0, say},
+    {"refuse_perf", 0, 0, refuse_perf},
+    {"exec", 1, 0, execute},
+    {"is_loaded", 1, 0, is_loaded},
     {"await", 1, 0, wait_for_file},
     {0},
 };

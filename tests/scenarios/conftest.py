@@ -20,19 +20,18 @@ def run(tmp_path, compiler):
 
 
 @pytest.fixture(scope="session")
-def papi_counts(compiler):
-    """Tells whether PAPI, on its own, can count an event here."""
+def papi_has(compiler):
+    """Tells whether PAPI, on its own, has a component or can count an event here."""
     probe = compiler.build("papi_probe.c", flags=tuple(PAPI), libraries=("-lpapi",))
     return lambda event: subprocess.run([probe, event]).returncode == 0
 
 
 @pytest.fixture(scope="session")
-def software_defined(compiler, papi_counts):
+def software_defined(compiler, papi_has):
     """A program with software-defined events."""
-    try:
-        return compiler.build("software_defined.c", flags=(*PAPI, "-Wl,--no-as-needed", "-lsde"))
-    except subprocess.CalledProcessError:
+    if not papi_has("sde"):
         pytest.skip("this PAPI was built without software-defined events")
+    return compiler.build("software_defined.c", flags=(*PAPI, "-Wl,--no-as-needed", "-lsde"))
 
 
 @pytest.fixture(scope="session")

@@ -72,8 +72,8 @@ class Compiler:
     def mpi(self, *sources, **options):
         return self.build(*sources, compiler=BUILD.mpicc + " -DWITH_MPI", **options)
 
-    def script(self, mpi=False, **options):
-        sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c")
+    def script(self, *extra_sources, mpi=False, **options):
+        sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c", *extra_sources)
         return (self.mpi if mpi else self.build)(*sources, **options)
 
 

@@ -29,8 +29,8 @@ def test_spills_never_count_as_a_regions_faults(run):
     assert {visit.count(FAULTS) for visit in trace.visits("tiny")} == {0}
 
 
-def test_papi_counts_where_it_can(run, papi_counts):
-    if not papi_counts(FAULTS):
+def test_papi_counts_where_it_can(run, papi_has):
+    if not papi_has(FAULTS):
         pytest.skip("PAPI's perf_event component does not work on this machine")
     trace = run.script(TOUCH, EVENTS=FAULTS).trace
     assert trace.counters[FAULTS].metric_type == otf2.MetricType.PAPI

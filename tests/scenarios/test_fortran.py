@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import otf2
 import pytest
 from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, needs_mpi
 from traces import kind_of
@@ -20,6 +21,11 @@ def test_the_module_old_code_and_c_share_a_trace(run, compiler):
     assert outcome.trace.shape() == f"outer(step(kernel) old(step) {'x' * 280})"
     step = outcome.trace.region("step")
     assert (step.source_file, step.begin_line_number) == ("mixed.f90", 17)
+    assert step.region_role == otf2.RegionRole.LOOP
+    assert outcome.trace.facts["Machine name"] == "Orion"
+    small, large, solver, cells, residual = outcome.trace.visits("step")[0].events
+    assert (small.value, large.value, solver.string) == (-7, 2**40, "cg")
+    assert (cells.values, residual.values) == ([12], [0.25])
 
 
 def test_the_module_offers_the_whole_interface():

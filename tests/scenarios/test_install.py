@@ -16,7 +16,7 @@ def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     exported = {line.split()[-1] for line in table.splitlines()}
     header = (SOURCE / "include/papitrace.h").read_text()
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
-    in_c = {name for name in exported if not re.match(r"MPI_|mpi_|papitrace_\w+_$", name)}
+    in_c = {name for name in exported if not re.match(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$", name)}
     assert in_c == declared
 
 

@@ -57,6 +57,7 @@ class Timeline:
         self.events = []
         self.sample = None
         self.totals = {}
+        self.off = False
 
     def add(self, event):
         assert not self.events or event.time >= self.events[-1].time, "time runs backwards"
@@ -66,6 +67,7 @@ class Timeline:
             self.sample = event
         elif kind == "Enter":
             visit = Visit(event.region, self.location, event.time, self.take_sample(event))
+            visit.attributes = {a.name: v for a, v in (event.attributes or {}).items()}
             self.stack[-1].children.append(visit)
             self.stack.append(visit)
             self.visits.append(visit)
@@ -73,13 +75,17 @@ class Timeline:
             visit = self.stack.pop()
             assert visit.region is event.region, "regions are not nested"
             visit.end, visit.counters_after = event.time, self.take_sample(event)
-            visit.attributes = {a.name: v for a, v in (event.attributes or {}).items()}
+            visit.attributes.update({a.name: v for a, v in (event.attributes or {}).items()})
+        elif kind == "MeasurementOnOff":
+            assert self.off != (event.measurement_mode == otf2.MeasurementMode.OFF)
+            self.off = not self.off
         else:
             if kind.startswith(("Mpi", "NonBlocking", "Rma", "Io")):
                 assert self.stack[-1].region.paradigm == otf2.Paradigm.MPI
             self.stack[-1].events.append(event)
 
     def take_sample(self, event):
+        assert not self.off, "a region begins or ends while recording is off"
         sample, self.sample = self.sample, None
         if sample is None:
             assert not self.totals, "a strict metric is missing"
@@ -152,7 +158,7 @@ class Trace:
 
     def check_timelines(self):
         for location, line in self.timelines.items():
-            assert line.stack == [line.root], "a region is never left"
+            assert line.stack == [line.root] and not line.off, "a region is never left"
             assert len(line.events) == location.number_of_events
             for event in line.events[:1] + line.events[-1:]:
                 assert 0 <= event.time - self.clock.global_offset <= self.clock.trace_length

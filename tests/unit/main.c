@@ -7,6 +7,7 @@ int main(void)
     tcase_set_timeout(tests, 120);
     add_base_tests(tests);
     add_journal_tests(tests);
+    add_counter_tests(tests);
     add_archive_tests(tests);
     suite_add_tcase(suite, tests);
 
