@@ -10,18 +10,19 @@ lib_libbase_la_SOURCES = \
     lib/base/descriptors.c lib/base/descriptors.h lib/base/files.c lib/base/files.h \
     lib/base/guard.c lib/base/guard.h lib/base/hash.c lib/base/hash.h lib/base/imports.c \
     lib/base/imports.h lib/base/map.c lib/base/map.h lib/base/notice.c lib/base/notice.h \
-    lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/settings.c \
-    lib/base/settings.h lib/base/team.c lib/base/team.h lib/base/text.c lib/base/text.h \
-    lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
+    lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/rank_list.c \
+    lib/base/rank_list.h lib/base/settings.c lib/base/settings.h lib/base/team.c lib/base/team.h \
+    lib/base/text.c lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
 
 lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libjournal_la_SOURCES = \
     lib/journal/file.c lib/journal/file.h lib/journal/format.h lib/journal/journal.c \
     lib/journal/journal.h lib/journal/log_reader.c lib/journal/log_reader.h \
-    lib/journal/members.c lib/journal/members.h lib/journal/room.c lib/journal/room.h \
-    lib/journal/snapshot.c lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h \
-    lib/journal/stream_reader.c lib/journal/stream_reader.h lib/journal/window.c \
-    lib/journal/window.h
+    lib/journal/members.c lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h \
+    lib/journal/room.c lib/journal/room.h lib/journal/snapshot.c lib/journal/snapshot.h \
+    lib/journal/stream.c lib/journal/stream.h lib/journal/stream_reader.c \
+    lib/journal/stream_reader.h lib/journal/window.c lib/journal/window.h \
+    lib/journal/window_copy.c lib/journal/window_copy.h
 
 lib_libcounters_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS)
 lib_libcounters_la_SOURCES = \
@@ -40,12 +41,12 @@ lib_libarchive_la_SOURCES = \
     lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c \
     lib/archive/definitions.h lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c \
     lib/archive/folder.h lib/archive/global_definitions.c lib/archive/global_definitions.h \
-    lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/process.c \
-    lib/archive/process.h lib/archive/process_mpi.c lib/archive/replay.c lib/archive/replay.h \
-    lib/archive/replay_mpi.c lib/archive/replay_regions.c lib/archive/replay_regions.h \
-    lib/archive/replay_state.h lib/archive/replay_values.c lib/archive/team_callbacks.c \
-    lib/archive/team_callbacks.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
-    lib/archive/writer.h
+    lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/losses.c \
+    lib/archive/losses.h lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
+    lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
+    lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
+    lib/archive/replay_values.c lib/archive/team_callbacks.c lib/archive/team_callbacks.h \
+    lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c lib/archive/writer.h
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
@@ -104,8 +105,9 @@ lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
     lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/completion.c \
     lib/mpi/completion.h lib/mpi/fortran.c lib/mpi/fortran.h lib/mpi/groups.c lib/mpi/groups.h \
     lib/mpi/hooks.h lib/mpi/io.c lib/mpi/io.h lib/mpi/lifecycle.c lib/mpi/lifecycle.h \
-    lib/mpi/linkage.c lib/mpi/linkage.h lib/mpi/messages.c lib/mpi/messages.h lib/mpi/objects.c \
-    lib/mpi/objects.h lib/mpi/requests.c lib/mpi/requests.h lib/mpi/rma.c lib/mpi/rma.h
+    lib/mpi/linkage.c lib/mpi/linkage.h lib/mpi/messages.c lib/mpi/messages.h lib/mpi/mpi_team.c \
+    lib/mpi/mpi_team.h lib/mpi/objects.c lib/mpi/objects.h lib/mpi/requests.c lib/mpi/requests.h \
+    lib/mpi/rma.c lib/mpi/rma.h
 
 endif
 

@@ -21,6 +21,7 @@ struct command {
 };
 
 extern const struct command run_command;
+extern const struct command finish_command;
 extern const struct command events_command;
 extern const struct command doctor_command;
 

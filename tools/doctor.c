@@ -10,6 +10,7 @@
 #include "counters/catalog.h"
 #include "counters/core_types.h"
 #include "counters/papi_library.h"
+#include "journal/mirror.h"
 #include "record/output.h"
 
 #include <dlfcn.h>
@@ -175,6 +176,10 @@ static void check_output(void)
     report(scarce ? WARNING : FINE, "output", "%s is writable, with %s free%s", existing,
            text_of_size(size, free_bytes),
            scarce ? ". A long trace will stop early; set PAPITRACE_OUTPUT to a larger disk" : "");
+    if (!file_system_suits_windows(existing))
+        report(FINE, "output",
+               "its file system does not suit shared mappings, so the newest events "
+               "go to local storage first (PAPITRACE_JOURNAL_DIR)");
 }
 
 static void report_notice(const char *text)

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command, &events_command, &doctor_command};
+static const struct command *const commands[] = {&run_command, &finish_command, &events_command,
+                                                 &doctor_command};
 
 static const struct command *current;
 

@@ -5,9 +5,6 @@
 #include "archive/definitions.h"
 #include "archive/writer.h"
 
-/* Raises a notice for whatever the unified definitions show to be missing from the trace. */
-void anchor_report_losses(const struct definitions *definitions);
-
 void anchor_describe(struct writer *writer, const struct definitions *definitions,
                      const char *machine_name, const char *description);
 

@@ -4,6 +4,7 @@
 #include "archive/folder.h"
 #include "archive/global_definitions.h"
 #include "archive/local_definitions.h"
+#include "archive/losses.h"
 #include "archive/replay.h"
 #include "archive/unify.h"
 #include "base/files.h"
@@ -12,6 +13,7 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "journal/window_copy.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -84,6 +86,7 @@ static void write_process(struct build *build, const struct archive_source *sour
     struct process process = {.definitions = &build->definitions,
                               .directory = source->journal,
                               .process_count = build->job->process_count,
+                              .count_progress = build->job->count_progress,
                               .row.rank = source->rank};
     process_open(&process);
     if (process.failed)
@@ -209,7 +212,9 @@ static uint64_t given_or(struct definitions *definitions, const char *given, uin
 static void write_overview(struct build *build)
 {
     struct definitions *definitions = &build->definitions;
-    anchor_report_losses(definitions);
+    if (build->job->inspect)
+        build->job->inspect(definitions);
+    losses_report(definitions, build->job->inspect != NULL);
     collect_notices(build);
 
     const struct name_row *first_node = definitions_row(definitions, DEF_NODE, 0);
@@ -258,7 +263,7 @@ bool archive_build(const struct archive_job *job)
     const struct team *team = job->team;
     struct build build = {.job = job, .options = job->options};
     team_broadcast_bytes(team, &build.options, sizeof build.options);
-    path_format(build.directory, "%s/" JOURNALS_DIRECTORY "/building", job->folder);
+    path_format(build.directory, "%s/" BUILDING_DIRECTORY, job->folder);
     if (team->rank == 0)
         directory_remove_tree(build.directory);
 
@@ -294,7 +299,8 @@ void archive_discard_journals(const struct archive_job *job)
     uint64_t unique = process_unique_number();
     team_broadcast_bytes(job->team, &unique, sizeof unique);
     path_format(journals, "%s/" JOURNALS_DIRECTORY, job->folder);
-    path_format(discarded, "%s/.discarded-%016llx", job->folder, (unsigned long long)unique);
+    path_format(discarded, "%s/" DISCARDED_PREFIX "%016llx", job->folder,
+                (unsigned long long)unique);
     if (!team_all(job->team, job->team->rank > 0 || rename(journals, discarded) == 0))
         return;
 
@@ -305,6 +311,9 @@ void archive_discard_journals(const struct archive_job *job)
         if (journal && strncmp(journal, journals, length) == 0 && journal[length] == '/' &&
             path_format(moved, "%s%s", discarded, journal + length))
             journal = moved;
+        char local[PATH_MAX];
+        if (journal && window_local_directory(local, journal))
+            directory_remove_tree(local);
         if (journal)
             directory_remove_tree(journal);
     }

@@ -1,9 +1,11 @@
-/* Builds an OTF2 archive from journals. A serial program at exit and the ranks in MPI_Finalize run
- * this same code, each with its own team. */
+/* Builds an OTF2 archive from journals. A serial program at exit, the ranks in MPI_Finalize and
+ * papitrace finish run this same code, each with its own team. */
 #ifndef PAPITRACE_ARCHIVE_ARCHIVE_H
 #define PAPITRACE_ARCHIVE_ARCHIVE_H
 
 #include "base/team.h"
+
+struct definitions;
 
 struct archive_source {
     uint32_t rank;
@@ -28,6 +30,10 @@ struct archive_job {
     const struct archive_source *sources;
     size_t source_count;
     struct archive_options options; /* the first member's count */
+
+    /* For a build after the run. Each may be NULL. */
+    void (*count_progress)(uint64_t journal_bytes);
+    void (*inspect)(const struct definitions *unified); /* called on the first member */
 };
 
 /* Collective. True on every member once the archive is whole and in place. Otherwise a notice has

@@ -54,12 +54,14 @@ enum process_flag {
     PROCESS_HAS_JOURNAL = 1,
     PROCESS_ENDED = 2,
     PROCESS_USES_MPI = 4,
-    PROCESS_STOPPED_EARLY = 8
+    PROCESS_STOPPED_EARLY = 8,
+    PROCESS_HAS_ONLY_COPIES = 16
 };
 
 struct location_row {
     uint64_t rank, thread;
-    uint64_t priority, name, clock, events, first_tick, last_tick, lost_bytes;
+    uint64_t priority, name, clock, events, first_tick, last_tick, lost_bytes, lost_window;
+    uint64_t last_place; /* what was open when its process died, as a string; or NO_ID */
 };
 
 struct region_row {

@@ -38,6 +38,12 @@ bool folder_name_journal(char journal[PATH_MAX], const char *folder, uint32_t ra
     return path_format(journal, "%s/" JOURNALS_DIRECTORY "/%u", folder, rank);
 }
 
+bool folder_is_staging(const char *name)
+{
+    size_t prefix = strlen(STAGING_PREFIX);
+    return strncmp(name, STAGING_PREFIX, prefix) == 0 && strspn(name + prefix, "0123456789") == 17;
+}
+
 struct staging_search {
     const char *own_name;
     bool found;
@@ -47,10 +53,8 @@ static bool look_for_older_staging(const char *directory, const char *name, void
 {
     (void)directory;
     struct staging_search *search = context;
-    size_t prefix = strlen(STAGING_PREFIX);
-    search->found = strncmp(name, STAGING_PREFIX, prefix) == 0 &&
-                    strspn(name + prefix, "0123456789") == 17 &&
-                    (!search->own_name || strcmp(name, search->own_name) < 0);
+    search->found =
+        folder_is_staging(name) && (!search->own_name || strcmp(name, search->own_name) < 0);
     return !search->found;
 }
 
@@ -91,14 +95,18 @@ static bool move_archive(const char *from, const char *to, const char *archive_n
     return true;
 }
 
-static bool move_earlier_trace(const char *folder, const char *archive_name)
+/* A move that was cut short left a folder without an anchor, and `resumes` there. */
+static bool move_earlier_trace(const char *folder, const char *archive_name, bool resumes)
 {
+    struct part anchor = part_of(archive_name, COUNT_OF(part_suffixes) - 1);
     char earlier[PATH_MAX];
     for (unsigned number = 1; path_format(earlier, "%s/earlier-%u", folder, number); number++) {
         if (mkdir(earlier, 0777) == 0)
             return move_archive(folder, earlier, archive_name);
         if (errno != EEXIST)
             break;
+        if (resumes && directory_is_ours(earlier) && !path_exists(earlier, anchor.name))
+            return move_archive(folder, earlier, archive_name);
     }
     return false;
 }
@@ -127,8 +135,9 @@ static bool try_claim(const struct folder_wish *wish, const char *candidate, boo
     if (mkdir(journals, 0700) != 0)
         return false;
     if (!holds_archive_part(candidate, wish->archive_name) ||
-        (!wish->must_be_new && holds_our_trace(candidate, wish->archive_name) &&
-         move_earlier_trace(candidate, wish->archive_name)))
+        (!wish->must_be_new && !wish->spares_earlier &&
+         holds_our_trace(candidate, wish->archive_name) &&
+         move_earlier_trace(candidate, wish->archive_name, false)))
         return true;
     rmdir(journals);
     errno = EEXIST;
@@ -144,6 +153,21 @@ bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX])
             break;
     }
     return false;
+}
+
+bool folder_reclaim(const char *folder, const char *archive_name)
+{
+    if (!holds_archive_part(folder, archive_name))
+        return true;
+    if (!path_exists(folder, BUILDING_DIRECTORY))
+        return move_earlier_trace(folder, archive_name, true);
+    bool removed = true;
+    for (size_t i = COUNT_OF(part_suffixes); i-- > 0;) {
+        char path[PATH_MAX];
+        removed &= path_format(path, "%s/%s", folder, part_of(archive_name, i).name) &&
+                   directory_remove_tree(path);
+    }
+    return removed;
 }
 
 bool folder_publish(const char *built_in, const char *folder, const char *archive_name)

@@ -8,6 +8,8 @@
 
 /* Whoever creates this directory owns the folder, until the archive replaces it. */
 #define JOURNALS_DIRECTORY "journals"
+#define BUILDING_DIRECTORY JOURNALS_DIRECTORY "/building"
+#define DISCARDED_PREFIX ".discarded-"
 
 /* A journal's home until its process has claimed a folder. */
 #define STAGING_PREFIX "start-"
@@ -18,6 +20,7 @@ struct folder_wish {
     const char *folder;
     const char *archive_name;
     bool must_be_new;        /* tries FOLDER-2, FOLDER-3... instead of FOLDER/run-1... */
+    bool spares_earlier;     /* an earlier trace stays where it is */
     bool heed_stagings;      /* a staging directory older than ours is an unfinished run */
     const char *own_staging; /* may be NULL */
 };
@@ -28,6 +31,11 @@ bool folder_name_journal(char journal[PATH_MAX], const char *folder, uint32_t ra
 
 /* Claims the wished folder or the next free one, and moves an earlier trace out of the way. */
 bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX]);
+
+/* Readies a folder whose claimant died: in publishing, or in moving an earlier trace aside. */
+bool folder_reclaim(const char *folder, const char *archive_name);
+
+bool folder_is_staging(const char *name);
 
 /* Moves a finished archive into its folder, the anchor file last. */
 bool folder_publish(const char *built_in, const char *folder, const char *archive_name);

@@ -113,6 +113,8 @@ static void read_thread(struct process *process, uint64_t kind, struct cursor *f
 {
     struct thread_snapshot *thread =
         snapshot_thread(&process->snapshot, (uint32_t)cursor_number(fields));
+    if (thread)
+        thread->started = true;
     if (thread && kind == ENTRY_THREAD_FLAGS)
         thread->flags |= cursor_number(fields);
     if (thread && kind == ENTRY_THREAD_END) {
@@ -204,6 +206,10 @@ static void read_journal(struct process *process, struct identity *identity)
     while (log_reader_next(&process->log, &kind, &fields))
         read_entry(process, identity, kind, &fields);
     process->row.damaged_log_bytes = process->log.damaged_bytes;
+    if (state == LOG_MISSING && (process->row.flags & PROCESS_HAS_JOURNAL))
+        process->row.damaged_log_bytes = sizeof(struct log_header);
+    if (process->snapshot.has_only_copies && !(process->row.flags & PROCESS_ENDED))
+        process->row.flags |= PROCESS_HAS_ONLY_COPIES;
     process->row.interrupted_calls += process->snapshot.tallies[TALLY_INTERRUPTED];
     process->row.calls_after_stop = process->snapshot.tallies[TALLY_AFTER_STOP];
 }

@@ -16,6 +16,7 @@ struct process {
     struct process_row row;
     struct id_mapping ids;
     bool failed;
+    void (*count_progress)(uint64_t bytes); /* may be NULL */
 
     struct snapshot snapshot;
     struct log_reader log;

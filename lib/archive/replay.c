@@ -6,6 +6,7 @@
 
 enum {
     PROGRAM_ARGUMENTS_MAX = 256,
+    PLACE_DEPTH_MAX = 8,
     PROGRAM_REGION = 0 /* an id that no journal uses */
 };
 
@@ -120,6 +121,8 @@ static void replay_stream(struct replay *replay)
         if (replay->location->first_tick == UINT64_MAX && block_next_record(&peek, &first))
             replay->tick = replay->location->first_tick = peek.tick;
         replay_block(replay, block);
+        if (replay->process->count_progress)
+            replay->process->count_progress(cursor_left(&block.records));
     }
     replay->location->lost_bytes += reader.lost_bytes;
     replay->failed |= reader.failed;
@@ -158,6 +161,45 @@ static void begin_program(struct replay *replay)
     EMIT(replay, ProgramBegin, ids[0], count - 1, ids + 1);
 }
 
+static const char *name_of(const struct replay *replay, uint32_t region)
+{
+    const struct process *process = replay->process;
+    uint32_t id = id_mapping_get(&process->ids, DEF_REGION, region & ~HIDDEN_REGION);
+    const struct region_row *row =
+        id == NO_ID ? NULL : definitions_row(process->definitions, DEF_REGION, id);
+    return row ? definitions_string(process->definitions, row->name) : "?";
+}
+
+/* As in "solve > MPI_Recv from 0". */
+static uint32_t describe_last_place(const struct replay *replay)
+{
+    char place[1024] = "";
+    size_t depth = replay_depth(replay);
+    size_t first = depth > PLACE_DEPTH_MAX ? depth - PLACE_DEPTH_MAX : 0;
+    const char *innermost = "";
+    for (size_t level = first; level < depth; level++) {
+        innermost = name_of(replay, replay_region_at(replay, level));
+        text_append(place, sizeof place, "%s%.80s",
+                    level > first ? " > "
+                    : first       ? "... > "
+                                  : "",
+                    innermost);
+    }
+    uint64_t peer = replay->thread->awaited_peer;
+    if (peer && text_starts_with(innermost, "MPI_")) {
+        const char *relation = strstr(innermost, "Wait") ? "for" : "from";
+        if (text_contains(innermost, "send") && !strstr(innermost, "recv"))
+            relation = "to";
+        text_append(place, sizeof place, " %s %u%s", relation,
+                    (unsigned)(peer & ~AWAITED_IN_OTHER_COMM) - 1,
+                    peer & AWAITED_IN_OTHER_COMM ? " of another communicator" : "");
+    }
+    if (replay->tally_count > 0)
+        text_append(place, sizeof place, "%spolling with %s", place[0] ? ", " : "",
+                    name_of(replay, replay->tallies[0].region));
+    return definitions_add_string(replay->process->definitions, place);
+}
+
 bool replay_thread(struct process *process, const struct thread_snapshot *thread,
                    OTF2_EvtWriter *writer, struct location_row *location)
 {
@@ -174,6 +216,10 @@ bool replay_thread(struct process *process, const struct thread_snapshot *thread
         begin_program(&replay);
     if (process->directory)
         replay_stream(&replay);
+    bool died = (process->row.flags & (PROCESS_HAS_JOURNAL | PROCESS_ENDED)) == PROCESS_HAS_JOURNAL;
+    location->last_place = died && !replay.failed ? describe_last_place(&replay) : NO_ID;
+    location->lost_window = thread->started && !thread->ended && !thread->has_window &&
+                            !(process->row.flags & PROCESS_HAS_ONLY_COPIES);
     if (!replay.failed && (frames_program || replay_depth(&replay) + replay.tally_count > 0)) {
         advance_to(&replay, process->end_tick);
         replay_close_down_to(&replay, 0, !(process->row.flags & PROCESS_ENDED) || thread->ended);

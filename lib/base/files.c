@@ -147,6 +147,12 @@ bool directory_create_with_parents(const char *path)
     return error == 0;
 }
 
+bool directory_is_ours(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
 bool directory_visit(const char *path, directory_visitor *visit, void *context)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

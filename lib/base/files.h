@@ -31,6 +31,9 @@ bool file_read_text(const char *path, char *out, size_t size);
 
 bool directory_create_with_parents(const char *path);
 
+/* True for a directory, not a link to one, that belongs to this user. */
+bool directory_is_ours(const char *path);
+
 /* Calls `visit` for each entry but . and .., until it returns false. */
 typedef bool directory_visitor(const char *directory, const char *name, void *context);
 bool directory_visit(const char *path, directory_visitor *visit, void *context);

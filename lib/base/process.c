@@ -157,3 +157,17 @@ uint64_t process_unique_number(void)
     uint64_t number = hash_mix(hash_text(process_host()), (uint64_t)getpid());
     return hash_mix(hash_mix(number, (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
 }
+
+uint64_t process_identity(long pid)
+{
+    char boot[64];
+    char path[PATH_MAX];
+    char mappings[16];
+    file_read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    long started = status_field(pid, STATUS_START_TIME);
+
+    /* A process that has ended but is not yet reaped has no memory left. */
+    bool running = path_format(path, "/proc/%ld/statm", pid) &&
+                   file_read_text(path, mappings, sizeof mappings) && mappings[0] != '0';
+    return running ? hash_mix(hash_text(boot), (uint64_t)started) | 1 : 0;
+}

@@ -27,6 +27,9 @@ const char *process_batch_job(void);
 const char *process_host(void);
 const char *process_program(void);
 
+/* Tells a process from any other that has had its pid, on any host; 0 if it is not running here. */
+uint64_t process_identity(long pid);
+
 /* A number that no other process picks. */
 uint64_t process_unique_number(void);
 

@@ -29,6 +29,10 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
                          .help = "leave out regions that match these globs"},
     [SETTING_CLOCK] = {PREFIX "CLOCK", SETTING_IS_KEYWORD, "auto", .help = "clock for timestamps",
                        .keywords = "auto, monotonic"},
+    [SETTING_FINISH] = {PREFIX "FINISH", SETTING_IS_KEYWORD, "now",
+                        .help = "when the archive is written", .keywords = "now, later"},
+    [SETTING_JOURNAL_DIR] = {PREFIX "JOURNAL_DIR", SETTING_IS_TEXT, "",
+                             .help = "node-local storage for the newest events"},
     [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", SETTING_IS_SIZE, "2G",
                           .help = "cap on one process's journal, or none", .smallest = KIB(64),
                           .largest = SETTING_NO_LIMIT},
@@ -188,13 +192,18 @@ static void check_name(const char *assignment)
         notice("%s is not a setting, and is ignored. The nearest is %s", name, nearest);
 }
 
+void settings_load_values(void)
+{
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        load(setting);
+}
+
 void settings_load(void)
 {
     load(SETTING_QUIET);
     load(SETTING_ENABLE);
     notices_set_quiet(setting_number(SETTING_QUIET) || !setting_number(SETTING_ENABLE));
-    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-        load(setting);
+    settings_load_values();
     for (char **assignment = environ; assignment && *assignment; assignment++)
         if (text_starts_with(*assignment, PREFIX))
             check_name(*assignment);

@@ -15,6 +15,8 @@ enum setting {
     SETTING_INCLUDE,
     SETTING_EXCLUDE,
     SETTING_CLOCK,
+    SETTING_FINISH,
+    SETTING_JOURNAL_DIR,
     SETTING_MAX_SIZE,
     SETTING_POLLS,
     SETTING_ARCHIVE_NAME,
@@ -57,6 +59,11 @@ enum domain_keyword {
     DOMAIN_KEYWORD_BOTH
 };
 
+enum finish_keyword {
+    FINISH_KEYWORD_NOW,
+    FINISH_KEYWORD_LATER
+};
+
 enum polls_keyword {
     POLLS_KEYWORD_FOLD,
     POLLS_KEYWORD_ALL
@@ -69,6 +76,9 @@ extern const struct setting_definition setting_definitions[SETTING_COUNT];
 
 /* Reads the environment. A bad value or an unknown name draws a notice. Needs the library lock. */
 void settings_load(void);
+
+/* Only takes the values: it checks no names, and silences nothing. */
+void settings_load_values(void);
 
 /* Converts trimmed text; on failure, explains what is expected. */
 bool setting_parse(enum setting setting, const char *text, uint64_t *number, char *expected,

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "counters/backend.h"
 #include "counters/papi_library.h"
+#include "counters/perf_descriptor.h"
 
 #include <string.h>
 
@@ -162,8 +163,13 @@ static enum outcome add_code(struct papi_state *state, const struct event_reques
     int result = set ? set->error : PAPI_ENOMEM;
     if (result == PAPI_OK && is_cpu_component(about))
         result = choose_domain(papi, set->handle, request, &code);
+    errno = 0;
     if (result == PAPI_OK)
         result = add_and_try(papi, set->handle, code);
+    if (result != PAPI_OK && errno == EMFILE) {
+        perf_explain_refusal(EMFILE, false, reason); /* PAPI would blame the hardware */
+        return EVENT_UNAVAILABLE;
+    }
     if (result != PAPI_OK) {
         text_format(reason, REASON_MAX,
                     "PAPI cannot count it on this machine (%s). papitrace events lists what can be "

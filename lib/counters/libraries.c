@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -81,6 +82,14 @@ static void give_own_environment(void *library)
         *private_environ = copy;
 }
 
+/* The copy never learns that a thread has ended, and would give each new one an arena. */
+static void use_one_arena(void *library)
+{
+    int (*private_mallopt)(int, int) = (int (*)(int, int))dlsym(library, "mallopt");
+    if (private_mallopt)
+        private_mallopt(M_ARENA_MAX, 1);
+}
+
 static void *load_from(Lmid_t space, const char *directory, const char *soname)
 {
     char path[4096];
@@ -105,6 +114,7 @@ static void load(void)
     void *either = papi ? papi : pfm;
     if (either) {
         give_own_environment(either);
+        use_one_arena(either);
         private_errno = (int *(*)(void))dlsym(either, "__errno_location");
         private_uselocale = (locale_t(*)(locale_t))dlsym(either, "uselocale");
     }

@@ -54,6 +54,8 @@ bool journal_file_write(struct journal_file *file, const void *data, size_t size
         return false;
     file->fd = descriptor_keep(fd);
     file->is_open = file->fd >= 0;
+    if (file->is_open && file->shows_life)
+        fcntl(file->fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
     if (file->is_open)
         return file_write_at(file->fd, data, size, offset);
 

@@ -10,6 +10,7 @@
 
 struct journal_file {
     char name[24];
+    bool shows_life; /* holds a lock, which other hosts see and which dies with the process */
     bool created;
     bool is_open;
     int fd;

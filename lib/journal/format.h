@@ -14,6 +14,8 @@
 #define LOG_FILE "log"
 #define STREAM_PREFIX "stream-"
 #define WINDOW_PREFIX "window-"
+#define WINDOW_POINTER_FILE "local-windows"
+#define LOCAL_WINDOWS_PREFIX "papitrace-windows-"
 
 #define LOG_MAGIC UINT64_C(0x474f4c5449504150)    /* "PAPITLOG" */
 #define WINDOW_MAGIC UINT64_C(0x4e49575449504150) /* "PAPITWIN" */

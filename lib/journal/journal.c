@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "journal/file.h"
+#include "journal/mirror.h"
 #include "journal/room.h"
 #include "journal/window.h"
 
@@ -11,23 +12,31 @@
 #include <stdio.h>
 #include <string.h>
 
+/* About ten seconds at the usual tick rates. */
+#define LONGEST_CLOCK_POINT_GAP (UINT64_C(1) << 35)
+
+_Atomic uint64_t journal_clock_point_due;
+
 static struct {
     bool is_open;
     char directory[PATH_MAX];
     struct journal_file log;
     uint64_t log_size;
+    uint64_t first_tick;
     struct buffer entry;
 } journal = {.entry.paged = true};
 
-bool journal_open(const char *directory, uint64_t max_size)
+bool journal_open(const char *directory, uint64_t max_size, const char *window_directory)
 {
     const struct log_header header = {LOG_MAGIC, JOURNAL_VERSION, ~JOURNAL_VERSION};
-    journal.log = (struct journal_file){.name = LOG_FILE};
+    journal.log = (struct journal_file){.name = LOG_FILE, .shows_life = true};
     journal.log_size = sizeof header;
     journal.is_open = path_format(journal.directory, "%s", directory) &&
                       journal_file_write(&journal.log, &header, sizeof header, 0);
     if (journal.is_open) {
         room_start(max_size);
+        mirror_start(window_directory);
+        journal.first_tick = 0;
         return true;
     }
     int error = errno;
@@ -38,6 +47,8 @@ bool journal_open(const char *directory, uint64_t max_size)
 
 void journal_close(void)
 {
+    if (journal.is_open)
+        mirror_stop();
     windows_forget();
     journal_file_close(&journal.log);
     journal.is_open = false;
@@ -100,5 +111,20 @@ uint64_t journal_log_clock_point(void)
 {
     struct clock_point point = clock_take_point();
     JOURNAL_LOG(ENTRY_CLOCK_POINT, point.tick, point.monotonic_ns, point.real_ns);
+    if (journal.first_tick == 0)
+        journal.first_tick = point.tick;
+    journal_clock_point_due =
+        point.tick + MIN_OF((point.tick - journal.first_tick) * 8, LONGEST_CLOCK_POINT_GAP);
     return point.tick;
+}
+
+void journal_log_clock_point_now_and_then(void)
+{
+    if (journal.is_open && clock_tick() >= journal_clock_point_due)
+        journal_log_clock_point();
+}
+
+int journal_log_descriptor(void)
+{
+    return journal.log.is_open ? journal.log.fd : -1;
 }

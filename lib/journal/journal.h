@@ -3,12 +3,13 @@
 #define PAPITRACE_JOURNAL_JOURNAL_H
 
 #include "base/buffer.h"
+#include "base/compiler.h"
 #include "journal/format.h"
 
 /* Starts the log in an existing, empty directory. Sets errno on failure. */
-bool journal_open(const char *directory, uint64_t max_size);
+bool journal_open(const char *directory, uint64_t max_size, const char *window_directory);
 
-/* Lets go of the journal and writes nothing, so a forked child may call it. */
+/* In a forked child, this leaves the parent's files as they are. */
 void journal_close(void);
 
 bool journal_is_open(void);
@@ -28,5 +29,13 @@ bool journal_log_numbers(enum entry_kind kind, const uint64_t *numbers, size_t c
 
 /* Returns the point's tick. */
 uint64_t journal_log_clock_point(void);
+
+/* The gaps grow with the run, so even a killed process has points far enough apart to give its tick
+ * rate precisely. The tick at which the next is due may be read without the lock. */
+void journal_log_clock_point_now_and_then(void);
+extern HIDDEN _Atomic uint64_t journal_clock_point_due;
+
+/* Only for flushing, since the host may close it at any time. */
+int journal_log_descriptor(void);
 
 #endif

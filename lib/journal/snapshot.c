@@ -1,12 +1,10 @@
 #include "journal/snapshot.h"
 
-#include "base/files.h"
+#include "journal/window_copy.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct thread_snapshot *snapshot_thread(struct snapshot *snapshot, uint32_t thread)
 {
@@ -23,57 +21,45 @@ struct thread_snapshot *snapshot_thread(struct snapshot *snapshot, uint32_t thre
     return added;
 }
 
-static bool read_header(int fd, struct window_header *header)
+static void take_window(struct snapshot *snapshot, const struct buffer *image)
 {
-    return file_read_at(fd, header, sizeof *header, 0) == sizeof *header &&
-           header->magic == WINDOW_MAGIC;
-}
-
-/* Committed bytes change only after `spilled` or the thread has, so a copy made between two equal
- * readings of those is sound. If the thread spilled meanwhile, its file holds those records. */
-static void copy_window(struct snapshot *snapshot, int fd)
-{
-    struct window_header before;
-    struct window_header after;
-    if (!read_header(fd, &before))
-        return;
+    const struct window_header *header = BUFFER_ITEMS(image, struct window_header);
     for (size_t i = 0; i < TALLY_COUNT; i++)
-        snapshot->tallies[i] += before.tallies[i];
-    uint64_t size = before.committed - before.spilled;
-    struct thread_snapshot *thread = NULL;
-    if (before.thread != NO_THREAD && size <= BLOCK_SIZE_MAX)
-        thread = snapshot_thread(snapshot, before.thread);
-    if (!thread || (thread->has_window && thread->spilled > before.spilled))
+        snapshot->tallies[i] += header->tallies[i];
+    struct thread_snapshot *thread =
+        header->thread == NO_THREAD ? NULL : snapshot_thread(snapshot, header->thread);
+    if (!thread || (thread->has_window && thread->spilled > header->spilled))
         return;
-
-    size = size > sizeof(struct block_header) ? size - sizeof(struct block_header) : 0;
+    const size_t records = WINDOW_DATA_OFFSET + sizeof(struct block_header);
     buffer_clear(&thread->unspilled);
-    void *copy = buffer_extend(&thread->unspilled, size);
-    snapshot->failed |= !copy;
-    uint64_t records = WINDOW_DATA_OFFSET + sizeof(struct block_header);
-    thread->unspilled.size = copy ? file_read_at(fd, copy, size, records) : 0;
-    thread->has_window = thread->unspilled.size == size;
-    thread->spilled = before.spilled;
-    thread->awaited_peer = before.awaited_peer;
-    if (!read_header(fd, &after) || after.thread != before.thread ||
-        after.spilled != before.spilled)
-        thread->unspilled.size = 0;
+    if (image->size > records)
+        buffer_append(&thread->unspilled, image->data + records, image->size - records);
+    snapshot->failed |= thread->unspilled.failed;
+    thread->has_window = true;
+    thread->spilled = header->spilled & INT64_MAX;
+    thread->committed = header->committed & INT64_MAX;
+    thread->awaited_peer = header->awaited_peer;
 }
+
+struct window_search {
+    struct snapshot *snapshot;
+    const char *preferred; /* a directory whose windows are newer than these copies, or NULL */
+};
 
 static bool visit_window(const char *directory, const char *name, void *context)
 {
-    struct snapshot *snapshot = context;
-    char path[PATH_MAX];
+    const struct window_search *search = context;
     uint32_t number;
-    if (!name_number(name, WINDOW_PREFIX, &number) || !path_format(path, "%s/%s", directory, name))
+    if (!name_number(name, WINDOW_PREFIX, &number) ||
+        (search->preferred && path_exists(search->preferred, name)))
         return true;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd >= 0) {
-        copy_window(snapshot, fd);
-        close(fd);
-    }
-    snapshot->failed |= fd < 0 && errno != ENOENT;
-    return true;
+    struct buffer image = {0};
+    enum window_copy_result result = window_copy(&image, directory, name);
+    if (result == WINDOW_COPIED)
+        take_window(search->snapshot, &image);
+    search->snapshot->failed |= result == WINDOW_UNREADABLE;
+    buffer_release(&image);
+    return !search->snapshot->failed;
 }
 
 static bool visit_stream(const char *directory, const char *name, void *context)
@@ -93,7 +79,12 @@ static bool visit_stream(const char *directory, const char *name, void *context)
 void snapshot_take(struct snapshot *snapshot, const char *directory)
 {
     *snapshot = (struct snapshot){0};
-    if (!directory_visit(directory, visit_window, snapshot) ||
+    char local[PATH_MAX];
+    struct window_search search = {snapshot, NULL};
+    if (window_local_directory(local, directory) && directory_visit(local, visit_window, &search))
+        search.preferred = local;
+    snapshot->has_only_copies = !search.preferred && path_exists(directory, WINDOW_POINTER_FILE);
+    if (!directory_visit(directory, visit_window, &search) ||
         !directory_visit(directory, visit_stream, snapshot))
         snapshot->failed |= errno != ENOENT;
 }

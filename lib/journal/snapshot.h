@@ -11,12 +11,12 @@ struct thread_snapshot {
     uint32_t thread;
     uint64_t file_size;
     bool has_window;
-    uint64_t spilled;
+    uint64_t spilled, committed;
     uint64_t awaited_peer;
     struct buffer unspilled; /* the records in the window */
 
     /* From the log. */
-    const char *name;
+    bool started;
     uint64_t flags;
     bool ended;
     uint64_t final_size;
@@ -26,7 +26,8 @@ struct snapshot {
     struct buffer threads; /* of struct thread_snapshot */
     struct map positions;
     uint64_t tallies[TALLY_COUNT];
-    bool failed; /* for want of memory, or because a file that is there cannot be read */
+    bool has_only_copies; /* of windows that were on a node's own storage */
+    bool failed;          /* for want of memory, or because a file that is there cannot be read */
 };
 
 void snapshot_take(struct snapshot *snapshot, const char *directory);

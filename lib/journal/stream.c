@@ -44,8 +44,8 @@ static bool write_block(struct stream *stream)
 
     struct guard guard;
     guard_enter_locked(&guard);
-    bool allowed =
-        journal_is_open() && room_take(size, end + stream->window.size, stream->expansion);
+    bool allowed = window_is_current(&stream->window) &&
+                   room_take(size, end + stream->window.size, stream->expansion);
     guard_leave(&guard);
     if (!allowed)
         return false;
@@ -56,7 +56,7 @@ static bool write_block(struct stream *stream)
     if (!journal_file_write(&stream->file, block, size, header.offset)) {
         int error = errno;
         guard_enter_locked(&guard);
-        if (journal_is_open())
+        if (window_is_current(&stream->window))
             room_fail("write", error);
         guard_leave(&guard);
         return false;
@@ -78,9 +78,9 @@ static void release(struct stream *stream, bool spilled)
 {
     struct guard guard;
     guard_enter_locked(&guard);
-    if (spilled)
+    if (spilled && window_is_current(&stream->window))
         JOURNAL_LOG(ENTRY_THREAD_END, stream->thread, stream_offset(stream));
-    window_release(&stream->window, spilled && journal_is_open());
+    window_release(&stream->window, spilled);
     guard_leave(&guard);
     journal_file_close(&stream->file);
     *stream = (struct stream){0};

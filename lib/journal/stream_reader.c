@@ -83,6 +83,9 @@ bool stream_reader_next(struct stream_reader *reader, struct block *block)
         expected = MAX_OF(expected, thread->final_size);
     if (expected > reader->position)
         reader->lost_bytes += expected - reader->position;
+    uint64_t readable = thread->spilled + sizeof(struct block_header) + thread->unspilled.size;
+    if (thread->spilled >= reader->position && thread->committed > readable)
+        reader->lost_bytes += thread->committed - readable;
     if (!window_is_newer || reader->failed)
         return false;
     *block = (struct block){cursor_over(thread->unspilled.data, thread->unspilled.size),

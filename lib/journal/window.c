@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/guard.h"
-#include "journal/journal.h"
+#include "journal/mirror.h"
 #include "journal/room.h"
 
 #include <errno.h>
@@ -13,6 +13,7 @@
 
 static struct buffer unused_windows = {.paged = true};
 static uint32_t window_count;
+static uint32_t generation; /* tells this journal's windows from those of one that is closed */
 
 /* A store to a mapped page without a block behind it would raise SIGBUS on a full disk. */
 static bool allocate_blocks(int fd, size_t size)
@@ -26,7 +27,7 @@ static bool allocate_blocks(int fd, size_t size)
 static bool map_file(struct window *window, bool fresh)
 {
     char path[PATH_MAX];
-    if (!path_format(path, "%s/" WINDOW_PREFIX "%u", journal_directory(), window->number))
+    if (!path_format(path, "%s/" WINDOW_PREFIX "%u", mirror_window_directory(), window->number))
         return false;
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (fresh ? O_CREAT | O_EXCL : 0), 0600);
     if (fd < 0)
@@ -69,12 +70,16 @@ bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
     header->version = JOURNAL_VERSION;
     atomic_thread_fence(memory_order_release);
     header->magic = WINDOW_MAGIC;
+    window->generation = generation;
+    mirror_count_window(+1);
     return true;
 }
 
 void window_release(struct window *window, bool reusable)
 {
-    if (reusable) {
+    if (window->generation == generation)
+        mirror_count_window(-1);
+    if (reusable && window->generation == generation) {
         atomic_store(&window->header->thread, NO_THREAD);
         buffer_append(&unused_windows, window, sizeof *window);
     }
@@ -82,8 +87,14 @@ void window_release(struct window *window, bool reusable)
     window->header = NULL;
 }
 
+bool window_is_current(const struct window *window)
+{
+    return window->generation == generation;
+}
+
 void windows_forget(void)
 {
     buffer_clear(&unused_windows);
     window_count = 0;
+    generation++;
 }

@@ -12,6 +12,7 @@ struct window {
     struct window_header *header;
     size_t size;
     uint32_t number;
+    uint32_t generation;
 };
 
 /* Maps an empty window for the thread: that of an ended thread if there is one. */
@@ -19,6 +20,9 @@ bool window_acquire(struct window *window, uint32_t thread, unsigned expansion);
 
 /* Unmaps the window. Only one whose records are all spilled is `reusable`. */
 void window_release(struct window *window, bool reusable);
+
+/* False once the window's journal has been closed. */
+bool window_is_current(const struct window *window);
 
 void windows_forget(void);
 

@@ -10,5 +10,6 @@
 #include "mpi/lifecycle.h"
 #include "mpi/messages.h"
 #include "mpi/rma.h"
+#include "record/finish.h"
 
 #endif

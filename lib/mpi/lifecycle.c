@@ -3,28 +3,14 @@
 #include "base/settings.h"
 #include "mpi/comms.h"
 #include "mpi/linkage.h"
+#include "mpi/mpi_team.h"
 #include "record/clock_sync.h"
 #include "record/finish.h"
 
 #include <errno.h>
 
-/* Our own copy of the world keeps our messages apart from the program's. */
-static MPI_Comm team_comm;
 static struct team team;
 static bool ends_by_callback;
-
-static bool send_to(const struct team *self, uint32_t to, const void *data, size_t size)
-{
-    (void)self;
-    return PMPI_Send(data, (int)size, MPI_BYTE, (int)to, 0, team_comm) == MPI_SUCCESS;
-}
-
-static bool receive_from(const struct team *self, uint32_t from, void *data, size_t size)
-{
-    (void)self;
-    return PMPI_Recv(data, (int)size, MPI_BYTE, (int)from, 0, team_comm, MPI_STATUS_IGNORE) ==
-           MPI_SUCCESS;
-}
 
 bool lifecycle_begin(struct call *call, enum call_id id, enum language language)
 {
@@ -43,7 +29,7 @@ static void end_tracing(void)
     clock_sync(&team);
     finish_with_team(&team);
     groups_end();
-    PMPI_Comm_free(&team_comm);
+    mpi_team_destroy();
     errno = saved_errno;
 }
 
@@ -68,13 +54,11 @@ void lifecycle_started(void)
 {
     int saved_errno = errno;
     int level = MPI_THREAD_SINGLE;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &mpi.rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &mpi.size);
     PMPI_Query_thread(&level);
-    PMPI_Comm_dup(MPI_COMM_WORLD, &team_comm);
-    PMPI_Comm_set_errhandler(team_comm, MPI_ERRORS_RETURN);
+    team = mpi_team_create();
+    mpi.rank = (int)team.rank;
+    mpi.size = (int)team.size;
     mpi.threaded = level == MPI_THREAD_MULTIPLE;
-    team = (struct team){(uint32_t)mpi.rank, (uint32_t)mpi.size, send_to, receive_from};
 
     if (finish_join_team(&team)) {
         clock_sync(&team);
@@ -83,7 +67,7 @@ void lifecycle_started(void)
         ends_by_callback = arrange_callback();
         mpi.traced = true;
     } else {
-        PMPI_Comm_free(&team_comm);
+        mpi_team_destroy();
     }
     errno = saved_errno;
 }

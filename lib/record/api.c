@@ -32,7 +32,10 @@ static NOINLINE int begin_uncached(const char *name, const void *address)
     int status = region_define(&description, &region);
     if (status != PAPITRACE_OK)
         return status;
-    if (recorder_ready() == PAPITRACE_OK)
+    status = recorder_ready();
+    if (status == PAPITRACE_ERROR_BUSY)
+        return status;
+    if (status == PAPITRACE_OK)
         *cache_slot(address) = region;
     return record_enter_rarely(region->id);
 }

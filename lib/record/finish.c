@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "journal/journal.h"
+#include "journal/mirror.h"
 #include "journal/room.h"
 #include "papitrace.h"
 #include "record/record.h"
@@ -16,7 +17,12 @@
 #include <errno.h>
 #include <unistd.h>
 
+enum {
+    LONG_ENCODING_BYTES = 32 << 20
+};
+
 static bool writing;
+static bool speaks_for_job; /* is the first of those that share the folder */
 
 bool finish_is_pending(void)
 {
@@ -58,8 +64,19 @@ static void seal_journal(char directory[PATH_MAX])
     writing = true;
 }
 
+static void point_to_finish(const char *situation, const char *folder)
+{
+    say("%s. To write the trace, run: papitrace finish %s", situation, folder);
+}
+
 static bool write_archive(const struct team *team, const char *directory, bool announce)
 {
+    char size[SIZE_TEXT_MAX];
+    uint64_t bytes = team_sum(team, directory[0] ? room_used() : 0);
+    if (bytes >= LONG_ENCODING_BYTES && team->rank == 0)
+        say("encoding %s of journals. Should this be cut short, run: papitrace finish %s",
+            text_of_size(size, bytes), session.claimed);
+
     struct archive_source source = {team->rank, directory[0] ? directory : NULL};
     struct archive_job job = {.team = team,
                               .folder = session.claimed,
@@ -76,7 +93,7 @@ static bool write_archive(const struct team *team, const char *directory, bool a
         say("trace written to %s/%s.otf2; open it in Vampir, or list it with otf2-print",
             session.claimed, job.options.name);
     else if (!written && team->rank == 0)
-        say("the journals are kept in %s", session.claimed);
+        point_to_finish("the journals are kept", session.claimed);
     return written;
 }
 
@@ -101,13 +118,22 @@ static bool prepare_alone(char directory[PATH_MAX], int *status)
     if (!journal_is_open())
         return false;
     bool shares_folder = process_launch().several && !session.is_forked_child;
-    bool claimed = claim(session.output.own, session.output.generated && !shares_folder, true);
-    if (claimed)
-        move_journal(0);
+    bool claimed = session.claimed[0]; /* by a team that has left the rest for later */
+    if (!claimed) {
+        speaks_for_job = !shares_folder || process_launch().rank == 0;
+        claimed = claim(session.output.own, session.output.generated && !shares_folder, true);
+        if (claimed)
+            move_journal(0);
+    } else {
+        shares_folder = false;
+    }
     seal_journal(directory);
-    writing = claimed;
+    writing = claimed && !session.finishes_later;
+    if (claimed && session.finishes_later && speaks_for_job)
+        point_to_finish("the journals are left for later",
+                        shares_folder ? session.output.folder : session.claimed);
     *status = claimed ? PAPITRACE_OK : PAPITRACE_ERROR_OUTPUT;
-    return claimed;
+    return writing;
 }
 
 int finish_alone(void)
@@ -139,7 +165,7 @@ int finish_alone(void)
     return status;
 }
 
-/* The folder's path, then a number that tells this run from any other. */
+/* The folder's path, a number that tells this run from any other, and when to finish. */
 static void claim_for_team(const struct team *team, struct buffer *message)
 {
     /* Under a launcher that we do not know, the other ranks' stagings look like other runs. */
@@ -147,12 +173,15 @@ static void claim_for_team(const struct team *team, struct buffer *message)
     claim(session.output.folder, session.output.generated, heed_stagings);
     buffer_put_text(message, session.claimed);
     buffer_put_number(message, process_unique_number());
+    buffer_put_number(message, session.finishes_later);
 }
 
 static void settle_in_folder(const struct team *team, struct cursor message)
 {
     path_format(session.claimed, "%s", cursor_text(&message));
     uint64_t run = cursor_number(&message);
+    session.finishes_later = cursor_number(&message);
+    speaks_for_job = team->rank == 0;
     JOURNAL_LOG(ENTRY_RANK, team->rank, team->size, run);
     if (session.claimed[0]) {
         move_journal(team->rank);
@@ -162,15 +191,13 @@ static void settle_in_folder(const struct team *team, struct cursor message)
 
 static void give_up(void)
 {
-    char directory[PATH_MAX];
     session_stop();
-    seal_journal(directory);
-    writing = false;
+    session_discard_journal();
     session.state = SESSION_DISABLED;
+    char journals[PATH_MAX];
+    if (session.claimed[0] && path_format(journals, "%s/" JOURNALS_DIRECTORY, session.claimed))
+        rmdir(journals);
     session.claimed[0] = '\0';
-    if (directory[0])
-        directory_remove_tree(directory);
-    output_tidy(&session.output);
 }
 
 static void share_notices_in_folder(void)
@@ -203,6 +230,8 @@ bool finish_join_team(const struct team *team)
     settle_in_folder(team, cursor_over(message.data, message.size));
     bool settled = session.claimed[0] != '\0';
     guard_leave(&locked);
+    if (message.failed)
+        notice("nothing is recorded, because memory ran out in MPI_Init");
     buffer_release(&message);
     settled = team_all(team, settled);
 
@@ -224,8 +253,26 @@ bool finish_join_team(const struct team *team)
     return settled;
 }
 
+/* Recording goes on until exit, unless the program has already stopped it. */
+static void leave_team(void)
+{
+    char directory[PATH_MAX];
+    struct guard guard;
+    guard_enter_locked(&guard);
+    if (session.state == SESSION_FINALIZED)
+        seal_journal(directory);
+    if (session.state != SESSION_RUNNING && speaks_for_job)
+        point_to_finish("the journals are left for later", session.claimed);
+    writing = session.in_team = false;
+    guard_leave(&guard);
+}
+
 void finish_with_team(const struct team *team)
 {
+    if (session.finishes_later) {
+        leave_team();
+        return;
+    }
     record_close_all();
     char directory[PATH_MAX];
     struct guard guard;
@@ -249,17 +296,29 @@ void finish_with_team(const struct team *team)
     guard_leave(&guard);
 }
 
+void finish_point_to_recovery(const char *cause)
+{
+    if (guard_active())
+        return;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    journal_log_clock_point();
+    mirror_copy_now();
+    notices_keep_with(NULL); /* the recovered trace has no use for this advice */
+    notice_once("%s. To recover the trace, run: papitrace finish %.800s", cause, session.claimed);
+    guard_leave(&guard);
+}
+
 /* A library's destructor runs after the program's atexit handlers and static destructors, so the
  * regions in those are recorded too. The priority keeps that order in a static link. */
 __attribute__((destructor(101))) static void finish_at_exit(void)
 {
     if (session.state == SESSION_UNSTARTED || session.pid != getpid())
         return;
+    session.is_exiting = true;
     if (!session.in_team) {
         finish_alone();
         return;
     }
-    notice_once("no archive was written, as the program ended without calling MPI_Finalize. The "
-                "journals are kept in %.600s",
-                session.claimed);
+    finish_point_to_recovery("the program ended without calling MPI_Finalize");
 }

@@ -17,4 +17,7 @@ void finish_with_team(const struct team *team);
 /* True from the end of recording until the archive is written. Needs the library lock. */
 bool finish_is_pending(void);
 
+/* For a process in a team that is about to end without it. */
+void finish_point_to_recovery(const char *cause);
+
 #endif

@@ -77,6 +77,14 @@ static void expand(const char *pattern, char name[PATH_MAX])
     }
 }
 
+/* In a folder that anyone can write to, a name of our choosing may have been taken in advance. */
+static void avoid_if_planted(char path[PATH_MAX])
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !directory_is_ours(path))
+        text_append(path, PATH_MAX, "-%016llx", (unsigned long long)process_unique_number());
+}
+
 void output_choose(struct output *output)
 {
     char name[PATH_MAX];
@@ -87,19 +95,25 @@ void output_choose(struct output *output)
         expand(setting_text(SETTING_OUTPUT), name);
 
     struct launch launch = process_launch();
-    if (!path_make_absolute(output->folder, name) ||
-        !(launch.several ? path_format(output->own, "%s/rank-%u", output->folder, launch.rank)
-                         : path_format(output->own, "%s", output->folder)))
-        output->error = errno;
+    bool named = path_make_absolute(output->folder, name);
+    if (named && output->generated)
+        avoid_if_planted(output->folder);
+    named =
+        named && path_format(output->own, "%s", output->folder) &&
+        (!launch.several || path_format(output->own, "%s/rank-%u", output->folder, launch.rank));
+    if (named && launch.several)
+        avoid_if_planted(output->own);
+    output->error = named ? 0 : errno;
 }
 
 void output_choose_for_child(struct output *output, const char *parent_folder)
 {
-    char own[PATH_MAX];
-    if (!path_format(own, "%s/children/%s-%ld", parent_folder, process_host(), (long)getpid()))
+    char children[PATH_MAX];
+    bool named = path_format(children, "%s/children", parent_folder);
+    avoid_if_planted(children);
+    if (!named || !path_format(output->own, "%s/%s-%ld", children, process_host(), (long)getpid()))
         output->error = errno;
-    path_format(output->own, "%s", own);
-    path_format(output->folder, "%s", own);
+    path_format(output->folder, "%s", output->own);
     output->generated = false;
 }
 

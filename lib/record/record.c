@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "base/notice.h"
+#include "journal/journal.h"
 #include "papitrace.h"
 
 void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
@@ -9,7 +10,7 @@ void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t
     struct stream *stream = &recorder->stream;
     uint8_t *next = varint_put(stream_begin_record(stream, kind, tick), region);
     stream_end_record(stream, samples_put_values(recorder, next));
-    if (unlikely(tick > atomic_load_explicit(&session.clock_point_due, memory_order_relaxed)))
+    if (unlikely(tick > atomic_load_explicit(&journal_clock_point_due, memory_order_relaxed)))
         stream_ask_for_care(stream);
 }
 
@@ -98,7 +99,7 @@ int record_enter_since(uint32_t region, uint64_t tick)
     enum region_state state = region_state(region);
     if (unlikely(state == REGION_UNDEFINED))
         return record_reject_handle();
-    if (unlikely(status == PAPITRACE_ERROR_FINALIZED) &&
+    if (unlikely(status == PAPITRACE_ERROR_FINALIZED) && !session.is_exiting &&
         regions_by_id[region]->paradigm == PARADIGM_USER)
         notice_once("region \"%.200s\" is not recorded: it began after the trace was written. "
                     "PAPITRACE_FINISH=later records past MPI_Finalize, up to the program's exit",

@@ -221,9 +221,10 @@ static bool open_stream(struct recorder *recorder)
     if (opened) {
         uint32_t thread = syscall(SYS_gettid) == session.pid ? 0 : session.thread_count++;
         recorder->counters = counters_open();
-        JOURNAL_LOG(ENTRY_THREAD, thread);
         samples_log_definitions(recorder);
         opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
+        if (opened)
+            JOURNAL_LOG(ENTRY_THREAD, thread);
     }
     if (first_in_session)
         session_enforce_strict();
@@ -263,7 +264,7 @@ bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
     if (usable) {
         stream_end_care(stream);
         samples_log_revisions(recorder);
-        session_log_clock_point_if_due();
+        journal_log_clock_point_now_and_then();
     } else {
         stop(recorder);
         session_advance_epoch();

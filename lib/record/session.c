@@ -25,13 +25,9 @@
 #define MADV_POPULATE_READ 22
 #endif
 
-/* About ten seconds at the usual tick rates. */
-#define LONGEST_CLOCK_POINT_GAP (UINT64_C(1) << 35)
-
 struct session session;
 struct epoch_page session_epoch_page;
 
-static uint64_t first_tick;
 static _Atomic uint64_t interruptions;
 
 void session_advance_epoch(void)
@@ -95,6 +91,7 @@ static void begin_generation(void)
     session.generation++;
     session.thread_count = 1; /* number 0 is kept for the main thread */
     session.in_team = session.has_recorded = false;
+    session.finishes_later = setting_number(SETTING_FINISH) == FINISH_KEYWORD_LATER;
     session.claimed[0] = '\0';
     atomic_store(&interruptions, 0);
     session_advance_epoch();
@@ -126,11 +123,21 @@ static void start_in_child(void)
     begin_generation();
 }
 
+/* A child may be forked before its parent has made any call. */
+static pid_t loaded_in;
+
+__attribute__((constructor(101))) static void note_process(void)
+{
+    loaded_in = getpid();
+}
+
 void session_start(void)
 {
-    if (session.state == SESSION_UNSTARTED)
+    if (session.state == SESSION_UNSTARTED) {
         session_restart();
-    else if (session.pid != getpid())
+        session.pid = loaded_in ? loaded_in : session.pid;
+    }
+    if (session.pid != getpid())
         start_in_child();
 }
 
@@ -153,6 +160,7 @@ static void log_process(void)
     buffer_put_text(entry, domain);
     buffer_put_text(entry, process_program());
     buffer_put_bytes(entry, command.data, MIN_OF(command.size, (size_t)4096));
+    buffer_put_number(entry, process_identity(session.pid));
     journal_entry_commit();
     buffer_release(&command);
 }
@@ -177,7 +185,8 @@ bool session_open_journal(void)
 
     char staging[PATH_MAX];
     bool staged = output_create_staging(&session.output, staging);
-    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE))) {
+    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE),
+                                 setting_text(SETTING_JOURNAL_DIR))) {
         notice("nothing is recorded: cannot write in %.600s (%s). Set PAPITRACE_OUTPUT to a folder "
                "that you can write to",
                session.output.folder[0] ? session.output.folder : setting_text(SETTING_OUTPUT),
@@ -189,14 +198,23 @@ bool session_open_journal(void)
         session_advance_epoch();
         return false;
     }
-    first_tick = journal_log_clock_point();
-    session.clock_point_due = 0;
+    journal_log_clock_point();
     log_process();
     log_settings();
     regions_log_all();
     samples_forget_definitions();
     notices_keep_with(log_notice);
     return true;
+}
+
+void session_discard_journal(void)
+{
+    bool exists = journal_is_open();
+    notices_keep_with(NULL);
+    journal_close();
+    if (exists)
+        directory_remove_tree(journal_directory());
+    output_tidy(&session.output);
 }
 
 void session_enforce_strict(void)
@@ -207,21 +225,9 @@ void session_enforce_strict(void)
     notices_set_quiet(false);
     notice("ending the program, because PAPITRACE_STRICT is on");
     notices_release();
-    if (journal_is_open())
-        directory_remove_tree(journal_directory());
-    output_tidy(&session.output);
+    session_discard_journal();
     fflush(NULL);
     _exit(EXIT_FAILURE);
-}
-
-/* The gaps grow with the run, so even a killed process has points far enough apart to give its
- * tick rate precisely. */
-void session_log_clock_point_if_due(void)
-{
-    if (session.state != SESSION_RUNNING || clock_tick() < session.clock_point_due)
-        return;
-    uint64_t tick = journal_log_clock_point();
-    session.clock_point_due = tick + MIN_OF((tick - first_tick) * 8, LONGEST_CLOCK_POINT_GAP);
 }
 
 void session_stop(void)
@@ -243,7 +249,8 @@ void session_release_notices(void)
     if (launch.several && !session.claimed[0] && path_exists(session.output.folder, ".") &&
         path_format(shared, "%s/rank-0", session.output.folder) &&
         path_format(markers, "%s/.said-%llx-", shared, (unsigned long long)process_launch_key()) &&
-        notices_report_anything() && directory_create_with_parents(shared))
+        notices_report_anything() && directory_create_with_parents(shared) &&
+        directory_is_ours(shared))
         notices_share(markers);
     notices_release();
 }

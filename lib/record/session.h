@@ -24,12 +24,13 @@ struct session {
     uint32_t thread_count;
     bool is_forked_child;
     bool has_recorded;
+    atomic_bool is_exiting;
+    bool finishes_later;
     atomic_bool switched_off;
     uint64_t switch_tick; /* when that last changed */
     bool in_team;         /* MPI is running, so the archive has to wait for all ranks */
     struct output output;
     char claimed[PATH_MAX]; /* the folder of the archive, once it is ours */
-    _Atomic uint64_t clock_point_due;
 };
 
 extern HIDDEN struct session session;
@@ -64,7 +65,8 @@ bool session_open_journal(void);
 /* Ends the program if PAPITRACE_STRICT is on and a problem has been reported. */
 void session_enforce_strict(void);
 
-void session_log_clock_point_if_due(void);
+/* Removes the journal, and the folders that were made for it. */
+void session_discard_journal(void);
 
 /* Stops all recording, and marks the journal as complete. */
 void session_stop(void);

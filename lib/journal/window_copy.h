@@ -1,0 +1,21 @@
+/* Reads a window's file while its thread may be writing to it. */
+#ifndef PAPITRACE_JOURNAL_WINDOW_COPY_H
+#define PAPITRACE_JOURNAL_WINDOW_COPY_H
+
+#include "base/files.h"
+#include "base/map.h"
+#include "journal/format.h"
+
+enum window_copy_result {
+    WINDOW_COPIED,
+    WINDOW_INVALID,   /* missing, damaged or never used */
+    WINDOW_UNREADABLE /* errno says why */
+};
+
+/* Fills `image` with the start of the file, up to the last committed record if the file has it. */
+enum window_copy_result window_copy(struct buffer *image, const char *directory, const char *name);
+
+/* The node-local directory that holds a journal's windows, if there is one and it still exists. */
+bool window_local_directory(char local[PATH_MAX], const char *journal);
+
+#endif

@@ -1,0 +1,124 @@
+#include "encode.h"
+
+#include "../support.h"
+#include "archive/folder.h"
+#include "archive/losses.h"
+#include "base/files.h"
+#include "base/notice.h"
+#include "base/process.h"
+#include "places.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Whether the journals may hold something that the archive does not. */
+static bool something_unread;
+
+static void inspect(const struct definitions *unified)
+{
+    struct losses losses = losses_of(unified);
+    something_unread = losses.damaged || losses.unknown_records > 0;
+    progress_end();
+    places_print(unified);
+}
+
+static bool add_size(const char *directory, const char *name, void *total)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    if (path_format(path, "%s/%s", directory, name) && stat(path, &status) == 0)
+        *(uint64_t *)total += (uint64_t)status.st_size;
+    return true;
+}
+
+/* The leader's share stands for the whole, since all shares have about as many ranks. */
+static void begin_progress(const struct archive_job *job)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; job->team->rank == 0 && i < job->source_count; i++)
+        if (job->sources[i].journal)
+            directory_visit(job->sources[i].journal, add_size, &total);
+    progress_begin("Encoding", total);
+}
+
+static void set_journals_aside(const char *folder)
+{
+    char journals[PATH_MAX];
+    char aside[PATH_MAX];
+    path_format(journals, "%s/" BUILDING_DIRECTORY, folder);
+    directory_remove_tree(journals);
+    path_format(journals, "%s/" JOURNALS_DIRECTORY, folder);
+    path_format(aside, "%s-damaged-%08x", journals, (unsigned)process_unique_number());
+    if (rename(journals, aside) == 0)
+        say("as not all of the journals could be read, they are kept in %s", aside);
+}
+
+/* The message has the folder, whether to keep the journals, and each rank's journal or "". */
+static bool take_part(const struct team *team, struct cursor message,
+                      struct archive_options options)
+{
+    struct archive_job job = {
+        .team = team, .options = options, .count_progress = progress_add, .inspect = inspect};
+    job.folder = cursor_text(&message);
+    bool keeps_journals = cursor_number(&message);
+    job.process_count = (uint32_t)cursor_number(&message);
+    uint32_t share = (job.process_count + team->size - 1) / team->size;
+    struct archive_source *sources = allocate(share, sizeof *sources);
+    for (uint32_t rank = 0; rank < job.process_count; rank++) {
+        const char *journal = cursor_text(&message);
+        if (rank / share == team->rank)
+            sources[job.source_count++] =
+                (struct archive_source){rank, journal[0] ? journal : NULL};
+    }
+    job.sources = sources;
+
+    notices_reset(team->rank > 0);
+    something_unread = false;
+    begin_progress(&job);
+    bool built = archive_build(&job);
+    progress_end();
+    if (keeps_journals)
+        job.source_count = 0;
+    if (built && team_all(team, keeps_journals || !something_unread))
+        archive_discard_journals(&job);
+    else if (built && team->rank == 0)
+        set_journals_aside(job.folder);
+    free(sources);
+    return built;
+}
+
+bool encode_lead(const struct team *team, const struct run *run, const struct encoding_order *order)
+{
+    const char **by_rank = allocate(run->ranks, sizeof *by_rank);
+    const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
+    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
+        by_rank[journals[i].rank] = journals[i].directory;
+
+    struct buffer message = {0};
+    buffer_put_text(&message, order->folder);
+    buffer_put_number(&message, order->keeps_journals);
+    buffer_put_number(&message, run->ranks);
+    for (uint32_t rank = 0; rank < run->ranks; rank++)
+        buffer_put_text(&message, by_rank[rank] ? by_rank[rank] : "");
+    free(by_rank);
+    must_have(message.failed ? NULL : message.data);
+    team_broadcast(team, &message);
+    bool built = take_part(team, cursor_over(message.data, message.size), order->options);
+    buffer_release(&message);
+    return built;
+}
+
+void encode_dismiss_followers(const struct team *team)
+{
+    team_broadcast(team, &(struct buffer){0});
+}
+
+void encode_follow(const struct team *team)
+{
+    struct buffer message = {0};
+    for (team_broadcast(team, &message); message.size > 0; team_broadcast(team, &message)) {
+        must_have(message.failed ? NULL : message.data);
+        take_part(team, cursor_over(message.data, message.size), (struct archive_options){0});
+    }
+    buffer_release(&message);
+}
