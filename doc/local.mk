@@ -1,4 +1,4 @@
 manualdir = $(docdir)/doc
 dist_manual_DATA = doc/archive.md doc/counters.md doc/install.md doc/journal.md doc/regions.md \
-    doc/settings.md doc/mpi.md doc/fortran.md
+    doc/settings.md doc/mpi.md doc/fortran.md doc/recovery.md
 dist_man_MANS = doc/papitrace.1

@@ -6,6 +6,8 @@ BUILD_PACKAGES=(
     gcc g++ gfortran make autoconf automake libtool pkg-config python3 libpapi-dev libpfm4-dev
     libopen-trace-format2-dev otf2-tools libopenmpi-dev openmpi-bin
 )
+# shellcheck disable=SC2034
+TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing.
@@ -49,4 +51,37 @@ allow_small_machine() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
     export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
+}
+
+passed=0 failed=0 skipped=0
+
+# The last number in a log that stands before this word, or 0.
+counted() {
+    { echo 0 && grep -Eo "[0-9]+ $1" "$2" || :; } | tail -n 1 | cut -d ' ' -f 1
+}
+
+# check_in FOLDER [SCENARIOS]: runs make check, and adds up the tests inside its logs.
+check_in() {
+    local units=$1/tests/units.log scenarios=$1/tests/run-scenarios.log status=0
+    rm -f "$units" "$scenarios"
+    make -s -j"$JOBS" -C "$1" check SCENARIOS="${2:-}" || status=$?
+
+    local checks=0 failures=0 errors=0
+    read -r checks failures errors < <(
+        sed -n 's/.*Checks: \(.*\), Failures: \(.*\), Errors: \(.*\)/\1 \2 \3/p' "$units"
+    ) || :
+    local broken=$((failures + errors))
+    local examples
+    examples=$(cat "$1"/examples/*.trs 2>/dev/null | grep -c '^:test-result: PASS' || :)
+    passed=$((passed + checks - broken + examples + $(counted passed "$scenarios")))
+    skipped=$((skipped + $(counted skipped "$scenarios")))
+    broken=$((broken + $(counted failed "$scenarios") + $(counted error "$scenarios")))
+    failed=$((failed + (status != 0 && broken == 0 ? 1 : broken)))
+    grep ^SKIPPED "$scenarios" || :
+    [ $status -eq 0 ] || cat "$1/test-suite.log" || :
+}
+
+report_totals() {
+    echo "$passed passed, $failed failed, $skipped skipped"
+    [ $failed -eq 0 ]
 }

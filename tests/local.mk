@@ -15,3 +15,21 @@ endif
 
 TESTS += tests/run-scenarios
 EXTRA_DIST += tests/run-one tests/run-scenarios tests/programs tests/scenarios
+EXTRA_DIST += tests/fixtures
+
+.PHONY: stress
+stress: all
+	KILLS=1000 SCENARIOS=test_kills TEST_PYTHON='$(TEST_PYTHON)' $(srcdir)/tests/run-scenarios
+
+# These need CC=clang, and CFLAGS with -fsanitize=fuzzer-no-link, as scripts/sanitize gives.
+FUZZERS = tests/fuzz/journal tests/fuzz/settings
+EXTRA_PROGRAMS += $(FUZZERS)
+CLEANFILES += $(FUZZERS)
+FUZZED_CODE = lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la \
+    lib/libbase.la
+tests_fuzz_journal_SOURCES = tests/fuzz/fuzz_journal.c
+tests_fuzz_journal_LDADD = $(FUZZED_CODE) $(OTF2_LIBS)
+tests_fuzz_journal_LDFLAGS = -XCClinker -fsanitize=fuzzer
+tests_fuzz_settings_SOURCES = tests/fuzz/fuzz_settings.c
+tests_fuzz_settings_LDADD = $(FUZZED_CODE) $(OTF2_LIBS)
+tests_fuzz_settings_LDFLAGS = -XCClinker -fsanitize=fuzzer

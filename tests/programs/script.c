@@ -14,7 +14,7 @@ long number(const char *word)
 
 static const struct command *command_named(const char *name)
 {
-    const struct command *tables[] = {api_commands, host_commands, mpi_commands};
+    const struct command *tables[] = {api_commands, host_commands, hostile_commands, mpi_commands};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         for (const struct command *command = tables[i]; command->name; command++)
             if (strcmp(command->name, name) == 0)

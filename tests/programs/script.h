@@ -15,6 +15,7 @@ struct command {
 extern const struct command api_commands[];
 extern const size_t api_command_count;
 extern const struct command host_commands[];
+extern const struct command hostile_commands[];
 extern const struct command mpi_commands[];
 
 /* Runs commands up to the closing brace, or the end of the script. */

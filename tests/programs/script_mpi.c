@@ -21,6 +21,12 @@ static int finish(char **arguments)
     return MPI_Finalize();
 }
 
+static int abort_job(char **arguments)
+{
+    (void)arguments;
+    return MPI_Abort(MPI_COMM_WORLD, 3);
+}
+
 static int on_rank(char **arguments)
 {
     if (rank == number(arguments[0]))
@@ -52,6 +58,7 @@ const struct command mpi_commands[] = {
 #ifdef WITH_MPI
     {"mpi_init", 0, 0, start},
     {"mpi_finalize", 0, 0, finish},
+    {"mpi_abort", 0, 0, abort_job},
     {"rank", 1, 1, on_rank},
     {"barrier", 0, 0, barrier},
     {"send", 2, 0, send_to},

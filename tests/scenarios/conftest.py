@@ -45,3 +45,16 @@ def on_own_host():
             sh -c 'hostname "$0" && exec "$@"' host$host "$@"
     """
     return ["sh", "-c", enter, "sh"]
+
+
+@pytest.fixture(scope="session")
+def can_mount():
+    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode != 0:
+        pytest.skip("a mount namespace needs root")
+
+
+@pytest.fixture(scope="session")
+def other_host(can_mount):
+    """A command prefix with another host name, from where no process of this one is visible."""
+    rename = 'hostname elsewhere && exec "$@"'
+    return ["unshare", "-u", "-p", "--fork", "--mount-proc", "sh", "-c", rename, "sh"]

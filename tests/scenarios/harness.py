@@ -1,5 +1,6 @@
 """Builds test programs against the library in the build tree, and runs them."""
 
+import contextlib
 import functools
 import json
 import os
@@ -20,9 +21,14 @@ LIBRARY_DIR = Path(BUILD.build) / "lib/.libs"
 TOOL = Path(BUILD.build) / "tools/papitrace"
 LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
 PAPI = [*BUILD.papi_cppflags.split(), f"-L{BUILD.papi_libdir}", f"-Wl,-rpath,{BUILD.papi_libdir}"]
-TIMEOUT = 180
+TIMEOUT = int(os.environ.get("TEST_TIMEOUT", "180"))
+ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 
 needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built without MPI")
+
+SANITIZED = "-fsanitize" in BUILD.cflags
+SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
+uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)
 
 # Shared memory and loopback only, on more ranks than cores, and as root in a container.
 MPI_ENVIRONMENT = {
@@ -43,6 +49,11 @@ MPI_ENVIRONMENT = {
 
 # Makes libpfm4 forget every CPU, so PAPI behaves as on one that is newer than itself.
 HIDDEN_CPU = {"LIBPFM_DISABLED_PMUS": ",".join("abcdghijklmnoqstuvwxyz")}
+
+
+def skip_under_sanitizer():
+    if SANITIZED:
+        pytest.skip(SANITIZER_TROUBLE)
 
 
 def base_environment():
@@ -73,7 +84,8 @@ class Compiler:
         return self.build(*sources, compiler=BUILD.mpicc + " -DWITH_MPI", **options)
 
     def script(self, *extra_sources, mpi=False, **options):
-        sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c", *extra_sources)
+        sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c")
+        sources += ("script_hostile.c", *extra_sources)
         return (self.mpi if mpi else self.build)(*sources, **options)
 
 
@@ -119,6 +131,8 @@ class Runner:
         self.children = []
 
     def start(self, *command, ranks=None, env=None, preexec_fn=None, **settings):
+        if TOOL in command and "run" in command:
+            skip_under_sanitizer()
         settings = {"OUTPUT": self.folder, "EVENTS": "none", **settings}
         environment = {**base_environment(), **{f"PAPITRACE_{k}": v for k, v in settings.items()}}
         environment.update(env or {})
@@ -155,14 +169,27 @@ class Runner:
         """Runs the little language of tests/programs/script.c."""
         return self(*self.script_command(script), **options)
 
+    def start_script(self, script, ready=1, **options):
+        """Returns once the script has said "ready" that many times."""
+        child = self.start(*self.script_command(script), **options)
+        assert [child.stdout.readline() for _ in range(ready)] == ["ready\n"] * ready
+        return child
+
+    def finish(self, *arguments, **options):
+        return self(TOOL, "finish", *arguments, self.folder, **options)
+
+    def kill(self, child):
+        """Kills the traced processes as a batch system would: all at once, and without warning."""
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (entry / "cwd").resolve() == self.directory.resolve():
+                    os.kill(int(entry.name), signal.SIGKILL)
+        child.communicate(timeout=TIMEOUT)
+
     def stop_all(self):
         for child in self.children:
             if child.poll() is None:
-                child.terminate()
-                try:
-                    child.communicate(timeout=10)
-                except subprocess.TimeoutExpired:
-                    os.killpg(child.pid, signal.SIGKILL)
+                self.kill(child)
 
 
 def listing(folder):

@@ -1,7 +1,5 @@
 """Which backend counts, under which names, and what happens when counters are scarce."""
 
-import subprocess
-
 import otf2
 import pytest
 from harness import HIDDEN_CPU, needs_mpi
@@ -83,9 +81,7 @@ def test_multiplexed_counts_are_marked_as_estimates(on_simulated_pmu):
     assert_exact_faults(outcome.trace, 1, "cache-misses")
 
 
-def test_a_missed_core_type_is_named(on_simulated_pmu):
-    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode != 0:
-        pytest.skip("a mount namespace needs root")
+def test_a_missed_core_type_is_named(on_simulated_pmu, can_mount):
     hybrid = """
         cd /sys/bus/event_source && mount -t tmpfs none devices && cd devices &&
         mkdir cpu_core cpu_atom && echo 0-7 >cpu_core/cpus && echo 8-15 >cpu_atom/cpus && exec "$@"

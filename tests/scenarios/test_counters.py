@@ -2,13 +2,14 @@
 
 import otf2
 import pytest
-from harness import HIDDEN_CPU, needs_mpi
+from harness import HIDDEN_CPU, needs_mpi, skip_under_sanitizer, uninstrumented
 
 FAULTS = "perf::PAGE-FAULTS"
 TOUCH = "touch fresh 1000 touch none 0"
 
 
 def assert_exact_faults(trace, locations, counter=FAULTS):
+    skip_under_sanitizer()
     assert [visit.count(counter) for visit in trace.visits("fresh")] == [1000] * locations
     assert [visit.count(counter) for visit in trace.visits("none")] == [0] * locations
 
@@ -23,6 +24,7 @@ def test_page_faults_are_exact_on_every_location(run, env):
     assert_exact_faults(outcome.trace, 8)
 
 
+@uninstrumented
 def test_spills_never_count_as_a_regions_faults(run):
     trace = run.script("pairs tiny 30000", EVENTS=FAULTS).trace
     assert trace.of_kind("BufferFlush")

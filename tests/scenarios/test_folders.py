@@ -4,10 +4,8 @@ import re
 import signal
 import socket
 
-from harness import listing, needs_mpi
+from harness import ARCHIVE, listing, needs_mpi
 from traces import Trace
-
-ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 
 
 def test_the_last_line_says_where_the_trace_is(run):
@@ -64,8 +62,7 @@ def test_a_crashed_run_keeps_its_folder(run):
 
 
 def test_a_live_run_keeps_its_folder(run):
-    first = run.start(*run.script_command("pairs a 1 say ready await go"))
-    assert first.stdout.readline() == "ready\n"
+    first = run.start_script("pairs a 1 say ready await go")
     run.script("pairs b 1")
     (run.directory / "go").touch()
     assert run.wait(first).trace.shape() == "a"

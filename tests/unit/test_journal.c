@@ -17,7 +17,7 @@ static struct stream stream;
 static void open_journal(void)
 {
     ck_assert_ptr_nonnull(mkdtemp(directory));
-    ck_assert(journal_open(directory, UINT64_MAX));
+    ck_assert(journal_open(directory, UINT64_MAX, ""));
     ck_assert(stream_open(&stream, 0, 4));
 }
 

@@ -1,0 +1,90 @@
+/* Builds an archive from a journal that is made of the input, which must succeed.
+ *
+ * The input is a row of pieces, each a kind byte, a length byte and that many bytes. Checksums are
+ * added here, since a fuzzer could not get past them; raw pieces still test the damage paths. */
+#include "archive/archive.h"
+#include "archive/folder.h"
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/settings.h"
+#include "journal/format.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum piece {
+    LOG_ENTRY,
+    STREAM_BLOCK,
+    WINDOW_RECORDS,
+    RAW_LOG,
+    RAW_STREAM,
+    PIECE_KINDS
+};
+
+static void save(const char *directory, const char *name, struct buffer *content)
+{
+    char path[PATH_MAX];
+    path_format(path, "%s/%s", directory, name);
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (fd < 0 || !file_write_at(fd, content->data, content->size, 0))
+        abort();
+    close(fd);
+    buffer_release(content);
+}
+
+static void write_journal(const char *directory, const uint8_t *data, size_t size)
+{
+    struct buffer log = {0};
+    struct buffer stream = {0};
+    struct buffer window = {0};
+    buffer_append(&log, &(struct log_header){LOG_MAGIC, 1, ~1U}, sizeof(struct log_header));
+    buffer_extend(&window, WINDOW_DATA_OFFSET + sizeof(struct block_header));
+    struct buffer *const targets[PIECE_KINDS] = {&log, &stream, &window, &log, &stream};
+
+    for (size_t at = 0, length; at + 2 <= size; at += 2 + length) {
+        enum piece piece = data[at] % PIECE_KINDS;
+        length = MIN_OF((size_t)data[at + 1], size - at - 2);
+        uint64_t checksum = hash_bytes(data + at + 2, length);
+        struct entry_header entry = {(uint32_t)length, (uint32_t)checksum};
+        struct block_header block = {BLOCK_MAGIC, (uint32_t)length, stream.size, checksum};
+        if (piece == LOG_ENTRY)
+            buffer_append(&log, &entry, sizeof entry);
+        if (piece == STREAM_BLOCK)
+            buffer_append(&stream, &block, sizeof block);
+        buffer_append(targets[piece], data + at + 2, length);
+    }
+    struct window_header *header = BUFFER_ITEMS(&window, struct window_header);
+    header->magic = WINDOW_MAGIC;
+    header->spilled = stream.size;
+    header->committed = stream.size + window.size - WINDOW_DATA_OFFSET;
+    save(directory, LOG_FILE, &log);
+    save(directory, STREAM_PREFIX "0", &stream);
+    save(directory, WINDOW_PREFIX "0", &window);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char folder[] = "fuzz-XXXXXX";
+    char journal[PATH_MAX];
+    if (!mkdtemp(folder) || !folder_name_journal(journal, folder, 0) ||
+        !directory_create_with_parents(journal))
+        abort();
+    write_journal(journal, data, size);
+
+    notices_reset(true);
+    settings_load_values();
+    struct archive_job job = {.team = &team_of_one,
+                              .folder = folder,
+                              .process_count = 1,
+                              .sources = &(struct archive_source){0, journal},
+                              .source_count = 1,
+                              .options = archive_options_from_settings()};
+    if (!archive_build(&job))
+        abort();
+    directory_remove_tree(folder);
+    return 0;
+}

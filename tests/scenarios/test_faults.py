@@ -1,0 +1,74 @@
+"""Makes each write, mapping and allocation fail in turn, and kills at each write and rename."""
+
+import itertools
+import shutil
+
+import pytest
+from harness import TOOL, needs_mpi, uninstrumented
+from traces import Trace
+
+pytestmark = uninstrumented
+WORK = "begin main rewind r pairs gone 3000 discard r thread { pairs t 1 } pairs a 2 end main say done"
+SMALL_WINDOWS = {"MAX_SIZE": "120K"}
+
+
+def each_fault(run, command, function, how, stride=1, **options):
+    """Yields each outcome, until a run makes no call that is left to go wrong."""
+    for number in itertools.count(1, stride):
+        shutil.rmtree(run.folder, ignore_errors=True)
+        outcome = run(*command, env={"FAULT": f"{function} {number} {how}"}, status=None, **options)
+        if "fault" not in outcome.lines:
+            assert number > 1
+            return
+        yield outcome
+
+
+def assert_whole_or_explained(run, outcome, shape):
+    if (run.folder / "journals").exists() or list(run.folder.glob("start-*")):
+        run.finish()
+    trace = Trace(run.folder, partial=True) if (run.folder / "traces.otf2").exists() else None
+    assert outcome.warnings or (trace and trace.shape() == shape)
+
+
+@pytest.mark.parametrize("how", ["once", "always"])
+@pytest.mark.parametrize("function", ["pwrite", "mmap", "malloc", "rename"])
+def test_failures_never_reach_the_program(run, function, how):
+    command = [run.compiler.script("faults.c"), *WORK.split()]
+    for outcome in each_fault(run, command, function, how, EVENTS="faults", **SMALL_WINDOWS):
+        assert outcome.status == 0 and "done" in outcome.lines
+        assert_whole_or_explained(run, outcome, "main(a a)")
+
+
+@needs_mpi
+@pytest.mark.parametrize("function", ["pwrite", "mmap", "malloc"])
+def test_failures_on_one_rank_never_hang_the_others(run, function):
+    on_one = '[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 1 ] || unset FAULT; exec "$@"'
+    script = "mpi_init rank 0 { send 1 8 } rank 1 { recv 0 } mpi_finalize say done"
+    command = ["sh", "-c", on_one, "sh", run.compiler.script("faults.c", mpi=True), *script.split()]
+    for outcome in each_fault(run, command, function, "always", stride=4, ranks=2):
+        assert outcome.status == 0 and outcome.lines.count("done") == 2
+        assert_whole_or_explained(run, outcome, "MPI_Init_thread MPI_Send MPI_Finalize")
+
+
+@pytest.mark.parametrize("function", ["pwrite", "rename", "malloc"])
+def test_a_kill_in_the_middle_of_any_step(run, function):
+    script = "say 0 pairs a 2500 say 2500 pairs a 2500 say 5000"
+    command = [run.compiler.script("faults.c"), *script.split()]
+    stride = 5 if function == "malloc" else 1
+    for outcome in each_fault(run, command, function, "killed", stride, **SMALL_WINDOWS):
+        confirmed = int(outcome.lines[outcome.lines.index("fault") - 1])
+        assert len(run.finish().trace.visits("a")) >= confirmed
+        assert not list(run.folder.glob("earlier-*"))
+
+
+def test_finish_can_be_killed_and_run_again(run):
+    faults = run.compiler.build("faults.c", flags=("-shared", "-fPIC"), libraries=())
+    for number in range(1, 8):
+        shutil.rmtree(run.folder, ignore_errors=True)
+        run.script("pairs old 1")
+        run.script("pairs new 1 crash kill", status=-9)
+        env = {"LD_PRELOAD": faults, "FAULT": f"rename {number * 2 - 1} killed"}
+        run(TOOL, "finish", run.folder, env=env, status=None)
+        assert run.finish().trace.shape() == "new"
+        shapes = [Trace(a.parent).shape() for a in run.folder.glob("earlier-*/traces.otf2")]
+        assert shapes == ["old"]

@@ -1,0 +1,175 @@
+"""The host program is undisturbed, whatever it does."""
+
+import os
+import resource
+
+import pytest
+from harness import HIDDEN_CPU, LIBRARY_DIR, uninstrumented
+from traces import Trace, anchor_facts, count_records
+
+FAULTS = "perf::PAGE-FAULTS"
+BACKENDS = pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
+
+
+def limit_descriptors(count):
+    return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (count, count))
+
+
+@uninstrumented
+@BACKENDS
+def test_a_forked_child_has_its_own_trace_and_counts(run, env):
+    script = (
+        "begin main touch warm 1 fork { } fork { end main touch warm 1 touch child 300 }"
+        " touch warm 1 touch parent 200 end main"
+    )
+    outcome = run.script(script, EVENTS=FAULTS, env=env)
+    assert (outcome.stdout, outcome.warnings) == ("", [])
+    assert outcome.trace.shape() == "main(warm warm parent)"
+    assert outcome.trace.visits("parent")[0].count(FAULTS) == 200
+    (child,) = (Trace(folder) for folder in (run.folder / "children").iterdir())
+    assert (child.shape(), child.visits("child")[0].count(FAULTS)) == ("warm child", 300)
+
+
+@uninstrumented
+def test_a_fork_without_handlers_leaves_the_parent_alone(run):
+    outcome = run.script("begin main raw_fork { pairs child 50000 } pairs a 1 end main")
+    assert (outcome.stdout, outcome.trace.shape()) == ("", "main(a)")
+
+
+@uninstrumented
+def test_forks_while_other_threads_record(run):
+    script = "spawn { names n 20000 } repeat 20 { fork { pairs child 1 } } join"
+    outcome = run.script(script, EVENTS=FAULTS, QUIET="on")
+    assert (outcome.stdout, len(list(run.folder.glob("children/*/traces.otf2")))) == ("", 20)
+
+
+def test_exec_inherits_nothing_and_leaves_the_journal(run):
+    untraced = run("ls", "/proc/self/fd").lines
+    assert run.script("pairs a 2 exec ls /proc/self/fd", EVENTS=FAULTS).lines == untraced
+    assert run.finish().trace.shape() == "a a"
+
+
+@uninstrumented
+@BACKENDS
+@pytest.mark.parametrize("how", ["close", "reuse"])
+def test_a_program_that_closes_every_descriptor(run, env, how):
+    script = f"pairs tiny 20000 steal_descriptors {how} pairs tiny 20000 touch fresh 100"
+    outcome = run.script(script, EVENTS=FAULTS, env=env)
+    outcome.warning("counters were restarted")
+    assert len(outcome.trace.visits("tiny")) == 40000
+    assert outcome.trace.visits("fresh")[0].count(FAULTS) == 100
+    assert how == "close" or (run.directory / "mine").stat().st_size == 0
+
+
+def test_dlopen_and_dlclose(run, compiler):
+    program = compiler.build("plugin_host.c", libraries=("-ldl",))
+    trace = run(program, LIBRARY_DIR / "libpapitrace.so", EVENTS=FAULTS).trace
+    assert [trace.shape(thread=t) for t in range(3)] == ["loaded(loaded)", "in thread", "in thread"]
+
+
+@BACKENDS
+def test_cancellation_waits_until_papitrace_returns(run, env):
+    script = "cancelled { begin open pairs tiny 20000 } pairs a 1"
+    outcome = run.script(script, EVENTS=FAULTS, env=env)
+    assert (outcome.stdout, outcome.trace.shape()) == ("", "a")
+    assert len(outcome.trace.visits("open")[0].children) == 20000
+
+
+def test_exit_while_other_threads_record(run):
+    for _ in range(5):
+        script = "repeat 2 { spawn { begin t repeat 100000 { pairs tiny 1000 } } } sleep 20 exit 0"
+        assert run.script(script).warnings == []
+        records = count_records(run.folder / "traces.otf2")
+        assert records["ENTER", "tiny"] == records["LEAVE", "tiny"]
+        assert records["ENTER", "t"] == records["LEAVE", "t"]
+
+
+@uninstrumented
+@pytest.mark.parametrize("events, pairs", [("none", 400000), (FAULTS, 30000)])
+def test_regions_in_signal_handlers(run, events, pairs):
+    outcome = run.script(f"pairs a 1 under_signals {{ pairs tiny {pairs} }}", EVENTS=events)
+    handled, refused = map(int, outcome.stdout.split())
+    records = count_records(run.folder / "traces.otf2")
+    assert (records["LEAVE", "handler"], records["LEAVE", "tiny"]) == (handled, pairs)
+    assert refused > 0
+    outcome.warning(f"{2 * refused} calls were dropped")
+
+
+def test_regions_while_the_program_and_its_threads_end(run):
+    trace = run.script(
+        "atexit { pairs at_exit 1 } destructor { pairs destructor 1 } pairs a 1"
+        " thread { pairs t 1 at_thread_exit { pairs key 1 } }",
+        EVENTS=FAULTS,
+    ).trace
+    assert (trace.shape(), trace.shape(thread=1)) == ("a at_exit destructor", "t key")
+
+
+def test_signal_handlers_and_masks_are_as_they_were(run):
+    outcome = run.script("show_signals pairs a 50000 show_signals finalize show_signals", EVENTS="os")
+    assert len(outcome.lines) == 3 and len(set(outcome.lines)) == 1
+
+
+def test_a_closed_standard_error_does_no_harm(run):
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    outcome = run.script("end ghost pairs a 1", preexec_fn=lambda: os.dup2(write_end, 2))
+    assert outcome.trace.shape() == "a"
+
+
+@uninstrumented
+def test_a_thread_with_a_small_stack_may_be_the_first(run):
+    outcome = run.script("small_thread 32 { pairs a 1 end ghost }", EVENTS="faults,task-clok")
+    assert outcome.trace.shape(thread=1) == "a"
+
+
+@uninstrumented
+@BACKENDS
+def test_finished_threads_give_everything_back(run, env):
+    script = "thread { pairs t 1 } mappings repeat 1999 { thread { pairs t 1 } } mappings"
+    outcome = run.script(script, EVENTS=f"{FAULTS},task-clock", env=env, preexec_fn=limit_descriptors(64))
+    before, after = (int(line.split()[1]) for line in outcome.lines)
+    assert after < before + 20 and outcome.warnings == []
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    records = count_records(run.folder / "traces.otf2")
+    assert (records["LEAVE", "t"], records["METRIC", "perf::PAGE-FAULTS"]) == (2000, 4000)
+
+
+def test_live_threads_leave_the_program_its_descriptors(run):
+    script = "repeat 100 { spawn { pairs t 1 say ready await go } } await count free_descriptors say ready join"
+    job = run.start_script(script, ready=100, EVENTS="faults,cs,alignment-faults", preexec_fn=limit_descriptors(128))
+    (run.directory / "count").touch()
+    assert int(job.stdout.readline().split()[1]) >= 128 * 3 // 4 - 3
+    (run.directory / "go").touch()
+    outcome = run.wait(job)
+    outcome.warning("alignment-faults", "ulimit -n")
+    assert all("faults" in visit.counters_after for visit in outcome.trace.visits("t"))
+    assert len(outcome.trace.visits("t")) == 100
+
+
+@uninstrumented
+def test_the_limit_on_names(run):
+    outcome = run.script("names n 2100000", FINISH="later")
+    assert outcome.lines == ["names -5"]
+    assert '"n2097151"' in outcome.warnings[0]
+    run.finish()
+    definitions = int(anchor_facts(run.folder / "traces.otf2")["Number of global definitions"])
+    assert 0 < definitions - 2 * 2097151 < 50, "each region has a string too"
+
+
+def test_the_limit_on_depth(run):
+    depth = 2**20
+    outcome = run.script(f"repeat {depth + 2} {{ enter f }} repeat {depth + 2} {{ leave f }} pairs a 1")
+    assert outcome.lines == ["enter -5"] * 2
+    outcome.warning(f"{depth} deep")
+    records = count_records(run.folder / "traces.otf2")
+    assert (records["ENTER", "f"], records["LEAVE", "f"]) == (depth, depth)
+
+
+def test_long_and_odd_names(run):
+    odd = ['a "quoted"\nline', "caf\u00e9 \x1b[2J", "", "bad\udcff", "bad\udcfe", "\udcff" * 65536]
+    words = [word for name in [*odd, "x" * 65537] for word in ("begin", name, "end", name)]
+    outcome = run.script(words)
+    assert outcome.lines == ["begin -5", "end -2"]
+    assert "65536 bytes" in outcome.warnings[0]
+    names = [visit.name for visit in outcome.trace.timeline().visits]
+    assert names == [*odd[:3], "bad\\xff", "bad\\xfe", "\\xff" * 65536]

@@ -1,0 +1,161 @@
+"""Node-local windows, full disks, limits and shared folders."""
+
+import resource
+import shutil
+import stat
+import time
+
+import pytest
+from harness import ARCHIVE, TOOL, listing, needs_mpi
+from traces import Trace, count_records
+
+
+def mounted(kind, options, then):
+    """Runs the rest of the command with a fresh file system on ./disk, and then `then`."""
+    script = f'mkdir disk && mount -t {kind} -o {options} none disk && {{ "$@"; {then}; }}'
+    return ["unshare", "-m", "sh", "-c", script, "sh"]
+
+
+def test_local_windows_are_tidied_away(run):
+    outcome = run.script("pairs a 2 thread { pairs b 1 } fork { pairs c 1 }", JOURNAL_DIR="local/x")
+    assert (outcome.warnings, outcome.trace.shape()) == ([], "a a")
+    assert listing(run.directory / "local/x") == []
+
+
+@needs_mpi
+def test_a_hung_job_survives_the_loss_of_its_local_storage(run):
+    script = "mpi_init begin solve pairs tiny 40000 say ready rank 1 { recv 0 } barrier"
+    job = run.start_script(script, ranks=2, ready=2, JOURNAL_DIR="local")
+    assert len(list(run.directory.glob("local/*/window-0"))) == 2
+    deadline = time.time() + 60
+    while len(list(run.folder.glob("journals/*/window-0"))) < 2 and time.time() < deadline:
+        time.sleep(0.1)
+    time.sleep(2.5)
+    run.kill(job)
+    shutil.rmtree(run.directory / "local")
+    outcome = run.finish()
+    assert "rank 1: solve > MPI_Recv from 0" in outcome.stdout
+    assert "ranks 0-1: the node-local windows are out of reach" in outcome.stderr
+    assert count_records(run.folder / "traces.otf2")["LEAVE", "tiny"] == 80000
+
+
+def test_local_windows_that_survive_are_used(run):
+    run.script("pairs a 2 crash kill", JOURNAL_DIR="local", status=-9)
+    assert run.finish().trace.shape() == "a a"
+    assert listing(run.directory / "local") == []
+
+
+def test_the_helper_does_not_keep_the_process_alive(run):
+    assert run.script("pairs a 1 end_thread", JOURNAL_DIR="local").trace.shape() == "a"
+
+
+def test_an_unsuitable_file_system_gets_local_windows_by_default(run, can_mount):
+    (run.directory / "tmp").mkdir()
+    prefix = mounted("ramfs", "rw", f"ls tmp/*; {TOOL} finish disk -o trace")
+    command = run.script_command("pairs a 2 crash kill")
+    outcome = run(*prefix, *command, OUTPUT="disk", env={"TMPDIR": "tmp"})
+    assert (outcome.lines[0], outcome.trace.shape()) == ("window-0", "a a")
+
+
+def assert_stopped_but_valid(outcome, cause):
+    assert cause in outcome.warnings[0] and "recording stopped early" in outcome.warnings[0]
+    recorded = count_records(outcome.folder / "traces.otf2")["LEAVE", "tiny"]
+    assert recorded > 0
+    assert f"{1000000 - recorded} regions began after" in outcome.warnings[1]
+    trace = outcome.trace
+    assert trace.visits("main")[0].attributes == {"papitrace::unfinished": 1}
+    assert trace.notices == outcome.warnings and not trace.complete
+
+
+FLOOD = "begin main pairs tiny 1000000 end main"
+
+
+@pytest.mark.parametrize("events", ["none", "faults,task-clock"])
+def test_the_size_cap_stops_the_recording_not_the_program(run, events):
+    outcome = run.script(f"{FLOOD} say done", MAX_SIZE="200 KiB", EVENTS=events)
+    assert outcome.lines == ["done"]
+    assert_stopped_but_valid(outcome, "PAPITRACE_MAX_SIZE")
+
+
+def limit_file_size(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_a_file_size_limit(run):
+    outcome = run.script(f"{FLOOD} show_signals", preexec_fn=limit_file_size(500000))
+    assert outcome.lines == run.script("show_signals", ENABLE="off").lines
+    assert_stopped_but_valid(outcome, "ulimit -f")
+
+
+@pytest.mark.parametrize("size", [0, 100, 5000, 17000])
+def test_a_limit_too_small_for_any_trace(run, size):
+    outcome = run.script(f"{FLOOD} say done", preexec_fn=limit_file_size(size))
+    assert outcome.lines == ["done"] and outcome.warnings
+
+
+def test_a_full_disk_leaves_room_for_the_archive_and_the_program(run, can_mount):
+    prefix = mounted("tmpfs", "size=2m", "cp -r disk/trace .")
+    command = run.script_command(f"{FLOOD} write_file disk/results 400")
+    outcome = run(*prefix, *command, OUTPUT="disk/trace")
+    assert outcome.lines == []
+    assert_stopped_but_valid(outcome, "disk is nearly full")
+
+
+@pytest.mark.parametrize("pairs", [20000, 1000000], ids=["in the last write", "in mid-run"])
+def test_an_archive_that_does_not_fit_can_be_written_elsewhere(run, can_mount, pairs):
+    prefix = mounted("tmpfs", "size=80m", f"ls disk/trace; {TOOL} finish -o trace disk/trace")
+    command = run.script_command(f"pairs tiny {pairs} write_file disk/results 90000")
+    outcome = run(*prefix, *command, OUTPUT="disk/trace")
+    assert "could not be written" in outcome.said[0] and "papitrace finish" in outcome.said[1]
+    assert outcome.lines[:2] == ["write_file 1", "journals"]
+    assert count_records(run.folder / "traces.otf2")["LEAVE", "tiny"] == pairs
+
+
+@needs_mpi
+@pytest.mark.parametrize("rank", [0, 2])
+@pytest.mark.parametrize("setting", ["ENABLE=off", "OUTPUT=/proc/nowhere"])
+def test_trouble_on_one_rank_never_hangs_the_job(run, rank, setting):
+    on_one = f'[ ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}} != {rank} ] || export PAPITRACE_{setting}; exec "$@"'
+    command = run.script_command("mpi_init pairs a 1 barrier mpi_finalize say done")
+    outcome = run("sh", "-c", on_one, "sh", *command, ranks=3)
+    assert outcome.lines == ["done"] * 3
+    if (rank, setting) == (0, "OUTPUT=/proc/nowhere"):
+        assert "PAPITRACE_OUTPUT" in outcome.warnings[0] and listing(run.directory) == []
+    else:
+        assert any("only 2 of 3 ranks" in line for line in outcome.warnings)
+        assert len(Trace(run.folder, partial=True).visits("a")) == 2
+
+
+@needs_mpi
+def test_tracing_off_on_all_ranks(run):
+    outcome = run.script("mpi_init barrier mpi_finalize", ranks=2, ENABLE="off")
+    assert (outcome.stderr, listing(run.directory)) == ("", [])
+
+
+@needs_mpi
+def test_jobs_that_share_a_folder_stay_separate(run):
+    first = run.start_script("mpi_init pairs a 1 say ready await go mpi_finalize", ranks=2, ready=2)
+    run.script("mpi_init pairs b 1 mpi_finalize", ranks=3)
+    (run.directory / "go").touch()
+    assert len(run.wait(first).trace.visits("a")) == 2
+    assert len(Trace(run.folder / "run-1").visits("b")) == 3
+    assert listing(run.folder) == ["run-1", *ARCHIVE]
+
+
+def test_journals_are_private(run):
+    run.script("pairs a 100000", FINISH="later")
+    assert {stat.S_IMODE(path.stat().st_mode) & 0o77 for path in run.folder.rglob("*")} == {0}
+
+
+@pytest.mark.parametrize("name", ["journals", "traces", "traces.otf2", "children", "rank-1"])
+def test_no_link_in_the_folder_is_followed(run, name):
+    target = run.directory / "target"
+    target.mkdir()
+    run.folder.mkdir()
+    for planted in (name, "run-1", "earlier-1"):
+        (run.folder / planted).symlink_to(target)
+    env = {"PMI_RANK": "1", "PMI_SIZE": "2"} if name == "rank-1" else {}
+    run.script("pairs a 1 fork { pairs b 1 }", env=env)
+    assert listing(target) == []
+    anchors = [path for path in run.folder.rglob("traces.otf2") if not path.is_symlink()]
+    assert sorted(Trace(anchor.parent).shape() for anchor in anchors) == ["a", "b"]
