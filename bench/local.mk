@@ -1,4 +1,4 @@
-BENCHMARKS = bench/pairs
+BENCHMARKS = bench/pairs bench/peak
 bench_pairs_SOURCES = bench/pairs.c bench/timing.h
 bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = lib/libpapitrace.la -L$(PAPI_LIBDIR) -lpapi

@@ -36,7 +36,6 @@ class Unavailable(Exception):
 class Run:
     output: str
     seconds: float
-    peak_mib: float
     trace_mb: float
 
     @property
@@ -54,22 +53,19 @@ def run(
         for name, content in (files or {}).items():
             (folder / name).write_text(content)
         started = time.perf_counter()
-        with subprocess.Popen(
+        child = subprocess.run(
             [str(word) for word in command],
             cwd=folder,
             env={**os.environ, **SETTINGS, **(env or {})},
             stdout=subprocess.PIPE,
             text=True,
-        ) as child:
-            output = child.stdout.read() if child.stdout else ""
-            _, status, usage = os.wait4(child.pid, 0)
+        )
         seconds = time.perf_counter() - started
-        if os.WIFEXITED(status) and os.WEXITSTATUS(status) == UNAVAILABLE:
+        if child.returncode == UNAVAILABLE:
             raise Unavailable
-        if status != 0:
-            raise SystemExit(f"{command} failed")
+        child.check_returncode()
         size = sum(path.stat().st_size for path in folder.glob("trace/**/*"))
-        return Run(output, seconds, usage.ru_maxrss / 1024, size / 1e6)
+        return Run(child.stdout, seconds, size / 1e6)
     finally:
         shutil.rmtree(folder)
 

@@ -37,6 +37,20 @@ static void by_handle(long count)
     }
 }
 
+static void *one_pair(void *unused)
+{
+    by_handle(1);
+    return unused;
+}
+
+static void in_new_threads(long count)
+{
+    pthread_t thread;
+    for (long i = 0; i < count; i++)
+        if (pthread_create(&thread, NULL, one_pair, NULL) == 0)
+            pthread_join(thread, NULL);
+}
+
 static void by_name(long count)
 {
     for (long i = 0; i < count; i++) {
@@ -101,9 +115,9 @@ static void usage_reads(long count)
 static const struct work {
     const char *name;
     void (*run)(long count);
-} works[] = {{"clock", clock_reads}, {"handle", by_handle}, {"name", by_name},
-             {"papi", papi_reads},   {"read", bare_reads},  {"usage", usage_reads},
-             {"idle", idle}};
+} works[] = {{"clock", clock_reads},      {"handle", by_handle}, {"name", by_name},
+             {"papi", papi_reads},        {"read", bare_reads},  {"usage", usage_reads},
+             {"threads", in_new_threads}, {"idle", idle}};
 
 enum {
     SLICES = 50

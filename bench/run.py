@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from measure import ROUNDS, Round, Unavailable, compare, heading, run
@@ -43,8 +44,12 @@ def two_threads() -> tuple[float, float]:
     return alone[1] / alone[0], together[1] / together[0]
 
 
+def peak_mib(*command: object) -> float:
+    return float(run(BUILD / "bench/peak", *command).output.split()[-1])
+
+
 def peak_memory() -> tuple[float, float]:
-    short, long = (run(PAIRS, "idle", "handle", n).peak_mib for n in (2_000_000, 20_000_000))
+    short, long = (peak_mib(PAIRS, "idle", "handle", n) for n in (2_000_000, 20_000_000))
     return short, long
 
 
@@ -100,7 +105,31 @@ def backends() -> None:
     compare("getrusage and the CPU clock", "two of each call", last)
 
 
-SECTIONS = {"regions": regions, "backends": backends, "mpi": mpi}
+def analysis() -> None:
+    heading("Reading traces")
+    with tempfile.TemporaryDirectory() as scratch:
+        small, usual, large, wide = (Path(scratch) / name for name in "abcd")
+        for folder, count in ((small, 1_000_000), (usual, 10_000_000), (large, 25_000_000)):
+            run(PAIRS, "idle", "handle", count, env={"PAPITRACE_OUTPUT": str(folder)})
+        run(PAIRS, "idle", "threads", 4100, env={"PAPITRACE_OUTPUT": str(wide)})
+
+        def speed() -> tuple[float, float]:
+            floor = run("otf2-print", "--silent", usual / "traces.otf2")
+            return floor.seconds, run(TOOL, "report", usual).seconds
+
+        def memory() -> tuple[float, float]:
+            return peak_mib(TOOL, "report", small), peak_mib(TOOL, "report", usual)
+
+        compare("report, 20 million events", "otf2-print --silent", speed, 1.5, "s")
+        compare("Its peak memory", "2 million events", memory, 1.1, "MiB")
+        peak = peak_mib("sh", "-c", 'ulimit -n 1024; exec "$@"', "sh", TOOL, "report", wide)
+        compare("Its memory for 4,100 locations", "the limit", lambda: (954, peak), 1.0, "MiB")
+        run(TOOL, "view", large)
+        size = (large / "traces.html").stat().st_size / 1e6
+        compare("The page for 50 million events", "the limit", lambda: (20, size), 1.0, "MB")
+
+
+SECTIONS = {"regions": regions, "backends": backends, "mpi": mpi, "analysis": analysis}
 
 
 def main() -> None:

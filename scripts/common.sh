@@ -7,7 +7,8 @@ BUILD_PACKAGES=(
     libopen-trace-format2-dev otf2-tools libopenmpi-dev openmpi-bin
 )
 # shellcheck disable=SC2034
-TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite)
+TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
+    eztrace chromium chromium-driver python3-selenium)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing.

@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 
 #include <getopt.h>
+#include <stddef.h>
 
 enum {
     EXIT_USAGE = 2
@@ -22,11 +23,21 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command finish_command;
+extern const struct command report_command;
+extern const struct command view_command;
+extern const struct command export_command;
+extern const struct command diff_command;
 extern const struct command events_command;
 extern const struct command doctor_command;
 
 /* getopt_long that handles --help and mistakes itself, by ending the program. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* The one trace that is left after the options. */
+const char *only_operand(int argc, char **argv);
+
+/* The position of an option's value in a list of words. */
+size_t choose_word(const char *option, const char *value, const char *words);
 
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
 

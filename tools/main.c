@@ -3,6 +3,7 @@
 
 #include "base/settings.h"
 #include "base/text.h"
+#include "support.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -10,15 +11,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command, &finish_command, &events_command,
-                                                 &doctor_command};
+static const struct command *const commands[] = {&run_command,    &finish_command, &report_command,
+                                                 &view_command,   &export_command, &diff_command,
+                                                 &events_command, &doctor_command};
 
 static const struct command *current;
 
 __attribute__((format(printf, 1, 0))) static void print_error(const char *format, va_list arguments)
 {
+    char text[8192];
+    vsnprintf(text, sizeof text, format, arguments);
     fputs("papitrace: ", stderr);
-    vfprintf(stderr, format, arguments);
+    print_safely(stderr, text);
     fputc('\n', stderr);
 }
 
@@ -61,6 +65,23 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     if (optopt > ' ' && optopt <= '~')
         usage_error("-%c is not an option of papitrace %s", optopt, current->name);
     usage_error("%s is not an option of papitrace %s", argv[optind - 1], current->name);
+}
+
+const char *only_operand(int argc, char **argv)
+{
+    if (argc - optind != 1)
+        usage_error("name one trace: its folder, or its .otf2 file");
+    return argv[optind];
+}
+
+size_t choose_word(const char *option, const char *value, const char *words)
+{
+    char word[32];
+    size_t position = 0;
+    for (const char *rest = words; text_next_item(&rest, word, sizeof word); position++)
+        if (text_equal(value, word))
+            return position;
+    usage_error("%s takes one of %s; not \"%s\"", option, words, value);
 }
 
 static void print_help(FILE *out)

@@ -4,6 +4,7 @@
 #define PAPITRACE_TOOLS_SUPPORT_H
 
 #include "base/buffer.h"
+#include "base/map.h"
 
 #include <stdio.h>
 
@@ -13,8 +14,36 @@ char *copy_of(const char *text);
 
 #define PUSH(buffer, type) ((type *)must_have(BUFFER_PUSH(buffer, type)))
 
-/* Prints text from a trace so that it cannot drive a terminal. */
+#define SORT(buffer, type, compare)                                                                \
+    ((buffer)->size ? qsort((buffer)->data, BUFFER_COUNT(buffer, type), sizeof(type), compare)     \
+                    : (void)0)
+
+void remember(struct map *map, uint64_t key, uint64_t value);
+
+/* The item that `positions` files under the key; a zeroed new one the first time. */
+void *find_or_add(struct buffer *items, struct map *positions, uint64_t key, size_t size);
+#define FIND_OR_ADD(items, positions, key, type)                                                   \
+    ((type *)find_or_add(items, positions, key, sizeof(type)))
+
+/* 0 for a file that is missing. */
+uint64_t file_size(const char *path);
+
+/* A file appears under its name only once it is whole. "-" is standard output. */
+FILE *output_begin(const char *path);
+void output_commit(FILE *out);
+
+/* These return copies, to be freed. The second also escapes whatever could drive a terminal. */
+char *valid_utf8(const char *text);
+char *safe_for_terminal(const char *text);
 void print_safely(FILE *out, const char *text);
+
+/* Whole numbers in full, others to twelve digits. */
+void print_number(FILE *out, double number);
+
+struct duration_text {
+    char text[24];
+};
+struct duration_text text_of_duration(double seconds);
 
 /* A line of progress on standard error, if that is a terminal and the work takes a while. */
 void progress_begin(const char *activity, uint64_t total);

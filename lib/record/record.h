@@ -96,7 +96,7 @@ int record_enter_since(uint32_t region, uint64_t tick);
 /* Leaves word of what this thread waits for, to be read should it never return. */
 static inline void record_awaited_peer(uint64_t peer)
 {
-    if (likely((this_recorder->gate == session_epoch()) & stream_is_open(&this_recorder->stream)))
+    if (likely((this_recorder->gate == session_epoch()) && stream_is_open(&this_recorder->stream)))
         atomic_store_explicit(&this_recorder->stream.window.header->awaited_peer, peer,
                               memory_order_relaxed);
 }

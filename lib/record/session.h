@@ -19,7 +19,7 @@ enum session_state {
 
 struct session {
     _Atomic(enum session_state) state;
-    pid_t pid;
+    _Atomic pid_t pid;
     uint32_t generation; /* changes with each new trace, and in a forked child */
     uint32_t thread_count;
     bool is_forked_child;

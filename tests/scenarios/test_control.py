@@ -2,7 +2,7 @@
 
 import otf2
 import pytest
-from harness import listing, needs_mpi
+from harness import listing, needs_mpi, uninstrumented
 from traces import Trace, kind_of
 
 FAULTS = "perf::PAGE-FAULTS"
@@ -40,6 +40,7 @@ def test_a_million_discarded_pairs_leave_nothing(run):
     assert outcome.trace.complete
 
 
+@uninstrumented
 def test_rewinds_nest_and_keep_regions_nested(run):
     outcome = run.script(
         "rewind first pairs gone 1 discard first"

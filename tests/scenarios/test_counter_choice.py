@@ -2,7 +2,7 @@
 
 import otf2
 import pytest
-from harness import HIDDEN_CPU, needs_mpi
+from harness import HIDDEN_CPU, needs_mpi, uninstrumented
 from test_counters import FAULTS, TOUCH, assert_exact_faults
 from traces import rank_of
 
@@ -116,6 +116,7 @@ def test_one_location_reads_a_counter_of_the_whole_node(run):
 
 
 @needs_mpi
+@uninstrumented
 def test_ranks_with_different_counters_share_an_archive(run):
     choose = """
         set -- none faults cs,faults "$@"

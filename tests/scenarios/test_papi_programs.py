@@ -1,7 +1,7 @@
 """Programs that were written for PAPI."""
 
 import pytest
-from harness import BUILD, LINK, PAPI, TOOL
+from harness import BUILD, LINK, PAPI, TOOL, skip_under_sanitizer, uninstrumented
 from traces import Trace, kind_of
 
 FAULTS = "perf::PAGE-FAULTS"
@@ -18,6 +18,8 @@ ORDERS = {
 def test_the_low_level_api_and_papitrace_both_count(run, papi_has, event, order, starts_first):
     if not papi_has("sde" if event == ITEMS else event):
         pytest.skip(f"this PAPI cannot count {event}")
+    if event == FAULTS:
+        skip_under_sanitizer()
     libraries = (*ORDERS[order], *(("-DWITH_SDE", "-lsde") if event == ITEMS else ()))
     program = run.compiler.build("papi_low_level.c", flags=tuple(PAPI), libraries=libraries)
     outcome = run(program, event, *starts_first, EVENTS=event)
@@ -27,6 +29,7 @@ def test_the_low_level_api_and_papitrace_both_count(run, papi_has, event, order,
 
 
 @pytest.mark.parametrize("order", [*ORDERS, "preloaded"])
+@uninstrumented
 def test_the_high_level_api_gives_a_trace(run, order):
     libraries = ORDERS.get(order, ("-lpapi",))
     program = run.compiler.build("papi_high_level.c", flags=tuple(PAPI), libraries=libraries)

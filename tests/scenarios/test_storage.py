@@ -6,7 +6,7 @@ import stat
 import time
 
 import pytest
-from harness import ARCHIVE, TOOL, listing, needs_mpi
+from harness import ARCHIVE, TOOL, listing, needs_mpi, uninstrumented
 from traces import Trace, count_records
 
 
@@ -16,6 +16,7 @@ def mounted(kind, options, then):
     return ["unshare", "-m", "sh", "-c", script, "sh"]
 
 
+@uninstrumented
 def test_local_windows_are_tidied_away(run):
     outcome = run.script("pairs a 2 thread { pairs b 1 } fork { pairs c 1 }", JOURNAL_DIR="local/x")
     assert (outcome.warnings, outcome.trace.shape()) == ([], "a a")
@@ -45,6 +46,7 @@ def test_local_windows_that_survive_are_used(run):
     assert listing(run.directory / "local") == []
 
 
+@uninstrumented
 def test_the_helper_does_not_keep_the_process_alive(run):
     assert run.script("pairs a 1 end_thread", JOURNAL_DIR="local").trace.shape() == "a"
 
@@ -88,6 +90,7 @@ def test_a_file_size_limit(run):
 
 
 @pytest.mark.parametrize("size", [0, 100, 5000, 17000])
+@uninstrumented
 def test_a_limit_too_small_for_any_trace(run, size):
     outcome = run.script(f"{FLOOD} say done", preexec_fn=limit_file_size(size))
     assert outcome.lines == ["done"] and outcome.warnings

@@ -9,7 +9,6 @@
 #include "places.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Whether the journals may hold something that the archive does not. */
 static bool something_unread;
@@ -25,9 +24,8 @@ static void inspect(const struct definitions *unified)
 static bool add_size(const char *directory, const char *name, void *total)
 {
     char path[PATH_MAX];
-    struct stat status;
-    if (path_format(path, "%s/%s", directory, name) && stat(path, &status) == 0)
-        *(uint64_t *)total += (uint64_t)status.st_size;
+    if (path_format(path, "%s/%s", directory, name))
+        *(uint64_t *)total += file_size(path);
     return true;
 }
 

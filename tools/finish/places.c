@@ -22,13 +22,11 @@ static void gather(const struct definitions *definitions, struct buffer *places)
         if (location->last_place == NO_ID ||
             (other && !definitions_string(definitions, location->last_place)[0]))
             continue;
-        uint64_t key = location->last_place * 2 + other;
-        if (!map_get(&positions, key)) {
-            *PUSH(places, struct place) = (struct place){location->last_place, other, {0}};
-            must_have(map_put(&positions, key, BUFFER_COUNT(places, struct place)) ? places : NULL);
-        }
-        struct rank_list *ranks =
-            &BUFFER_ITEMS(places, struct place)[map_get(&positions, key) - 1].ranks;
+        struct place *place =
+            FIND_OR_ADD(places, &positions, location->last_place * 2 + other, struct place);
+        struct rank_list *ranks = &place->ranks;
+        place->text = location->last_place;
+        place->of_other_threads = other;
         if (ranks->count == 0 || ranks->last != location->rank)
             rank_list_add(ranks, (uint32_t)location->rank);
     }

@@ -1,0 +1,53 @@
+"""papitrace export."""
+
+import json
+
+import pytest
+from harness import LINK, PAPI, TOOL, uninstrumented
+from synthetic import ranks_of
+
+
+@pytest.fixture
+def small(run):
+    with ranks_of(run.folder, 2, ["cycles"]) as (first, second):
+        with first.visit("main;1", 0, 100, ([0], [500])):
+            first.send(20, 1, size=64)
+        second.receive(10, 40, 0, size=64)
+
+
+def test_perfetto(run, small):
+    run(TOOL, "export", "--format", "perfetto", "-o", "out.json", run.folder)
+    events = json.loads((run.directory / "out.json").read_text())["traceEvents"]
+    slices = {e["name"]: e for e in events if e["ph"] == "X"}
+    assert (slices["main;1"]["dur"], slices["main;1"]["args"]) == (100000, {"cycles": 500})
+    assert [e["args"] for e in events if e["ph"] == "C"] == [{"per second": 5000}]
+    start, finish = (e for e in events if e["ph"] in "sf")
+    assert start["id"] == finish["id"]
+    for end, call in ((start, slices["MPI_Send"]), (finish, slices["MPI_Recv"])):
+        assert (end["pid"], end["tid"]) == (call["pid"], call["tid"])
+        assert call["ts"] <= end["ts"] <= call["ts"] + call["dur"]
+
+
+def test_folded(run, small):
+    assert run(TOOL, "export", "--format", "folded", run.folder).lines == [
+        *("main:1 99000000", "main:1;MPI_Send 1000000", "MPI_Recv 30000000")
+    ]
+    by_counter = run(TOOL, "export", "--format", "folded", "--counter", "cycles", run.folder)
+    assert by_counter.lines == ["main:1 500"]
+
+
+@uninstrumented
+def test_papi_hl_has_what_papi_itself_would_write(run):
+    faults = "perf::PAGE-FAULTS"
+    program = run.compiler.build("papi_high_level.c", flags=tuple(PAPI), libraries=tuple(LINK))
+    run(program, EVENTS=faults)
+    run(TOOL, "export", "--format", "papi-hl", run.folder)
+    result = json.loads((run.directory / "papi_hl_output/rank_000000.json").read_text())
+    assert result["event_definitions"] == {faults: {"component": "perf_event", "type": "delta"}}
+    regions = result["threads"]["0"]["regions"]
+    first, second = regions["2"], regions["3"]
+    assert len(regions) == 4
+    assert list(first) == ["name", "parent_region_id", "cycles", "real_time_nsec", faults]
+    assert first[faults] == {"region_value": "330", "read_1": "100"}
+    assert (first["parent_region_id"], second["parent_region_id"]) == ("-1", "2")
+    assert (second["name"], second[faults]) == ("second", "34")

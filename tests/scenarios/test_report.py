@@ -1,0 +1,260 @@
+"""papitrace report and diff, on traces whose contents are known."""
+
+import csv
+import json
+import os
+import resource
+import shutil
+
+import pytest
+from harness import BUILD, TOOL, needs_mpi
+from mpi_cases import run_case
+from pytest import approx
+from synthetic import ranks_of
+
+HOSTILE = ['=cmd|"x", y', "\x1b[2J\u009b1m", "</script><img src=x onerror=alert(1)>"]
+
+
+def report(run, *options, trace=None):
+    return json.loads(run(TOOL, "report", "--format", "json", *options, trace or run.folder).stdout)
+
+
+def by_name(result):
+    return {region["name"]: region for region in result["regions"]}
+
+
+@pytest.fixture
+def profiled(run):
+    with ranks_of(run.folder, 2, ["PAPI_TOT_INS", "cycles"]) as (first, second):
+        with first.visit("main", 0, 1000, ([0, 0], [900, 1000])):
+            with first.visit("solve", 100, 500, ([100, 100], [700, 400])):
+                first.work("solve", 200, 300, ([200, 200], [300, 250]))
+        with second.visit("main", 0, 600, ([0, 0], [10, 10])):
+            pass
+
+
+def test_profile_with_recursion(run, profiled):
+    result = report(run)
+    main, solve = result["regions"]
+    assert (main["calls"], main["inclusive_seconds"], main["exclusive_seconds"]) == (2, 1.6, 1.2)
+    assert (solve["calls"], solve["inclusive_seconds"], solve["exclusive_seconds"]) == (2, 0.4, 0.4)
+    assert solve["per_rank"]["exclusive_seconds"] == {"min": 0, "mean": 0.2, "max": 0.4, "max_rank": 0}
+    instructions = main["counters"]["PAPI_TOT_INS"]
+    assert (instructions["inclusive"], instructions["exclusive"]) == (910, 310)
+    assert solve["derived"] == {"instructions_per_cycle": 2}
+    tree = [(n["name"], n["parent"], n["exclusive_seconds"]) for n in result["call_tree"]]
+    assert tree == [("main", None, 1.2), ("solve", 0, 0.3), ("solve", 1, 0.1)]
+
+
+def test_selection_and_order(run, profiled):
+    assert list(by_name(report(run, "--ranks", "1"))) == ["main"]
+    assert list(by_name(report(run, "--sort", "papi_tot_ins", "--top", "1"))) == ["solve"]
+    solve = by_name(report(run, "--from", "400ms", "--to", "0.7"))["solve"]
+    assert (solve["calls"], solve["inclusive_seconds"]) == (1, 0.1)
+    assert solve["counters"]["PAPI_TOT_INS"]["inclusive"] == 200
+
+
+def test_text_and_csv(run, profiled):
+    text = run(TOOL, "report", run.folder / "traces.otf2").stdout
+    assert "Most time goes to main: 75%" in text and "instructions_per_cycle" in text
+    assert [line[77:] for line in text.split("Call tree\n")[1].splitlines()[1:]] == [
+        *(" main", "   solve", "     solve")
+    ]
+    rows = list(csv.DictReader(run(TOOL, "report", "--format=CSV", run.folder).lines))
+    assert (rows[1]["name"], rows[1]["cycles exclusive"]) == ("solve", "300")
+
+
+def test_waiting_and_efficiency(run):
+    with ranks_of(run.folder, 3) as ranks:
+        for rank in ranks:
+            rank.work("MPI_Init", 0, 100)
+        with ranks[0].visit("halo", 100, 601):
+            for request in (1, 2):
+                with ranks[0].visit("MPI_Irecv", 100, 100) as events:
+                    events.mpi_irecv_request(100, request)
+            with ranks[0].visit("MPI_Waitall", 200, 601) as events:
+                events.mpi_irecv(601, 1, ranks[0].world, 0, 10, 1)
+                events.mpi_irecv(601, 2, ranks[0].world, 0, 30, 2)
+        ranks[1].send(400, 0, size=10)
+        ranks[2].send(600, 0, size=30)
+        for name, root, arrivals, ends in (
+            ("Barrier", 2**32 - 1, (700, 800, 650), (800, 800, 800)),
+            ("Bcast", 0, (850, 800, 900), (850, 850, 900)),
+            ("Reduce", 0, (900, 900, 930), (930, 900, 930)),
+        ):
+            for rank, start, end in zip(ranks, arrivals, ends):
+                rank.collective(name, start, end, root)
+        for rank in ranks:
+            rank.work("MPI_Finalize", 1100, 1500)
+
+    result = report(run)
+    assert (result["messages"], result["bytes"]) == (2, 40)
+    assert result["traffic"][0] == {"from": 2, "to": 0, "messages": 1, "bytes": 30}
+    assert result["wait_seconds"] == {"late_sender": 0.4, "collective": 0.33}
+    assert [(w["path"], w["caused_by"], w["seconds"]) for w in result["waits"]] == [
+        *(("halo > MPI_Waitall", 2, 0.4), ("MPI_Barrier", 1, 0.25)),
+        *(("MPI_Bcast", 0, 0.05), ("MPI_Reduce", 2, 0.03)),
+    ]
+    useful = [1000 - 531, 1000 - 51, 1000 - 151]
+    assert result["efficiency"] == approx(
+        {
+            "load_balance": sum(useful) / 3 / max(useful),
+            "communication": max(useful) / 1000,
+            "parallel": sum(useful) / 3000,
+        }
+    )
+    assert report(run, "--ranks", "1-2")["wait_seconds"] == {"late_sender": 0, "collective": 0.2}
+
+
+@needs_mpi
+def test_planted_delays_in_a_real_run(run):
+    script = (
+        "mpi_init barrier rank 0 { begin nap sleep 800 end nap send 1 64 } rank 1 { recv 0 }"
+        " rank 1 { begin nap sleep 600 end nap } barrier mpi_finalize"
+    )
+    trace = run.script(script, ranks=2).trace
+    (send,), (receive,) = trace.visits("MPI_Send"), trace.visits("MPI_Recv")
+    early, late = (trace.visits("MPI_Barrier", rank)[1] for rank in (0, 1))
+    planted = [(b.start - a.start) / trace.clock.timer_resolution for a, b in ((receive, send), (early, late))]
+    assert planted[0] > 0.5 and planted[1] > 0.4
+    waits = {w["path"]: w for w in reversed(report(run)["waits"])}
+    assert [waits[path]["seconds"] for path in ("MPI_Recv", "MPI_Barrier")] == approx(planted, rel=0.05)
+    assert (waits["MPI_Recv"]["caused_by"], waits["MPI_Barrier"]["caused_by"]) == (0, 1)
+
+
+@needs_mpi
+@pytest.mark.parametrize(
+    "program, case, ranks",
+    [
+        ("mpi_messages.c", "completions", 2),
+        ("mpi_messages.c", "threads", 2),
+        ("mpi_collectives.c", "communicators", 4),
+    ],
+)
+def test_totals_agree_with_an_independent_reader(run, program, case, ranks):
+    trace = run_case(run, program, case, ranks, EVENTS="task-clock").trace
+    result = report(run)
+    assert result["messages"] == len(trace.messages)
+    assert result["bytes"] == sum(message.size for message in trace.messages)
+    assert not any("no partner" in finding for finding in result["findings"])
+    for name, region in by_name(result).items():
+        visits = trace.visits(name)
+        assert region["calls"] == len(visits)
+        assert region["inclusive_seconds"] == approx(sum(map(trace.seconds, visits)))
+        assert region["counters"]["task-clock"]["inclusive"] == sum(v.count("task-clock") for v in visits)
+
+
+@needs_mpi
+def test_more_messages_than_fit_in_memory(run):
+    script = "mpi_init repeat 150000 { rank 0 { send 1 3 } rank 1 { recv 0 } } mpi_finalize"
+    run.script(script, ranks=2)
+    result = report(run)
+    assert (result["messages"], result["bytes"]) == (150000, 450000)
+    assert not any("no partner" in finding for finding in result["findings"])
+    assert "TMPDIR" in run(TOOL, "report", run.folder, env={"TMPDIR": "/proc"}, status=1).stderr
+
+
+def test_the_summary_has_notices_overhead_and_a_ready_exclude(run):
+    script = "begin main pairs 'a,*[' 30000 pairs big 1 metric residual m 0.5 end main"
+    run.script(script, EVENTS="NO_SUCH_EVENT")
+    result = report(run)
+    assert "NO_SUCH_EVENT" in result["findings"][-1]
+    assert 0 < result["overhead_seconds"] < 1
+    assert result["readings"] == {"residual": {"min": 0.5, "mean": 0.5, "max": 0.5}}
+    assert run.script(script, EXCLUDE=result["suggested_exclude"]).trace.shape() == "main(big)"
+
+
+def test_names_stay_text(run):
+    run.script([word for name in HOSTILE for word in ("pairs", name, "1")])
+    assert sorted(by_name(report(run))) == sorted(HOSTILE)
+    for command in (["report"], ["diff", run.folder], ["export", "--format", "folded"]):
+        assert not set(run(TOOL, *command, run.folder).stdout) & set("\x1b\u009b")
+    rows = csv.DictReader(run(TOOL, "report", "--format", "csv", run.folder).lines)
+    assert "'" + HOSTILE[0] in [row["name"] for row in rows]
+
+
+def cut_short(path):
+    os.truncate(path, path.stat().st_size * 2 // 3)
+
+
+def cut_with_false_end(path):
+    path.write_bytes(path.read_bytes()[:300000] + b"\2\1")
+
+
+@pytest.mark.parametrize(
+    "name, damage",
+    [
+        ("traces/0.evt", cut_short),
+        ("traces/0.evt", cut_with_false_end),
+        ("traces/0.evt", os.unlink),
+        ("traces/0.def", cut_short),
+        ("traces.def", cut_short),
+        ("traces.def", os.unlink),
+        ("traces.otf2", lambda path: os.truncate(path, 20)),
+        ("traces.otf2", lambda path: path.write_text("something else entirely " * 9)),
+    ],
+)
+def test_a_bad_file_is_named(run, name, damage):
+    run.script("pairs a 30000")
+    damage(run.folder / name)
+    assert name in run(TOOL, "report", run.folder, status=1).stderr
+    assert name in run(TOOL, "view", "-o", "page.html", run.folder, status=1).stderr
+    assert not list(run.directory.glob("page*"))
+
+
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        ("report absent", 1, "cannot read absent"),
+        ("report .", 1, "holds no trace"),
+        ("report unfinished", 1, "papitrace finish unfinished"),
+        ("report trace/traces.def", 1, "not an OTF2 anchor"),
+        ("report --format xml trace", 2, "text, json, csv"),
+        ("report --ranks 5 trace", 2, "0 to 0"),
+        ("report --from soon trace", 2, "such as 1.5"),
+        ("report --from 9999 trace", 2, "after the end"),
+        ("report --sort speed trace", 2, 'no counter "speed"'),
+        ("export trace", 2, "--format"),
+        ("diff trace", 2, "two traces"),
+        ("view -o absent/page.html trace", 1, "cannot write absent/page.html"),
+    ],
+)
+def test_mistakes_are_explained(run, arguments, status, message):
+    run.script("pairs a 1")
+    run.script("pairs a 1", OUTPUT="unfinished", FINISH="later")
+    assert message in run(TOOL, *arguments.split(), status=status).stderr
+
+
+def test_many_locations_need_few_descriptors(run):
+    run.script("repeat 4095 { thread { pairs t 1 } } pairs t 1")
+    limit = (resource.RLIMIT_NOFILE, (32, 32))
+    outcome = run(TOOL, "report", "--format=json", run.folder, preexec_fn=lambda: resource.setrlimit(*limit))
+    assert json.loads(outcome.stdout)["regions"][0]["calls"] == 4096
+
+
+@needs_mpi
+def test_a_trace_from_eztrace(run, compiler):
+    if not shutil.which("eztrace") or "mpich" in BUILD.mpicc:
+        pytest.skip("this needs EZTrace and Open MPI")
+    program = compiler.script(mpi=True, flags=("-DPAPITRACE_DISABLE",), libraries=())
+    script = "mpi_init rank 0 { sleep 300 send 1 64 } rank 1 { recv 0 } barrier mpi_finalize"
+    run("eztrace", "-t", "openmpi", program, *script.split(), ranks=2)
+    (anchor,) = run.directory.rglob("*.otf2")
+    result = report(run, trace=anchor)
+    assert by_name(result)["MPI_Barrier"]["calls"] == 2
+    assert (result["messages"], result["bytes"]) == (1, 64)
+    assert result["wait_seconds"]["late_sender"] > 0.1
+
+
+def test_diff(run):
+    for folder, solve, extra in (("a", 1000, "old"), ("b", 1200, "fresh")):
+        with ranks_of(run.directory / folder, 1, ["cycles"]) as (rank,):
+            rank.work("solve", 0, solve, ([0], [500]))
+            rank.work(extra, solve, solve + 2, ([500], [500]))
+    outcome = run(TOOL, "diff", "a", "b")
+    assert outcome.lines[2].split() == "1.00 s 1.20 s +20.0% 1 1 solve".split()
+    assert {line.split()[4] for line in outcome.lines[3:]} == {"new", "gone"}
+    run(TOOL, "diff", "--fail-above", "25", "a", "b")
+    run(TOOL, "diff", "--fail-above", "10", "b", "a")
+    run(TOOL, "diff", "--fail-above", "0", "--counter", "cycles", "a", "b")
+    assert "solve  <- regression" in run(TOOL, "diff", "--fail-above=10%", "a", "b", status=1).stdout

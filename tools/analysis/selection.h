@@ -1,0 +1,32 @@
+/* The part of a trace that --ranks, --from and --to choose. */
+#ifndef PAPITRACE_TOOLS_ANALYSIS_SELECTION_H
+#define PAPITRACE_TOOLS_ANALYSIS_SELECTION_H
+
+#include "trace.h"
+
+#define SELECTION_OPTIONS                                                                          \
+    {"ranks", required_argument, NULL, 'R'}, {"from", required_argument, NULL, 'F'},               \
+    {                                                                                              \
+        "to", required_argument, NULL, 'T'                                                         \
+    }
+
+#define SELECTION_HELP                                                                             \
+    "      --ranks LIST     only these ranks, as in 0-3,8\n"                                       \
+    "      --from TIME      start there, in seconds into the trace; ms and us work too\n"          \
+    "      --to TIME        end there\n"
+
+struct selection {
+    const char *ranks_text, *from_text, *to_text;
+    uint64_t from, to; /* ticks; 0 and UINT64_MAX if not given */
+    bool *ranks;
+    uint32_t rank_count;
+};
+
+/* False if the option is not one of SELECTION_OPTIONS. */
+bool selection_take_option(struct selection *selection, int option, const char *value);
+void selection_resolve(struct selection *selection, const struct trace *trace);
+
+/* A number with nothing after it, or a usage error. */
+double parse_amount(const char *option, const char *text);
+
+#endif

@@ -1,0 +1,158 @@
+#include "trace.h"
+
+#include "../command.h"
+#include "../support.h"
+#include "archive/folder.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "trace_definitions.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ANCHOR_SUFFIX ".otf2"
+
+struct survey {
+    size_t anchors;
+    char anchor[PATH_MAX];
+    char nested[NAME_MAX + 1];
+    bool unfinished;
+};
+
+static bool is_anchor_name(const char *name)
+{
+    size_t length = strlen(name);
+    return length > strlen(ANCHOR_SUFFIX) &&
+           strcmp(name + length - strlen(ANCHOR_SUFFIX), ANCHOR_SUFFIX) == 0;
+}
+
+static bool survey_entry(const char *directory, const char *name, void *context)
+{
+    struct survey *survey = context;
+    if (is_anchor_name(name)) {
+        survey->anchors++;
+        path_format(survey->anchor, "%s/%s", directory, name);
+    }
+    survey->unfinished |= strcmp(name, JOURNALS_DIRECTORY) == 0 || folder_is_staging(name);
+    if (text_starts_with(name, "rank-") || text_starts_with(name, "run-"))
+        text_format(survey->nested, sizeof survey->nested, "%s", name);
+    return true;
+}
+
+static void find_anchor(char anchor[PATH_MAX], const char *path)
+{
+    struct survey survey = {0};
+    if (!directory_visit(path, survey_entry, &survey)) {
+        if (errno != ENOTDIR)
+            exit(fail("cannot read %s (%s)", path, text_of_error(errno)));
+        if (!is_anchor_name(path) || !path_format(anchor, "%s", path))
+            exit(fail("%s is not an OTF2 anchor file. Give a trace's folder, or its .otf2 file",
+                      path));
+        return;
+    }
+    if (survey.anchors == 0 && survey.unfinished)
+        exit(fail("the run in %s is not finished. Run: papitrace finish %s", path, path));
+    if (survey.anchors == 0 && survey.nested[0])
+        exit(fail("%s has no trace of its own. Try one inside it, such as %s/%s", path, path,
+                  survey.nested));
+    if (survey.anchors == 0)
+        exit(fail("%s holds no trace: it has no .otf2 file", path));
+    if (survey.anchors > 1)
+        exit(fail("%s holds several traces. Name one, such as %s", path, survey.anchor));
+    if (survey.unfinished)
+        fail("note: %s also holds an unfinished run. For that one, run: papitrace finish %s", path,
+             path);
+    path_format(anchor, "%s", survey.anchor);
+}
+
+void trace_require_whole(const char *path)
+{
+    static const uint8_t end_mark[] = {2, 1};
+    uint8_t last[sizeof end_mark] = {0};
+    int fd = open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        exit(fail("cannot read %s (%s). A trace needs all the files beside its anchor", path,
+                  text_of_error(errno)));
+    file_read_at(fd, last, sizeof last, file_size(path) - sizeof last);
+    close(fd);
+    if (memcmp(last, end_mark, sizeof last) != 0)
+        exit(fail("%s is truncated or is not OTF2. Copy the trace again", path));
+}
+
+/* Our own messages name the file and the remedy. */
+static OTF2_ErrorCode keep_quiet(void *data, const char *file, uint64_t line, const char *function,
+                                 OTF2_ErrorCode code, const char *format, va_list arguments)
+{
+    (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    return code;
+}
+
+static void read_anchor(struct trace *trace)
+{
+    char *creator = NULL;
+    char *description = NULL;
+    OTF2_Reader_GetCreator(trace->reader, &creator);
+    OTF2_Reader_GetDescription(trace->reader, &description);
+    trace->creator = creator ? creator : "";
+    trace->description = description ? description : "";
+    for (unsigned number = 1;; number++) {
+        char name[48];
+        char *notice = NULL;
+        text_format(name, sizeof name, "PAPITRACE::NOTICE_%u", number);
+        if (OTF2_Reader_GetProperty(trace->reader, name, &notice) != OTF2_SUCCESS)
+            break;
+        *PUSH(&trace->notices, char *) = notice;
+    }
+}
+
+struct trace *trace_open(const char *path)
+{
+    struct trace *trace = allocate(1, sizeof *trace);
+    trace->resumed_attribute = NONE;
+    find_anchor(trace->anchor, path);
+    path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),
+                trace->anchor);
+
+    OTF2_Error_RegisterCallback(keep_quiet, NULL);
+    char start[8];
+    file_read_text(trace->anchor, start, sizeof start);
+    if (strstr(start, "OTF2") && file_size(trace->anchor) >= 64)
+        trace->reader = OTF2_Reader_Open(trace->anchor);
+    if (!trace->reader || OTF2_Reader_SetSerialCollectiveCallbacks(trace->reader) != OTF2_SUCCESS)
+        exit(fail("%s is truncated, or is not an anchor file that OTF2 " OTF2_VERSION " can read",
+                  trace->anchor));
+    read_anchor(trace);
+
+    char definitions[PATH_MAX];
+    path_format(definitions, "%s.def", trace->stem);
+    trace_require_whole(definitions);
+    if (!trace_read_definitions(trace) || trace->ticks_per_second == 0)
+        exit(fail("%s is damaged, or defines no clock. Copy the trace again", definitions));
+    OTF2_Reader_OpenDefFiles(trace->reader);
+    OTF2_Reader_OpenEvtFiles(trace->reader);
+    return trace;
+}
+
+uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own)
+{
+    const struct id_list *group =
+        (const void *)(uintptr_t)map_get(&trace->groups, map_get(&trace->comms, comm) - 1);
+    if (!group)
+        return NONE;
+    if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
+        return own;
+    if (rank >= group->count)
+        return NONE;
+    uint64_t member = group->ids[rank];
+    const struct id_list *all =
+        (const void *)(uintptr_t)map_get(&trace->locations_of_paradigm, group->paradigm);
+    if (group->type == OTF2_GROUP_TYPE_COMM_GROUP && all && member < all->count)
+        member = all->ids[member];
+    else if (group->type == OTF2_GROUP_TYPE_COMM_GROUP)
+        return member < trace_count_processes(trace) ? (uint32_t)member : NONE;
+    return (uint32_t)(map_get(&trace->location_ids, member) - 1);
+}

@@ -1,0 +1,94 @@
+/* An OTF2 archive from any writer, open for reading. A bad one ends the program with a message. */
+#ifndef PAPITRACE_TOOLS_ANALYSIS_TRACE_H
+#define PAPITRACE_TOOLS_ANALYSIS_TRACE_H
+
+#include "base/buffer.h"
+#include "base/map.h"
+
+#include <limits.h>
+#include <otf2/otf2.h>
+
+#define NONE UINT32_MAX
+
+/* Regions and counters that share a name are one. */
+struct region {
+    const char *name;
+    bool is_mpi;
+};
+
+struct trace_counter {
+    const char *name;
+    const char *unit;
+    bool accumulates; /* else each value is a reading */
+};
+
+struct location {
+    uint64_t id;
+    const char *name;
+    uint32_t process;
+    uint64_t event_count;
+};
+
+struct trace_process {
+    const char *name;
+};
+
+struct trace {
+    char anchor[PATH_MAX];
+    char stem[PATH_MAX]; /* the anchor without .otf2 */
+    OTF2_Reader *reader;
+    const char *creator, *description;
+    uint64_t ticks_per_second, start, length;
+    uint64_t event_count;
+
+    struct buffer regions;   /* of struct region */
+    struct buffer counters;  /* of struct trace_counter */
+    struct buffer locations; /* of struct location, by process and then as defined */
+    struct buffer processes; /* of struct trace_process; the index is the rank */
+    struct buffer notices;   /* of char *: what the tracer could not record */
+
+    /* From the archive's ids. Each value is an index plus one, or a pointer. */
+    struct map strings, region_ids, member_ids, classes, groups, comms, process_ids, location_ids;
+    struct map region_names, counter_names;
+    uint32_t resumed_attribute;
+    struct map locations_of_paradigm;
+};
+
+/* The members of a group, or of a metric class. */
+struct id_list {
+    OTF2_GroupType type;
+    OTF2_Paradigm paradigm;
+    bool is_synchronous;
+    uint32_t count;
+    uint64_t ids[];
+};
+
+/* `path` is an anchor file or its folder. */
+struct trace *trace_open(const char *path);
+
+/* Ends the program unless the file is whole. libotf2 would loop for ever on one that is cut. */
+void trace_require_whole(const char *path);
+
+/* The process that a rank of a communicator names, or NONE. */
+uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own);
+
+#define TRACE_ITEMS(name, type)                                                                    \
+    static inline const struct type *trace_##name(const struct trace *trace)                       \
+    {                                                                                              \
+        return BUFFER_ITEMS(&trace->name, struct type);                                            \
+    }                                                                                              \
+    static inline uint32_t trace_count_##name(const struct trace *trace)                           \
+    {                                                                                              \
+        return (uint32_t)BUFFER_COUNT(&trace->name, struct type);                                  \
+    }
+TRACE_ITEMS(regions, region)
+TRACE_ITEMS(counters, trace_counter)
+TRACE_ITEMS(locations, location)
+TRACE_ITEMS(processes, trace_process)
+
+static inline double trace_seconds(const struct trace *trace, double ticks)
+{
+    return ticks / (double)trace->ticks_per_second;
+}
+
+#endif

@@ -1,0 +1,213 @@
+#include "trace_definitions.h"
+
+#include "../support.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* libotf2's callbacks pass every field, and each of ours needs only a few. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
+static const char *string_of(const struct trace *trace, OTF2_StringRef id)
+{
+    const char *text = (const char *)(uintptr_t)map_get(&trace->strings, id);
+    return text ? text : "";
+}
+
+static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,
+                                  uint64_t date)
+{
+    struct trace *trace = data;
+    trace->ticks_per_second = resolution;
+    trace->start = offset;
+    trace->length = length;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_string(void *data, OTF2_StringRef self, const char *text)
+{
+    remember(&((struct trace *)data)->strings, self, (uintptr_t)copy_of(text));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringRef name,
+                                   OTF2_StringRef canonical, OTF2_StringRef description,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line,
+                                   uint32_t last_line)
+{
+    struct trace *trace = data;
+    const char *text = string_of(trace, name);
+    uint64_t key = hash_text(text);
+    if (!map_get(&trace->region_names, key)) {
+        /* Some writers give MPI's calls no paradigm of their own. */
+        bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
+                      (text_starts_with(text, "MPI_") && !strstr(trace->creator, "papitrace"));
+        *PUSH(&trace->regions, struct region) = (struct region){text, is_mpi};
+        remember(&trace->region_names, key, trace_count_regions(trace));
+    }
+    remember(&trace->region_ids, self, map_get(&trace->region_names, key));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef self, OTF2_StringRef name,
+                                    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef node,
+                                    OTF2_LocationGroupRef creator)
+{
+    struct trace *trace = data;
+    PUSH(&trace->processes, struct trace_process)->name = string_of(trace, name);
+    remember(&trace->process_ids, self, trace_count_processes(trace));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* `process` holds the group's id until all groups are known. */
+static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_StringRef name,
+                                     OTF2_LocationType type, uint64_t events,
+                                     OTF2_LocationGroupRef group)
+{
+    struct trace *trace = data;
+    *PUSH(&trace->locations, struct location) =
+        (struct location){self, string_of(trace, name), group, events};
+    trace->event_count += events;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static struct id_list *new_list(uint32_t count)
+{
+    struct id_list *list = allocate(1, sizeof *list + count * sizeof list->ids[0]);
+    list->count = count;
+    return list;
+}
+
+static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef self, OTF2_StringRef name,
+                                  OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                  uint32_t count, const uint64_t *members)
+{
+    struct trace *trace = data;
+    struct id_list *group = new_list(count);
+    group->type = type;
+    group->paradigm = paradigm;
+    for (uint32_t i = 0; i < count; i++)
+        group->ids[i] = members[i];
+    remember(&trace->groups, self, (uintptr_t)group);
+    if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS)
+        remember(&trace->locations_of_paradigm, paradigm, (uintptr_t)group);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef self, OTF2_StringRef name,
+                                 OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags)
+{
+    remember(&((struct trace *)data)->comms, self, (uint64_t)group + 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_StringRef name,
+                                   OTF2_StringRef description, OTF2_MetricType type,
+                                   OTF2_MetricMode mode, OTF2_Type value_type, OTF2_Base base,
+                                   int64_t exponent, OTF2_StringRef unit)
+{
+    struct trace *trace = data;
+    struct trace_counter counter = {string_of(trace, name), string_of(trace, unit),
+                                    mode == OTF2_METRIC_ACCUMULATED_START};
+    uint64_t key = hash_text(counter.name) + counter.accumulates;
+    if (!map_get(&trace->counter_names, key)) {
+        *PUSH(&trace->counters, struct trace_counter) = counter;
+        remember(&trace->counter_names, key, trace_count_counters(trace));
+    }
+    remember(&trace->member_ids, self, map_get(&trace->counter_names, key));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_class(void *data, OTF2_MetricRef self, uint8_t count,
+                                  const OTF2_MetricMemberRef *members,
+                                  OTF2_MetricOccurrence occurrence, OTF2_RecorderKind kind)
+{
+    struct trace *trace = data;
+    struct id_list *class = new_list(count);
+    class->is_synchronous = occurrence != OTF2_METRIC_ASYNCHRONOUS;
+    for (uint32_t i = 0; i < count; i++)
+        class->ids[i] = (uint32_t)(map_get(&trace->member_ids, members[i]) - 1);
+    remember(&trace->classes, self, (uintptr_t) class);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_instance(void *data, OTF2_MetricRef self, OTF2_MetricRef class,
+                                     OTF2_LocationRef recorder, OTF2_MetricScope scope,
+                                     uint64_t scope_id)
+{
+    struct trace *trace = data;
+    if (map_get(&trace->classes, class))
+        remember(&trace->classes, self, map_get(&trace->classes, class));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type)
+{
+    struct trace *trace = data;
+    if (strcmp(string_of(trace, name), "papitrace::resumed") == 0)
+        trace->resumed_attribute = self;
+    return OTF2_CALLBACK_SUCCESS;
+}
+// NOLINTEND(misc-unused-parameters)
+
+/* A counting sort, which keeps each process's main thread first. */
+static void order_locations(struct trace *trace)
+{
+    uint32_t count = trace_count_locations(trace);
+    struct location *defined = BUFFER_ITEMS(&trace->locations, struct location);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!map_get(&trace->process_ids, defined[i].process))
+            on_process(trace, defined[i].process, OTF2_UNDEFINED_STRING, 0, 0, 0);
+        defined[i].process = (uint32_t)map_get(&trace->process_ids, defined[i].process) - 1;
+        remember(&trace->location_ids, defined[i].id, (uint64_t)defined[i].process + 1);
+    }
+    uint32_t *starts = allocate(trace_count_processes(trace) + 1, sizeof *starts);
+    struct location *ordered = allocate(count, sizeof *ordered);
+    for (uint32_t i = 0; i < count; i++)
+        starts[defined[i].process + 1]++;
+    for (uint32_t process = 0; process < trace_count_processes(trace); process++)
+        starts[process + 1] += starts[process];
+    for (uint32_t i = 0; i < count; i++)
+        ordered[starts[defined[i].process]++] = defined[i];
+    for (uint32_t i = 0; i < count; i++)
+        defined[i] = ordered[i];
+    free(ordered);
+    free(starts);
+}
+
+bool trace_read_definitions(struct trace *trace)
+{
+    OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(trace->reader);
+    if (!definitions)
+        return false;
+    OTF2_GlobalDefReaderCallbacks *callbacks = must_have(OTF2_GlobalDefReaderCallbacks_New());
+    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
+    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
+    OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_Reader_RegisterGlobalDefCallbacks(trace->reader, definitions, callbacks, trace);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+
+    /* No record is shorter than a byte, so a reader that loops runs into this bound. */
+    char path[PATH_MAX + 8];
+    text_format(path, sizeof path, "%s.def", trace->stem);
+    uint64_t bound = file_size(path);
+    uint64_t read = 0;
+    bool whole = OTF2_Reader_ReadGlobalDefinitions(trace->reader, definitions, bound, &read) ==
+                     OTF2_SUCCESS &&
+                 read < bound;
+    OTF2_Reader_CloseGlobalDefReader(trace->reader, definitions);
+    order_locations(trace);
+    return whole;
+}

@@ -1,0 +1,274 @@
+#include "walk.h"
+
+#include "../command.h"
+#include "../support.h"
+#include "base/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* libotf2's callbacks pass every field, and each of ours needs only a few. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+#define EVENT                                                                                      \
+    OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data,                 \
+        OTF2_AttributeList *attributes
+
+enum {
+    EVENTS_PER_STEP = 1 << 20
+};
+
+struct last_sample {
+    bool seen;
+    uint64_t time;
+    OTF2_MetricValue value;
+};
+
+static inline struct walk *arrive(void *data, uint64_t time)
+{
+    struct walk *walk = data;
+    walk->time = MAX_OF(walk->time, time);
+    walk->first_time = MIN_OF(walk->first_time, time);
+    return walk;
+}
+
+static void grow_stack(struct walk *walk)
+{
+    size_t row = MAX_OF(trace_count_counters(walk->trace), 1U) * sizeof(double);
+    walk->capacity = MAX_OF(walk->capacity * 2, (size_t)64);
+    walk->frames = must_have(realloc(walk->frames, walk->capacity * sizeof *walk->frames));
+    walk->start_totals = must_have(realloc(walk->start_totals, walk->capacity * row));
+}
+
+static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
+{
+    struct walk *walk = arrive(data, time);
+    uint32_t region = (uint32_t)map_get(&walk->trace->region_ids, id) - 1;
+    if (region == NONE)
+        return OTF2_CALLBACK_SUCCESS;
+    if (walk->depth == walk->capacity)
+        grow_stack(walk);
+    size_t counters = trace_count_counters(walk->trace);
+    for (size_t i = 0; i < counters; i++)
+        walk->start_totals[walk->depth * counters + i] = walk->totals[i];
+    struct frame *frame = &walk->frames[walk->depth++];
+    *frame = (struct frame){
+        .region = region, .entered = walk->time, .start = walk_clamp(walk, walk->time)};
+    if (walk->trace->resumed_attribute != NONE && attributes)
+        frame->resumed =
+            OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->resumed_attribute);
+    if (walk->enter)
+        walk->enter(walk, frame);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static inline void leave_innermost(struct walk *walk)
+{
+    struct frame *frame = &walk->frames[walk->depth - 1];
+    uint64_t end = walk_clamp(walk, walk->time);
+    if (walk->leave)
+        walk->leave(walk, frame, end);
+    if (--walk->depth > 0)
+        frame[-1].child_ticks += end - frame->start;
+}
+
+/* Other writers' traces may leave a region that is not the innermost, or not open at all. */
+static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
+{
+    struct walk *walk = arrive(data, time);
+    uint32_t region = (uint32_t)map_get(&walk->trace->region_ids, id) - 1;
+    size_t depth = walk->depth;
+    while (depth > 0 && walk->frames[depth - 1].region != region)
+        depth--;
+    while (depth > 0 && walk->depth >= depth)
+        leave_innermost(walk);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* A rise is taken to be even between two samples, where the selection cuts through it. */
+static void accumulate(struct walk *walk, uint32_t counter, OTF2_Type type, OTF2_MetricValue value)
+{
+    struct last_sample *last = &walk->samples[counter];
+    double rise = type == OTF2_TYPE_DOUBLE
+                      ? value.floating_point - last->value.floating_point
+                      : (double)(int64_t)(value.unsigned_int - last->value.unsigned_int);
+    uint64_t selected = walk_clamp(walk, walk->time) - walk_clamp(walk, last->time);
+    if (selected < walk->time - last->time)
+        rise *= (double)selected / (double)(walk->time - last->time);
+    if (last->seen && walk_selects(walk, last->time, walk->time))
+        walk->totals[counter] += rise;
+    *last = (struct last_sample){true, walk->time, value};
+}
+
+static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, const OTF2_Type *types,
+                                   const OTF2_MetricValue *values)
+{
+    struct walk *walk = arrive(data, time);
+    const struct id_list *class = (const void *)(uintptr_t)map_get(&walk->trace->classes, id);
+    for (uint32_t i = 0; class && i < MIN_OF(count, class->count); i++) {
+        uint32_t counter = (uint32_t) class->ids[i];
+        if (counter == NONE)
+            continue;
+        double value = (double)values[i].signed_int;
+        if (trace_counters(walk->trace)[counter].accumulates) {
+            accumulate(walk, counter, types[i], values[i]);
+            value = walk->totals[counter];
+        } else if (types[i] != OTF2_TYPE_INT64) {
+            value = types[i] == OTF2_TYPE_DOUBLE ? values[i].floating_point
+                                                 : (double)values[i].unsigned_int;
+        }
+        if (walk->value)
+            walk->value(walk, counter, value, class->is_synchronous);
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_flush(EVENT, OTF2_TimeStamp stop)
+{
+    struct walk *walk = arrive(data, time);
+    walk->flush_ticks += stop > time ? walk_clamp(walk, stop) - walk_clamp(walk, time) : 0;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode pass_on(void *data, uint64_t time, struct transfer transfer)
+{
+    struct walk *walk = arrive(data, time);
+    if (walk->transfer) {
+        transfer.peer = trace_process_of(walk->trace, transfer.comm, transfer.peer, walk->process);
+        walk->transfer(walk, &transfer);
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+#define MESSAGE uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes
+#define ON_MESSAGE(name, kind)                                                                     \
+    static OTF2_CallbackCode name(EVENT, MESSAGE)                                                  \
+    {                                                                                              \
+        return pass_on(data, time, (struct transfer){kind, comm, peer, tag, bytes, 0});            \
+    }
+#define ON_MESSAGE_OF_REQUEST(name, kind)                                                          \
+    static OTF2_CallbackCode name(EVENT, MESSAGE, uint64_t request)                                \
+    {                                                                                              \
+        return pass_on(data, time, (struct transfer){kind, comm, peer, tag, bytes, request});      \
+    }
+#define ON_REQUEST(name, kind)                                                                     \
+    static OTF2_CallbackCode name(EVENT, uint64_t request)                                         \
+    {                                                                                              \
+        return pass_on(data, time, (struct transfer){kind, NONE, NONE, 0, 0, request});            \
+    }
+
+ON_MESSAGE(on_send, TRANSFER_SEND)
+ON_MESSAGE(on_receive, TRANSFER_RECEIVE)
+ON_MESSAGE_OF_REQUEST(on_send_posted, TRANSFER_SEND_POSTED)
+ON_MESSAGE_OF_REQUEST(on_receive_done, TRANSFER_RECEIVE_DONE)
+ON_REQUEST(on_send_done, TRANSFER_SEND_DONE)
+ON_REQUEST(on_receive_posted, TRANSFER_RECEIVE_POSTED)
+ON_REQUEST(on_cancelled, TRANSFER_CANCELLED)
+
+static OTF2_CallbackCode on_collective(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef comm,
+                                       uint32_t root, uint64_t sent, uint64_t received)
+{
+    return pass_on(data, time,
+                   (struct transfer){TRANSFER_COLLECTIVE, comm, root, operation, sent, 0});
+}
+// NOLINTEND(misc-unused-parameters)
+
+static void register_callbacks(struct walk *walk, OTF2_EvtReader *events)
+{
+    OTF2_EvtReaderCallbacks *callbacks = must_have(OTF2_EvtReaderCallbacks_New());
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+    OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
+    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_send_posted);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_receive_done);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, on_send_done);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_receive_posted);
+    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
+    OTF2_Reader_RegisterEvtCallbacks(walk->trace->reader, events, callbacks, walk);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+}
+
+static _Noreturn void reject(const char *path)
+{
+    progress_end();
+    exit(fail("%s is truncated or damaged. Copy the trace again", path));
+}
+
+/* libotf2 keeps a location's mappings and clock offsets, and refuses to read them twice. */
+static void read_local_definitions(const struct trace *trace, uint64_t id)
+{
+    static struct map already_read;
+    char path[PATH_MAX];
+    path_format(path, "%s/%llu.def", trace->stem, (unsigned long long)id);
+    uint64_t key = hash_mix((uintptr_t)trace, id);
+    bool optional = !strstr(trace->creator, "papitrace");
+    if (map_get(&already_read, key) || (optional && access(path, F_OK) != 0))
+        return;
+    remember(&already_read, key, 1);
+    trace_require_whole(path);
+    OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(trace->reader, id);
+    uint64_t bound = file_size(path);
+    uint64_t read = 0;
+    if (!definitions ||
+        OTF2_Reader_ReadLocalDefinitions(trace->reader, definitions, bound, &read) || read == bound)
+        reject(path);
+    OTF2_Reader_CloseDefReader(trace->reader, definitions);
+}
+
+/* No event is shorter than a byte, so a reader that loops runs into the size of its file. */
+static void read_events(struct walk *walk, const struct location *location, const char *path)
+{
+    const struct trace *trace = walk->trace;
+    trace_require_whole(path);
+    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(trace->reader, location->id);
+    if (!events)
+        reject(path);
+    register_callbacks(walk, events);
+    uint64_t bound = file_size(path);
+    uint64_t total = 0;
+    for (uint64_t read = EVENTS_PER_STEP; read == EVENTS_PER_STEP; progress_add(read)) {
+        if (OTF2_Reader_ReadLocalEvents(trace->reader, events, EVENTS_PER_STEP, &read) ||
+            total + read > bound)
+            reject(path);
+        total += read;
+    }
+    if (total != location->event_count && strstr(trace->creator, "papitrace"))
+        reject(path);
+    OTF2_Reader_CloseEvtReader(trace->reader, events);
+}
+
+void walk_location(struct walk *walk, uint32_t index)
+{
+    const struct trace *trace = walk->trace;
+    const struct location *location = &trace_locations(trace)[index];
+    free(walk->totals);
+    free(walk->samples);
+    walk->totals = allocate(trace_count_counters(trace), sizeof *walk->totals);
+    walk->samples = allocate(trace_count_counters(trace), sizeof *walk->samples);
+    walk->location = index;
+    walk->process = location->process;
+    walk->time = walk->flush_ticks = 0;
+    walk->first_time = UINT64_MAX;
+
+    char path[PATH_MAX];
+    path_format(path, "%s/%llu.evt", trace->stem, (unsigned long long)location->id);
+    if (location->event_count == 0 && access(path, F_OK) != 0)
+        return;
+    read_local_definitions(trace, location->id);
+    read_events(walk, location, path);
+    while (walk->depth > 0)
+        leave_innermost(walk);
+}
+
+void walk_release(struct walk *walk)
+{
+    free(walk->totals);
+    free(walk->samples);
+    free(walk->frames);
+    free(walk->start_totals);
+}

@@ -1,0 +1,81 @@
+/* Reads one location at a time, which needs one file and one chunk however many there are.
+ * Regions arrive properly nested, with their times cut to the selection. */
+#ifndef PAPITRACE_TOOLS_ANALYSIS_WALK_H
+#define PAPITRACE_TOOLS_ANALYSIS_WALK_H
+
+#include "selection.h"
+
+struct frame {
+    uint32_t region;
+    uint32_t mark;    /* for the visitor's own use */
+    uint64_t entered; /* the real time */
+    uint64_t start;   /* cut to the selection */
+    uint64_t child_ticks;
+    bool resumed; /* it continues an earlier visit */
+};
+
+enum transfer_kind {
+    TRANSFER_SEND,
+    TRANSFER_SEND_POSTED,
+    TRANSFER_SEND_DONE,
+    TRANSFER_RECEIVE,
+    TRANSFER_RECEIVE_POSTED,
+    TRANSFER_RECEIVE_DONE,
+    TRANSFER_CANCELLED,
+    TRANSFER_COLLECTIVE
+};
+
+struct transfer {
+    enum transfer_kind kind;
+    uint32_t comm;
+    uint32_t peer; /* a process: the other side, or a collective's root; or NONE */
+    uint32_t tag;  /* or a collective's operation */
+    uint64_t bytes;
+    uint64_t request;
+};
+
+struct walk {
+    const struct trace *trace;
+    const struct selection *selection;
+    void *context;
+
+    /* Each may be NULL. In `leave`, the frame is still on the stack. */
+    void (*enter)(struct walk *walk, struct frame *frame);
+    void (*leave)(struct walk *walk, struct frame *frame, uint64_t end);
+    void (*value)(struct walk *walk, uint32_t counter, double value, bool at_boundary);
+    void (*transfer)(struct walk *walk, const struct transfer *transfer);
+
+    uint32_t location; /* an index */
+    uint32_t process;
+    uint64_t time, first_time;
+    uint64_t flush_ticks;
+    size_t depth;
+    struct frame *frames;
+    double *totals;       /* for each counter, what it has counted inside the selection */
+    double *start_totals; /* those totals at each frame's entry */
+    size_t capacity;
+    struct last_sample *samples;
+};
+
+static inline uint64_t walk_clamp(const struct walk *walk, uint64_t time)
+{
+    uint64_t late_enough = time > walk->selection->from ? time : walk->selection->from;
+    return late_enough < walk->selection->to ? late_enough : walk->selection->to;
+}
+
+static inline bool walk_selects(const struct walk *walk, uint64_t start, uint64_t end)
+{
+    return end >= walk->selection->from && start <= walk->selection->to;
+}
+
+/* What the counter has counted since the innermost frame began. */
+static inline double walk_counted(const struct walk *walk, uint32_t counter)
+{
+    return walk->totals[counter] -
+           walk->start_totals[(walk->depth - 1) * trace_count_counters(walk->trace) + counter];
+}
+
+void walk_location(struct walk *walk, uint32_t location);
+void walk_release(struct walk *walk);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef PAPITRACE_TOOLS_EXPORT_FORMATS_H
+#define PAPITRACE_TOOLS_EXPORT_FORMATS_H
+
+#include "../analysis/analysis.h"
+
+#include <stdio.h>
+
+void export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out);
+
+/* Writes FOLDER/rank_NNNNNN.json for each selected rank. */
+void export_papi_hl(const struct trace *trace, const struct selection *selection,
+                    const char *folder);
+
+#endif

@@ -1,0 +1,222 @@
+#include "findings.h"
+
+#include "../support.h"
+#include "base/text.h"
+#include "counters/generic.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+/* A share of the run below which a loss is not worth a sentence. */
+#define NOTEWORTHY 0.03
+#define TINY_SECONDS 5e-6
+
+enum {
+    TINY_CALLS = 10000
+};
+
+const char *const wait_kind_names[WAIT_KIND_COUNT] = {"late_sender", "collective"};
+
+PRINTF_LIKE(2) static void add(struct findings_text *findings, const char *format, ...)
+{
+    va_list arguments;
+    char *line = NULL;
+    va_start(arguments, format);
+    int length = vasprintf(&line, format, arguments);
+    va_end(arguments);
+    *PUSH(&findings->lines, char *) = must_have(length < 0 ? NULL : line);
+}
+
+static struct duration_text duration(const struct analysis *analysis, double ticks)
+{
+    return text_of_duration(trace_seconds(analysis->trace, ticks));
+}
+
+static void find_hot_spot(const struct analysis *analysis, struct findings_text *findings,
+                          const struct buffer *regions)
+{
+    const uint32_t *order = BUFFER_ITEMS(regions, uint32_t);
+    double all = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++)
+        all += table_row(analysis, &analysis->by_region, order[i])[EXCLUSIVE].total;
+    if (all <= 0)
+        return;
+    double hottest = table_row(analysis, &analysis->by_region, order[0])[EXCLUSIVE].total;
+    add(findings, "Most time goes to %.200s: %.0f%% of all time in regions.",
+        trace_regions(analysis->trace)[order[0]].name, 100 * hottest / all);
+}
+
+static void find_imbalance(const struct analysis *analysis, struct findings_text *findings,
+                           const struct buffer *regions)
+{
+    const struct statistic *worst = NULL;
+    const char *name = "";
+    double ranks = analysis->selection->rank_count;
+    double worst_excess = NOTEWORTHY * analysis->efficiency.runtime;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
+        const struct statistic *time = &table_row(analysis, &analysis->by_region, id)[EXCLUSIVE];
+        if (!trace_regions(analysis->trace)[id].is_mpi &&
+            time->maximum - time->total / ranks > worst_excess) {
+            worst_excess = time->maximum - time->total / ranks;
+            worst = time;
+            name = trace_regions(analysis->trace)[id].name;
+        }
+    }
+    if (worst)
+        add(findings, "Load imbalance in %.200s: rank %u spends %s there, %.1f times the mean.",
+            name, worst->busiest, duration(analysis, worst->maximum).text,
+            worst->maximum * ranks / worst->total);
+}
+
+static void find_waits(const struct analysis *analysis, struct findings_text *findings,
+                       enum wait_kind kind)
+{
+    const struct communication *communication = &analysis->communication;
+    double lost = (double)communication->wait_ticks[kind];
+    double available = analysis->efficiency.runtime * analysis->selection->rank_count;
+    if (lost <= NOTEWORTHY * available)
+        return;
+    const struct wait *longest = BUFFER_ITEMS(&communication->waits, struct wait);
+    while (longest->kind != kind)
+        longest++;
+    struct buffer path = {0};
+    analysis_path(analysis, longest->node, " > ", &path);
+    add(findings, "%s is lost waiting %s; the largest part, %s, for rank %u in %.300s.",
+        duration(analysis, lost).text,
+        kind == WAIT_LATE_SENDER ? "for late senders" : "in collectives",
+        duration(analysis, (double)longest->ticks).text, longest->culprit, (char *)path.data);
+    buffer_release(&path);
+}
+
+/* Typical costs of one visit, or less if this trace has shown that one can be cheaper. */
+static void estimate_overhead(const struct analysis *analysis, struct findings_text *findings)
+{
+    const struct trace *trace = analysis->trace;
+    findings->overhead_seconds = -1;
+    if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
+        return;
+    double typical = 40e-9;
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        typical = trace_counters(trace)[counter].accumulates ? 1.5e-6 : typical;
+    double each = MIN_OF(typical, 3 * trace_seconds(trace, (double)analysis->shortest_visit));
+    findings->overhead_seconds =
+        each * (double)analysis->visits + trace_seconds(trace, (double)analysis->flush_ticks);
+    double share =
+        findings->overhead_seconds / trace_seconds(trace, (double)analysis->thread_ticks);
+    add(findings, "The tracer's overhead is estimated at %s, %.1f%% of the threads' time.",
+        text_of_duration(findings->overhead_seconds).text, 100 * MIN_OF(share, 1));
+}
+
+/* Whatever a list, a glob or a shell's quotes would trip over is matched by a question mark. */
+static void append_as_glob(char *list, size_t size, const char *name)
+{
+    char glob[256];
+    text_format(glob, sizeof glob, "%.200s%s", name, strlen(name) > 200 ? "\1" : "");
+    for (char *letter = glob; *letter; letter++)
+        if (*letter == '\1' && !letter[1])
+            *letter = '*';
+        else if (strchr(",;*[\\'", *letter) || (unsigned char)*letter < ' ' ||
+                 (*letter == ' ' && (letter == glob || !letter[1])))
+            *letter = '?';
+    if (strlen(list) + strlen(glob) + 2 < size)
+        text_append(list, size, "%s%s", list[0] ? "," : "", glob);
+}
+
+static void find_tiny_regions(const struct analysis *analysis, struct findings_text *findings,
+                              const struct buffer *regions)
+{
+    double calls = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
+        const struct statistic *row = table_row(analysis, &analysis->by_region, id);
+        if (trace_regions(analysis->trace)[id].is_mpi ||
+            row[CALLS].total < MAX_OF(TINY_CALLS, (double)analysis->visits / 100) ||
+            trace_seconds(analysis->trace, row[INCLUSIVE].total) > TINY_SECONDS * row[CALLS].total)
+            continue;
+        calls += row[CALLS].total;
+        append_as_glob(findings->exclude, sizeof findings->exclude,
+                       trace_regions(analysis->trace)[id].name);
+    }
+    if (calls > 0)
+        add(findings,
+            "Tiny regions make up %.0f%% of all visits. Leave them out with: export "
+            "PAPITRACE_EXCLUDE='%s'",
+            100 * calls / (double)analysis->visits, findings->exclude);
+}
+
+struct findings_text findings_of(const struct analysis *analysis)
+{
+    struct findings_text findings = {0};
+    const struct efficiency *efficiency = &analysis->efficiency;
+    struct buffer regions = analysis_regions_by(analysis, EXCLUSIVE);
+    find_hot_spot(analysis, &findings, &regions);
+    if (analysis->selection->rank_count > 1) {
+        add(&findings,
+            "Parallel efficiency is %.0f%%: load balance %.0f%% times communication efficiency "
+            "%.0f%%.",
+            100 * efficiency->parallel, 100 * efficiency->load_balance,
+            100 * efficiency->communication);
+        find_imbalance(analysis, &findings, &regions);
+    }
+    find_waits(analysis, &findings, WAIT_COLLECTIVE);
+    find_waits(analysis, &findings, WAIT_LATE_SENDER);
+    if (analysis->communication.unmatched > 0)
+        add(&findings,
+            "%llu sends or receives have no partner in the trace, so waiting times may be off.",
+            (unsigned long long)analysis->communication.unmatched);
+    estimate_overhead(analysis, &findings);
+    find_tiny_regions(analysis, &findings, &regions);
+    for (size_t i = 0; i < BUFFER_COUNT(&analysis->trace->notices, char *); i++)
+        add(&findings, "The tracer noted: %s.", BUFFER_ITEMS(&analysis->trace->notices, char *)[i]);
+    buffer_release(&regions);
+    return findings;
+}
+
+/* The first counter that goes by one of the names, or by another name for the same event. */
+static uint32_t counter_among(const struct trace *trace, const char *names)
+{
+    char name[64];
+    while (text_next_item(&names, name, sizeof name)) {
+        const struct generic_event *generic = generic_event_named(name);
+        for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
+            const struct trace_counter *candidate = &trace_counters(trace)[counter];
+            if (candidate->accumulates &&
+                (text_equal(candidate->name, name) ||
+                 (generic && generic_event_named(candidate->name) == generic)))
+                return counter;
+        }
+    }
+    return NONE;
+}
+
+struct buffer ratios_of(const struct trace *trace)
+{
+    static const char *const known[][3] = {
+        {"instructions_per_cycle", "instructions", "cycles"},
+        {"flops_per_cycle", "PAPI_DP_OPS, PAPI_FP_OPS", "cycles"},
+        {"branch_miss_rate", "branch-misses", "branches, PAPI_BR_CN"},
+        {"cache_miss_rate", "cache-misses", "cache-references"},
+        {"l1_load_miss_rate", "L1-dcache-load-misses", "L1-dcache-loads"},
+        {"l1_miss_rate", "PAPI_L1_DCM", "PAPI_L1_DCA, PAPI_LST_INS"},
+        {"l2_miss_rate", "PAPI_L2_DCM", "PAPI_L2_DCA, PAPI_L1_DCM"},
+        {"l3_miss_rate", "PAPI_L3_TCM", "PAPI_L3_TCA"},
+        {"last_level_load_miss_rate", "LLC-load-misses", "LLC-loads"},
+        {"tlb_load_miss_rate", "dTLB-load-misses", "dTLB-loads"},
+    };
+    struct buffer ratios = {0};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        struct ratio ratio = {known[i][0], counter_among(trace, known[i][1]),
+                              counter_among(trace, known[i][2])};
+        if (ratio.numerator != NONE && ratio.denominator != NONE)
+            *PUSH(&ratios, struct ratio) = ratio;
+    }
+    return ratios;
+}
+
+double ratio_value(const struct ratio *ratio, const struct statistic *row)
+{
+    double denominator = row[inclusive_of(ratio->denominator) + 1].total;
+    return denominator > 0 ? row[inclusive_of(ratio->numerator) + 1].total / denominator : NAN;
+}

@@ -1,0 +1,23 @@
+#ifndef PAPITRACE_TOOLS_REPORT_FORMATS_H
+#define PAPITRACE_TOOLS_REPORT_FORMATS_H
+
+#include "../json.h"
+#include "findings.h"
+
+struct report {
+    const struct analysis *analysis;
+    struct findings_text findings;
+    struct buffer ratios;
+    struct buffer regions; /* of uint32_t, in order and cut to `top` */
+    size_t top;            /* the most rows in any list */
+    size_t regions_left_out;
+};
+
+/* `quantity` is the one to sort by, as in analysis_regions_by. */
+struct report report_of(const struct analysis *analysis, size_t quantity, size_t top);
+
+void report_as_text(const struct report *report);
+void report_as_csv(const struct report *report);
+void report_as_json(const struct report *report, struct json *json, const char *key);
+
+#endif
