@@ -4,7 +4,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote lib -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 
-include_HEADERS = include/papitrace.h include/papitrace.hpp include/papitrace.f90
+include_HEADERS = include/papitrace.h include/papitrace.hpp include/papitrace_binding.h \
+    include/papitrace.f90
 dist_doc_DATA = README.md LICENSE
 
 BUILT_SOURCES =
@@ -17,6 +18,7 @@ TESTS =
 
 include lib/local.mk
 include tools/local.mk
+include python/local.mk
 include examples/local.mk
 include tests/local.mk
 include bench/local.mk

@@ -26,6 +26,7 @@ PAPITRACE_FIND_PAPI
 PAPITRACE_FIND_OTF2
 PAPITRACE_FIND_MPI
 PAPITRACE_FIND_PYTHON
+PAPITRACE_FIND_PYTHON_PACKAGE
 PAPITRACE_FIND_TEST_TOOLS
 
 AC_CONFIG_HEADERS([config.h])
@@ -41,6 +42,7 @@ papitrace $PACKAGE_VERSION is ready to build:
   OTF2            $otf2_summary
   MPI             $mpi_summary
   Fortran module  $fortran_summary
+  Python package  $python_summary
   Unit tests      $check_summary
   Scenario tests  $scenario_summary
 Next: make && make install"])

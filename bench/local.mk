@@ -14,7 +14,7 @@ endif
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/run.py
+EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py
 
 .PHONY: bench
 bench: all

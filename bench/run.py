@@ -129,7 +129,17 @@ def analysis() -> None:
         compare("The page for 50 million events", "the limit", lambda: (20, size), 1.0, "MB")
 
 
-SECTIONS = {"regions": regions, "backends": backends, "mpi": mpi, "analysis": analysis}
+def python() -> None:
+    if not (BUILD / "stage/papitrace").exists():
+        return
+    heading("Python")
+    command = (sys.executable, "-B", Path(__file__).resolve().parent / "python_calls.py")
+    env = {"PYTHONPATH": str(BUILD / "stage")}
+    compare("A region pair", "two empty calls", lambda: run(*command, "regions", env=env).printed, 3)
+    compare("A profiled call", "cProfile", lambda: run(*command, "profiler", env=env).printed, 1)
+
+
+SECTIONS = {section.__name__: section for section in (regions, backends, mpi, analysis, python)}
 
 
 def main() -> None:

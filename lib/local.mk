@@ -50,12 +50,13 @@ lib_libarchive_la_SOURCES = \
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
-    lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/clock_sync.c \
-    lib/record/clock_sync.h lib/record/control.c lib/record/control.h lib/record/finish.c \
-    lib/record/finish.h lib/record/output.c lib/record/output.h lib/record/record.c \
-    lib/record/record.h lib/record/recorder.c lib/record/recorder.h lib/record/regions.c \
-    lib/record/regions.h lib/record/samples.c lib/record/samples.h lib/record/session.c \
-    lib/record/session.h lib/record/tallies.c lib/record/tallies.h
+    lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/binding.c \
+    lib/record/clock_sync.c lib/record/clock_sync.h lib/record/control.c lib/record/control.h \
+    lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
+    lib/record/output.c lib/record/output.h lib/record/record.c lib/record/record.h \
+    lib/record/recorder.c lib/record/recorder.h lib/record/regions.c lib/record/regions.h \
+    lib/record/samples.c lib/record/samples.h lib/record/session.c lib/record/session.h \
+    lib/record/tallies.c lib/record/tallies.h
 
 lib_libadapter_papi_hl_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libadapter_papi_hl_la_SOURCES = \

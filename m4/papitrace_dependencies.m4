@@ -79,6 +79,25 @@ AS_IF([test $have_mpi = yes && test "$PYTHON" = false && test ! -f "$srcdir/lib/
     [AC_MSG_ERROR([Python generates the MPI wrappers. Install python3, or build from a release tarball])])
 ])
 
+AC_DEFUN([PAPITRACE_FIND_PYTHON_PACKAGE], [
+AC_ARG_WITH([python], [AS_HELP_STRING([--without-python], [leave out the Python package])])
+python_summary="no (--without-python)"
+AS_IF([test "x$with_python" != xno], [
+    ask_python() { "$PYTHON" -c "import sys, sysconfig; assert sys.version_info >= (3, 9); print($[]1)" 2>/dev/null; }
+    PYTHON_INCLUDE=`ask_python 'sysconfig.get_path("include")'`
+    PYTHON_SUFFIX=`ask_python 'sysconfig.get_config_var("EXT_SUFFIX")'`
+    python_version=`ask_python 'sysconfig.get_python_version()'`
+    python_summary="no (install python3-dev, or set PYTHON to version 3.9 or newer)"
+    AS_IF([test -f "$PYTHON_INCLUDE/Python.h"], [PACKAGE_PYTHON=$PYTHON python_summary=$PYTHON],
+        [test "x$with_python" = xyes], [AC_MSG_ERROR([the Python package cannot be built: $python_summary])])
+])
+AC_SUBST([packagedir], ['${prefix}'/lib/python$python_version/site-packages/papitrace])
+AC_SUBST([PACKAGE_PYTHON])
+AC_SUBST([PYTHON_INCLUDE])
+AC_SUBST([PYTHON_SUFFIX])
+AM_CONDITIONAL([HAVE_PYTHON], [test -n "$PACKAGE_PYTHON"])
+])
+
 AC_DEFUN([PAPITRACE_FIND_TEST_TOOLS], [
 PKG_CHECK_MODULES([CHECK], [check], [check_summary=yes], [check_summary="no (install check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$check_summary" = yes])

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
-    eztrace chromium chromium-driver python3-selenium)
+    python3-dev python3-mpi4py python3-venv eztrace chromium chromium-driver python3-selenium)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing.
@@ -58,7 +58,7 @@ passed=0 failed=0 skipped=0
 
 # The last number in a log that stands before this word, or 0.
 counted() {
-    { echo 0 && grep -Eo "[0-9]+ $1" "$2" || :; } | tail -n 1 | cut -d ' ' -f 1
+    { echo 0; grep -Eo "[0-9]+ $1" "$2" || :; } | tail -n 1 | cut -d ' ' -f 1
 }
 
 # check_in FOLDER [SCENARIOS]: runs make check, and adds up the tests inside its logs.

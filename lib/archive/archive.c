@@ -62,10 +62,11 @@ static void write_location(struct build *build, struct process *process,
     char name[32] = "Master thread";
     if (thread->thread > 0)
         text_format(name, sizeof name, "Pthread thread %u", thread->thread);
-    struct location_row row = {.rank = process->row.rank,
-                               .thread = thread->thread,
-                               .name = definitions_add_string(&build->definitions, name),
-                               .clock = process->row.clock};
+    struct location_row row = {
+        .rank = process->row.rank,
+        .thread = thread->thread,
+        .name = definitions_add_string(&build->definitions, thread->name ? thread->name : name),
+        .clock = process->row.clock};
     uint64_t id = location_id(row.rank, row.thread, build->job->process_count);
     buffer_append(&replayed->locations, &id, sizeof id);
 

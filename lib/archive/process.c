@@ -115,6 +115,8 @@ static void read_thread(struct process *process, uint64_t kind, struct cursor *f
         snapshot_thread(&process->snapshot, (uint32_t)cursor_number(fields));
     if (thread)
         thread->started = true;
+    if (thread && kind == ENTRY_THREAD && cursor_left(fields) > 0)
+        thread->name = cursor_text(fields);
     if (thread && kind == ENTRY_THREAD_FLAGS)
         thread->flags |= cursor_number(fields);
     if (thread && kind == ENTRY_THREAD_END) {

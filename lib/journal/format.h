@@ -186,6 +186,7 @@ enum open_flag {
 /* The remaining numbers are OTF2's own, which lets the archive pass them through. */
 enum paradigm {
     PARADIGM_USER = 1,
+    PARADIGM_FUNCTION = 2,
     PARADIGM_MPI = 4,
 };
 

@@ -17,6 +17,7 @@ struct thread_snapshot {
 
     /* From the log. */
     bool started;
+    const char *name; /* may be NULL */
     uint64_t flags;
     bool ended;
     uint64_t final_size;

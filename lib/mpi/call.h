@@ -52,8 +52,9 @@ struct call {
 };
 
 struct mpi_state {
-    bool traced;   /* between MPI_Init and MPI_Finalize, if any rank records */
-    bool threaded; /* MPI_THREAD_MULTIPLE */
+    bool traced;            /* between MPI_Init and MPI_Finalize, if any rank records */
+    atomic_bool joins_late; /* MPI started before we were loaded */
+    bool threaded;          /* MPI_THREAD_MULTIPLE */
     bool folds_polls;
     int rank;
     int size;
@@ -104,13 +105,16 @@ static ALWAYS_INLINE void call_pop(struct call *call)
         free(call->allocated);
 }
 
+/* Starts tracing at the first call after a late load. True if the call is then to be traced. */
+bool lifecycle_join_late(enum call_id id);
+
 void call_enter_region(struct call *call, enum call_id id);
 
 /* The functions that begin a call return false if the wrapper has only to pass it on. */
 static ALWAYS_INLINE bool call_begin_unseen(struct call *call, enum call_id id,
                                             enum language language)
 {
-    return likely(mpi.traced) && call_push(call, id, language);
+    return likely(mpi.traced || lifecycle_join_late(id)) && call_push(call, id, language);
 }
 
 static ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, enum language language)

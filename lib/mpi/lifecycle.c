@@ -72,6 +72,14 @@ void lifecycle_started(void)
     errno = saved_errno;
 }
 
+bool lifecycle_join_late(enum call_id id)
+{
+    if (id != CALL_MPI_Abort && atomic_load(&mpi.joins_late) &&
+        atomic_exchange(&mpi.joins_late, false))
+        lifecycle_started();
+    return mpi.traced;
+}
+
 void lifecycle_finalizing(struct call *call)
 {
     innermost_call = call->outer;

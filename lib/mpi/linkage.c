@@ -5,8 +5,10 @@
 #include "base/notice.h"
 #include "base/process.h"
 #include "mpi/call.h"
+#include "papitrace_binding.h"
 
 #include <dlfcn.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -111,6 +113,34 @@ bool linkage_yield_to_other_mpi(void)
     }
     guard_leave(&guard);
     return found.other_mpi != NULL;
+}
+
+static void *own_handle;
+
+static void *choose_our_wrapper(const char *name)
+{
+    void *address = strncasecmp(name, "MPI_", 4) == 0 ? dlsym(own_handle, name) : NULL;
+    return module_at(address) == found.tracer ? address : NULL;
+}
+
+int papitrace_attach_mpi(void)
+{
+    if (linkage_yield_to_other_mpi() || mpi.size > 0 || !found.tracer || !found.tracer->l_name[0])
+        return PAPITRACE_OK;
+    struct guard guard;
+    guard_enter(&guard);
+    own_handle = dlopen(found.tracer->l_name, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+    for (const struct link_map *module = first_module(); own_handle && module;
+         module = module->l_next)
+        if (module != found.tracer && module != found.our_mpi)
+            imports_redirect(module, choose_our_wrapper);
+    int started = 0;
+    int ended = 0;
+    PMPI_Initialized(&started);
+    PMPI_Finalized(&ended);
+    mpi.joins_late = started && !ended;
+    guard_leave(&guard);
+    return PAPITRACE_OK;
 }
 
 /* Fortran bindings of the other MPI could reach ours without ever passing through a wrapper. */

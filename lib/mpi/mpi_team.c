@@ -1,6 +1,11 @@
 #include "mpi/mpi_team.h"
 
 #include <mpi.h>
+#include <sched.h>
+
+enum {
+    POLLS_BEFORE_YIELDING = 100
+};
 
 static MPI_Comm team_comm;
 
@@ -13,8 +18,16 @@ static bool send_to(const struct team *team, uint32_t to, const void *data, size
 static bool receive_from(const struct team *team, uint32_t from, void *data, size_t size)
 {
     (void)team;
-    return PMPI_Recv(data, (int)size, MPI_BYTE, (int)from, 0, team_comm, MPI_STATUS_IGNORE) ==
-           MPI_SUCCESS;
+    MPI_Request request;
+    int result = PMPI_Irecv(data, (int)size, MPI_BYTE, (int)from, 0, team_comm, &request);
+
+    /* Some MPIs spin without yielding, which starves the ranks at work where cores are shared. */
+    for (int done = 0, polls = 0; result == MPI_SUCCESS && !done;) {
+        result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (!done && (polls += polls < POLLS_BEFORE_YIELDING) == POLLS_BEFORE_YIELDING)
+            sched_yield();
+    }
+    return result == MPI_SUCCESS;
 }
 
 struct team mpi_team_create(void)

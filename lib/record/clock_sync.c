@@ -6,7 +6,10 @@
 #include "journal/journal.h"
 
 enum {
-    EXCHANGES = 40
+    /* On a busy host it can take many tries until both sides answer at once. */
+    FEWEST_EXCHANGES = 20,
+    MOST_EXCHANGES = 400,
+    TIGHT_ENOUGH_NS = 4000
 };
 
 /* What a member knows, and passes down the tree. */
@@ -26,12 +29,15 @@ static bool needs_exchanges(const struct knowledge *parent, uint64_t domain)
  * sides. The middle of the tightest bounds cannot make a message arrive before it was sent. */
 static void measure_against_parent(const struct team *team, struct knowledge *own)
 {
-    int64_t lowest = INT64_MIN;
-    int64_t highest = INT64_MAX;
-    for (int i = 0; i < EXCHANGES; i++) {
+    int64_t lowest = INT64_MIN / 2;
+    int64_t highest = INT64_MAX / 2;
+    for (int i = 0;; i++) {
+        uint64_t again =
+            i < FEWEST_EXCHANGES || (i < MOST_EXCHANGES && highest - lowest > TIGHT_ENOUGH_NS);
         uint64_t asked = clock_monotonic_ns();
         uint64_t answer = 0;
-        team->send(team, team_parent(team), &asked, sizeof asked);
+        if (!team->send(team, team_parent(team), &again, sizeof again) || !again)
+            break;
         team->receive(team, team_parent(team), &answer, sizeof answer);
         lowest = MAX_OF(lowest, (int64_t)(answer - clock_monotonic_ns()));
         highest = MIN_OF(highest, (int64_t)(answer - asked));
@@ -58,10 +64,9 @@ static void teach_child(const struct team *team, uint32_t child, const struct kn
     uint64_t domain = own->domain;
     team->receive(team, child, &domain, sizeof domain);
     team->send(team, child, own, sizeof *own);
-    for (int i = 0; i < EXCHANGES && needs_exchanges(own, domain); i++) {
-        uint64_t time;
-        team->receive(team, child, &time, sizeof time);
-        time = clock_monotonic_ns() + own->shift_ns;
+    uint64_t again = needs_exchanges(own, domain);
+    while (again && team->receive(team, child, &again, sizeof again) && again) {
+        uint64_t time = clock_monotonic_ns() + own->shift_ns;
         team->send(team, child, &time, sizeof time);
     }
 }

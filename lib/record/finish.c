@@ -12,6 +12,7 @@
 #include "journal/mirror.h"
 #include "journal/room.h"
 #include "papitrace.h"
+#include "record/orphans.h"
 #include "record/record.h"
 
 #include <errno.h>
@@ -69,6 +70,12 @@ static void point_to_finish(const char *situation, const char *folder)
     say("%s. To write the trace, run: papitrace finish %s", situation, folder);
 }
 
+/* A family's parent speaks for its workers. */
+static bool is_worker(void)
+{
+    return session.starts_as_child || (session.is_forked_child && session.adopts_children_in);
+}
+
 static bool write_archive(const struct team *team, const char *directory, bool announce)
 {
     char size[SIZE_TEXT_MAX];
@@ -89,7 +96,7 @@ static bool write_archive(const struct team *team, const char *directory, bool a
         archive_discard_journals(&job);
         output_tidy(&session.output);
     }
-    if (written && announce)
+    if (written && announce && !is_worker())
         say("trace written to %s/%s.otf2; open it in Vampir, or list it with otf2-print",
             session.claimed, job.options.name);
     else if (!written && team->rank == 0)
@@ -249,6 +256,10 @@ bool finish_join_team(const struct team *team)
     else if (records)
         give_up();
     guard_leave(&locked);
+
+    /* The rank that made the folder may have tried to remove it while others were still inside. */
+    if (!settled && recording > 0 && team_all(team, true))
+        output_tidy(&session.output);
     guard_leave(&guard);
     return settled;
 }
@@ -313,12 +324,18 @@ void finish_point_to_recovery(const char *cause)
  * regions in those are recorded too. The priority keeps that order in a static link. */
 __attribute__((destructor(101))) static void finish_at_exit(void)
 {
-    if (session.state == SESSION_UNSTARTED || session.pid != getpid())
+    bool adopts = session.adopts_children_in == getpid() && !guard_active();
+    if (!adopts && (session.state == SESSION_UNSTARTED || session.pid != getpid()))
         return;
     session.is_exiting = true;
-    if (!session.in_team) {
-        finish_alone();
+    if (session.in_team) {
+        finish_point_to_recovery("the program ended without calling MPI_Finalize");
         return;
     }
-    finish_point_to_recovery("the program ended without calling MPI_Finalize");
+    finish_alone();
+    if (adopts && !session.finishes_later)
+        orphans_finish(session.output.own);
+    if (adopts && !session.finishes_later && session.claimed[0] &&
+        strcmp(session.claimed, session.output.own) != 0)
+        orphans_finish(session.claimed);
 }

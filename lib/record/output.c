@@ -13,8 +13,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static char default_folder[PATH_MAX];
+
+void output_set_default(const char *folder)
+{
+    path_format(default_folder, "%s", folder);
+}
+
 static void generate_name(char name[PATH_MAX])
 {
+    if (default_folder[0] && !process_launch().several && path_format(name, "%s", default_folder))
+        return;
     time_t started = process_launch_time();
     struct tm local = {0};
     char stamp[32];

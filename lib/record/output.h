@@ -13,6 +13,9 @@ struct output {
     int error;
 };
 
+/* Replaces the generated name, except among several launched processes, which must agree on one. */
+void output_set_default(const char *folder);
+
 void output_choose(struct output *output);
 
 /* For a forked child of a process that writes to `parent_folder`. */

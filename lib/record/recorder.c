@@ -213,6 +213,15 @@ static unsigned archive_expansion(const struct counters *counters)
     return (unsigned)((20 + 10 * count) / (5 + count));
 }
 
+void recorder_log_thread(const struct recorder *recorder)
+{
+    struct buffer *entry = journal_entry(ENTRY_THREAD);
+    buffer_put_number(entry, recorder->stream.thread);
+    if (recorder->name[0])
+        buffer_put_text(entry, recorder->name);
+    journal_entry_commit();
+}
+
 static bool open_stream(struct recorder *recorder)
 {
     bool first_in_session = !session.has_recorded;
@@ -224,7 +233,7 @@ static bool open_stream(struct recorder *recorder)
         samples_log_definitions(recorder);
         opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
         if (opened)
-            JOURNAL_LOG(ENTRY_THREAD, thread);
+            recorder_log_thread(recorder);
     }
     if (first_in_session)
         session_enforce_strict();

@@ -46,6 +46,7 @@ struct recorder {
     bool stopped; /* its stream takes no more records */
     bool switched_off;
     int exit_rounds;
+    char name[64];
     struct buffer rewind_points;
 
     /* The tallies that follow the last other record, which may still be added to in place. */
@@ -97,6 +98,9 @@ static inline int recorder_ready(void)
 /* Opens or spills the stream as needed. False if nothing more can be written. A spill is stamped
  * with the present time only if `may_advance_time`. */
 bool recorder_take_care(struct recorder *recorder, bool may_advance_time);
+
+/* Needs the library lock. */
+void recorder_log_thread(const struct recorder *recorder);
 
 bool recorder_grow_stack(struct recorder *recorder);
 void recorder_set_flag(struct recorder *recorder, enum thread_flag flag);

@@ -111,16 +111,21 @@ void session_restart(void)
     session_enforce_strict();
 }
 
+static void adopt_role_of_child(void)
+{
+    session.is_forked_child = true;
+    output_choose_for_child(&session.output,
+                            session.claimed[0] ? session.claimed : session.output.own);
+    begin_generation();
+}
+
 /* The child keeps the parent's notices, so that it does not print them again. */
 static void start_in_child(void)
 {
     notices_keep_with(NULL);
     journal_close();
     counters_note_fork();
-    session.is_forked_child = true;
-    output_choose_for_child(&session.output,
-                            session.claimed[0] ? session.claimed : session.output.own);
-    begin_generation();
+    adopt_role_of_child();
 }
 
 /* A child may be forked before its parent has made any call. */
@@ -136,6 +141,8 @@ void session_start(void)
     if (session.state == SESSION_UNSTARTED) {
         session_restart();
         session.pid = loaded_in ? loaded_in : session.pid;
+        if (session.starts_as_child)
+            adopt_role_of_child();
     }
     if (session.pid != getpid())
         start_in_child();

@@ -23,6 +23,8 @@ struct session {
     uint32_t generation; /* changes with each new trace, and in a forked child */
     uint32_t thread_count;
     bool is_forked_child;
+    bool starts_as_child;
+    pid_t adopts_children_in; /* the process that writes dead children's traces, or 0 */
     bool has_recorded;
     atomic_bool is_exiting;
     bool finishes_later;

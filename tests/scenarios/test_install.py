@@ -14,7 +14,7 @@ def output_of(*command, **options):
 def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     table = output_of("nm", "-D", "--defined-only", LIBRARY_DIR / "libpapitrace.so")
     exported = {line.split()[-1] for line in table.splitlines()}
-    header = (SOURCE / "include/papitrace.h").read_text()
+    header = "".join(path.read_text() for path in SOURCE.glob("include/*.h"))
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
     in_c = {name for name in exported if not re.match(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$", name)}
     assert in_c == declared

@@ -1,0 +1,67 @@
+/* The functions of papitrace_binding.h, apart from MPI's. */
+#include "papitrace_binding.h"
+
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "record/api.h"
+#include "record/record.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+papitrace_region papitrace_function_define(const char *name, const char *file, int line)
+{
+    struct region_description description = {PARADIGM_FUNCTION, ROLE_FUNCTION, name,
+                                             file ? file : "", line > 0 ? (uint32_t)line : 0};
+    const struct region *region = NULL;
+    int status = name ? region_define(&description, &region) : api_reject_null_name();
+    return status == PAPITRACE_OK && region ? region->id : 0;
+}
+
+int papitrace_region_leave_overlapping(papitrace_region region)
+{
+    return likely(*this_recorder->top == region) ? record_leave(region)
+                                                 : record_leave_overlapping(region);
+}
+
+int papitrace_thread_name(const char *name)
+{
+    int status;
+    struct recorder *recorder = name ? recorder_acquire(&status) : NULL;
+    if (!recorder)
+        return name ? status : api_reject_null_name();
+    struct guard guard;
+    guard_enter_locked(&guard);
+    text_format(recorder->name, sizeof recorder->name, "%s", name);
+    if (stream_is_open(&recorder->stream))
+        recorder_log_thread(recorder);
+    guard_leave(&guard);
+    recorder_release(recorder);
+    return PAPITRACE_OK;
+}
+
+int papitrace_join_family(const char *default_folder, int is_worker)
+{
+    struct guard guard;
+    guard_enter_locked(&guard);
+    bool in_time = session.state == SESSION_UNSTARTED;
+    if (in_time && default_folder)
+        output_set_default(default_folder);
+    if (in_time)
+        session.starts_as_child = is_worker;
+    session.adopts_children_in = is_worker ? 0 : getpid();
+    guard_leave(&guard);
+    return in_time ? PAPITRACE_OK : PAPITRACE_ERROR_TOO_LATE;
+}
+
+#ifndef HAVE_MPI
+int papitrace_attach_mpi(void)
+{
+    if (dlsym(RTLD_DEFAULT, "PMPI_Init"))
+        say("MPI calls are not traced, as papitrace was built without MPI. Build it with "
+            "MPICC=mpicc");
+    return PAPITRACE_OK;
+}
+#endif

@@ -1,0 +1,80 @@
+"""python -m papitrace: runs a script or a module unedited, with its calls recorded."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import runpy
+import sys
+
+from . import Coverage, Error, Profiler, _workers, config
+
+RANK_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID")
+FILTERS = [f"{v}_{s}" for v in ("include", "exclude") for s in ("functions", "modules", "files")]
+
+# What starts the program, and imports for it, is not the program.
+MACHINERY = ["runpy", "pkgutil", "zipimport", "importlib*", "_frozen_importlib*", "contextlib"]
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m papitrace", description=__doc__)
+    add = parser.add_argument
+    add("-o", "--output", metavar="FOLDER", help="folder of the trace")
+    add("-e", "--events", help="counters to record, or none")
+    for name in FILTERS:
+        add("--" + name.replace("_", "-"), metavar="GLOBS", action="append", default=[])
+    add("--max-depth", type=int, default=sys.maxsize, metavar="N", help="deepest call to record")
+    add("--c-calls", action="store_true", help="record functions written in C too")
+    add("--arguments", action="store_true", help="record arguments as parameters")
+    add("--no-profile", action="store_true", help="record only marked regions and MPI")
+    add("--coverage", metavar="FILE", help="save line and function counts, a file for each rank")
+    add("-m", dest="module", nargs=argparse.REMAINDER, help="a module and its arguments")
+    add("script", nargs=argparse.REMAINDER, help="a script and its arguments")
+    return parser
+
+
+def coverage_path(path: str) -> str:
+    rank = next((os.environ[name] for name in RANK_VARIABLES if name in os.environ), None)
+    stem, suffix = os.path.splitext(os.path.abspath(path))
+    return stem + (f"-{rank}" if rank else "") + suffix
+
+
+def main() -> None:
+    parser = make_parser()
+    options = parser.parse_args()
+    words = (options.module or []) + options.script
+    sys.argv = words[1:] if words[:1] == ["--"] else words
+    if not sys.argv or (not options.module and not os.path.exists(sys.argv[0])):
+        parser.error(f"cannot find {sys.argv[0]}" if sys.argv else "name a script, or -m MODULE")
+    filters = {name: ",".join(getattr(options, name)).split(",") for name in FILTERS}
+    filters = {name: [g.strip() for g in globs if g.strip()] for name, globs in filters.items()}
+    filters["exclude_modules"] += MACHINERY
+    try:
+        for name in ("output", "events"):
+            if getattr(options, name):
+                setattr(config, name, getattr(options, name))
+        profiler = Profiler(
+            max_depth=options.max_depth, c_calls=options.c_calls, arguments=options.arguments, **filters
+        )
+    except (Error, ValueError) as error:
+        parser.error(str(error))
+    _workers.join_family(sys.argv[0])
+    if not options.module:
+        sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
+
+    with contextlib.ExitStack() as scopes:
+        if options.coverage:
+            coverage = Coverage(filters["include_files"] or "*", filters["exclude_files"])
+            scopes.callback(coverage.save, coverage_path(options.coverage))
+            scopes.enter_context(coverage)
+        if not options.no_profile:
+            scopes.enter_context(profiler)
+        if options.module:
+            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()

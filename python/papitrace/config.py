@@ -1,0 +1,34 @@
+"""papitrace.config: every PAPITRACE_ setting, as an attribute in lower case."""
+
+from __future__ import annotations
+
+import os
+
+from . import _native
+
+
+class Config:
+    """Reading gives what was set here or in the environment, or None for the default."""
+
+    def __getattr__(self, name: str) -> str | None:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return os.environ.get("PAPITRACE_" + name.upper())
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Raises Error for an unknown name, a bad value, or a trace that has started."""
+        variable = "PAPITRACE_" + name.upper()
+        if isinstance(value, (list, tuple)):
+            value = ",".join(map(str, value))
+
+        # The library only checks the value. It lives in the environment, for workers to inherit.
+        if value is not None:
+            _native.set(variable, str(value))
+        _native.set(variable)
+        if value is None:
+            os.environ.pop(variable, None)
+        else:
+            os.environ[variable] = str(value)
+
+
+config = Config()
