@@ -135,7 +135,9 @@ def python() -> None:
     heading("Python")
     command = (sys.executable, "-B", Path(__file__).resolve().parent / "python_calls.py")
     env = {"PYTHONPATH": str(BUILD / "stage")}
-    compare("A region pair", "two empty calls", lambda: run(*command, "regions", env=env).printed, 3)
+    compare(
+        "A region pair", "two empty calls", lambda: run(*command, "regions", env=env).printed, 3
+    )
     compare("A profiled call", "cProfile", lambda: run(*command, "profiler", env=env).printed, 1)
 
 

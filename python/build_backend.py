@@ -25,7 +25,16 @@ VERSION = re.findall(r"AC_INIT\(\[papitrace\], \[(.*?)\]", Path("configure.ac").
 def build(scratch: Path) -> Path:
     """Works on a copy, so that the checkout stays as it is."""
     source, objects = scratch / "source", scratch / "objects"
-    leftovers = (".git", "build", "build-[!a]*", "build-as*", "config.status", "*.o", "*.lo", "*.la")
+    leftovers = (
+        ".git",
+        "build",
+        "build-[!a]*",
+        "build-as*",
+        "config.status",
+        "*.o",
+        "*.lo",
+        "*.la",
+    )
     shutil.copytree(".", source, ignore=shutil.ignore_patterns(*leftovers))
     if not (source / "configure").exists():
         if not shutil.which("autoreconf"):
@@ -49,7 +58,9 @@ def build_wheel(
         objects = build(Path(scratch))
         files = {f"papitrace/{p.name}": p.read_bytes() for p in objects.glob("stage/papitrace/*.*")}
         files[f"papitrace/{LIBRARY}"] = (objects / "lib/.libs" / LIBRARY).read_bytes()
-        files[f"papitrace-{VERSION}.data/scripts/papitrace"] = (objects / "tools/papitrace").read_bytes()
+        files[f"papitrace-{VERSION}.data/scripts/papitrace"] = (
+            objects / "tools/papitrace"
+        ).read_bytes()
         files[f"papitrace-{VERSION}.data/data/lib/{LIBRARY}"] = files[f"papitrace/{LIBRARY}"]
     files[f"{info}/METADATA"] = (
         f"Metadata-Version: 2.1\nName: papitrace\nVersion: {VERSION}\nLicense: BSD-3-Clause\n"

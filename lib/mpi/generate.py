@@ -76,7 +76,7 @@ def from_fortran(parameter: Parameter, dereferenced: bool) -> str:
     name, base_type = parameter.name, parameter.base_type
     if parameter.is_pointer and not dereferenced:
         return name
-    if base_type[len("MPI_"):] in HANDLES:
+    if base_type[len("MPI_") :] in HANDLES:
         return f"P{base_type.replace('Datatype', 'Type')}_f2c(*(MPI_Fint *){name})"
     return f"(*({base_type} *){name})"
 

@@ -13,10 +13,29 @@ from .coverage import Coverage
 from .profiler import Profiler, noprofile, profile
 
 __all__ = [
-    "Coverage", "Error", "Profiler", "config", "disable_recording", "enable_recording", "finalize",
-    "initialize", "is_finalized", "is_initialized", "metric", "noprofile", "parameter", "profile",
-    "recording_enabled", "region", "region_begin", "region_end", "region_enter", "region_init",
-    "region_sample", "rewind_region_end", "rewind_region_enter",
+    "Coverage",
+    "Error",
+    "Profiler",
+    "config",
+    "disable_recording",
+    "enable_recording",
+    "finalize",
+    "initialize",
+    "is_finalized",
+    "is_initialized",
+    "metric",
+    "noprofile",
+    "parameter",
+    "profile",
+    "recording_enabled",
+    "region",
+    "region_begin",
+    "region_end",
+    "region_enter",
+    "region_init",
+    "region_sample",
+    "rewind_region_end",
+    "rewind_region_enter",
 ]
 
 region_enter = region_begin

@@ -55,7 +55,10 @@ def main() -> None:
             if getattr(options, name):
                 setattr(config, name, getattr(options, name))
         profiler = Profiler(
-            max_depth=options.max_depth, c_calls=options.c_calls, arguments=options.arguments, **filters
+            max_depth=options.max_depth,
+            c_calls=options.c_calls,
+            arguments=options.arguments,
+            **filters,
         )
     except (Error, ValueError) as error:
         parser.error(str(error))

@@ -114,5 +114,7 @@ class Coverage(Scope):
                         raise ValueError(f"format {data['format']}")
                     total._add(data)
                 except (ValueError, KeyError, TypeError, AttributeError) as error:
-                    raise ValueError(f"{path} is not coverage that papitrace saved: {error}") from None
+                    raise ValueError(
+                        f"{path} is not coverage that papitrace saved: {error}"
+                    ) from None
         return total

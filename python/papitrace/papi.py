@@ -12,11 +12,36 @@ from ._native import region_end_overlapping as hl_region_end
 from ._native import region_sample as hl_read
 
 __all__ = [
-    "Component", "ConflictError", "Event", "EventSet", "NotPermittedError", "PapiError", "Rate",
-    "StateError", "UnavailableError", "UnknownEventError", "components", "epc", "event_info",
-    "events", "executable_info", "flips", "flops", "hardware_info", "hl_read", "hl_region_begin",
-    "hl_region_end", "hl_stop", "ipc", "memory_info", "query_event", "real_cycles", "real_nsec",
-    "stop_rate", "virtual_cycles", "virtual_nsec",
+    "Component",
+    "ConflictError",
+    "Event",
+    "EventSet",
+    "NotPermittedError",
+    "PapiError",
+    "Rate",
+    "StateError",
+    "UnavailableError",
+    "UnknownEventError",
+    "components",
+    "epc",
+    "event_info",
+    "events",
+    "executable_info",
+    "flips",
+    "flops",
+    "hardware_info",
+    "hl_read",
+    "hl_region_begin",
+    "hl_region_end",
+    "hl_stop",
+    "ipc",
+    "memory_info",
+    "query_event",
+    "real_cycles",
+    "real_nsec",
+    "stop_rate",
+    "virtual_cycles",
+    "virtual_nsec",
 ]
 
 Result = TypeVar("Result")
@@ -58,10 +83,10 @@ class StateError(PapiError):
     remedy = "Only a running set can be read or stopped, and a thread runs one set for a component"
 
 
-ERRORS = {
-    **dict.fromkeys((-4, -7, -17, -18, -25), UnavailableError),
-    **dict.fromkeys((-8, -23), ConflictError),
-    **dict.fromkeys((-9, -10, -11), StateError),
+ERRORS: dict[int, type[PapiError]] = {
+    **{code: UnavailableError for code in (-4, -7, -17, -18, -25)},
+    **{code: ConflictError for code in (-8, -23)},
+    **{code: StateError for code in (-9, -10, -11)},
     -15: NotPermittedError,
 }
 
@@ -92,7 +117,9 @@ class EventSet:
         self.running = False
         self._handle = _call("a new event set", _papi.create)
         if names:
-            self._do(_papi.assign, _call(names[0], _papi.event, _code_of(names[0]))[3], about=names[0])
+            self._do(
+                _papi.assign, _call(names[0], _papi.event, _code_of(names[0]))[3], about=names[0]
+            )
         if multiplex:
             self.multiplex()
         if domain != "user":
@@ -123,7 +150,7 @@ class EventSet:
                 raise UnknownEventError(name, "It is not in this event set", -1)
 
             # After losing an earlier event, PAPI goes on counting that one in a later one's place.
-            later = self.names[self.names.index(name):]
+            later = self.names[self.names.index(name) :]
             for last in reversed(later):
                 self._do(_papi.remove, _code_of(last), about=last)
                 self.names.pop()

@@ -103,7 +103,9 @@ class Profiler(Scope):
         for event, callback in events.items():
             code = getattr(MONITORING.events, event)
             MONITORING.register_callback(MONITORING.PROFILER_ID, code, callback)
-        MONITORING.set_events(MONITORING.PROFILER_ID, sum(getattr(MONITORING.events, e) for e in events))
+        MONITORING.set_events(
+            MONITORING.PROFILER_ID, sum(getattr(MONITORING.events, e) for e in events)
+        )
 
     def start(self) -> None:
         with self._lock:

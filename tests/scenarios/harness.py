@@ -108,7 +108,7 @@ class Outcome:
     def said(self):
         """What papitrace printed."""
         prefix = "papitrace: "
-        return [s[len(prefix):] for s in self.stderr.splitlines() if s.startswith(prefix)]
+        return [s[len(prefix) :] for s in self.stderr.splitlines() if s.startswith(prefix)]
 
     @property
     def warnings(self):

@@ -85,7 +85,9 @@ def test_recording_may_start_switched_off(run):
     ],
 )
 def test_filters(run, settings, shape):
-    script = "begin solve begin tiny_a pairs tiny_b 1 end tiny_a pairs step[0] 1 end solve pairs io 1"
+    script = (
+        "begin solve begin tiny_a pairs tiny_b 1 end tiny_a pairs step[0] 1 end solve pairs io 1"
+    )
     outcome = run.script(script, **settings)
     assert (outcome.stdout, outcome.trace.shape()) == ("", shape)
 

@@ -23,7 +23,10 @@ def test_counting_goes_on_where_perf_event_open_is_refused(run):
     trace = outcome.trace
     assert_exact_faults(trace, 2)
     for member in trace.counters.values():
-        assert (member.metric_type, "getrusage" in member.description) == (otf2.MetricType.RUSAGE, True)
+        assert (member.metric_type, "getrusage" in member.description) == (
+            otf2.MetricType.RUSAGE,
+            True,
+        )
     (nap,) = trace.visits("nap")
     assert nap.count("cs") >= 1 and 0 < nap.count("task-clock") < 20e6
 

@@ -8,7 +8,9 @@ from harness import TOOL, needs_mpi, uninstrumented
 from traces import Trace
 
 pytestmark = uninstrumented
-WORK = "begin main rewind r pairs gone 3000 discard r thread { pairs t 1 } pairs a 2 end main say done"
+WORK = (
+    "begin main rewind r pairs gone 3000 discard r thread { pairs t 1 } pairs a 2 end main say done"
+)
 SMALL_WINDOWS = {"MAX_SIZE": "120K"}
 
 

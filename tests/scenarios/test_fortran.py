@@ -47,11 +47,16 @@ def story(trace):
     facts = "sender receiver msg_tag msg_length size_sent size_received bytes_result".split()
 
     def tell(event):
-        names = [getattr(event, kind).name for kind in ("communicator", "handle") if hasattr(event, kind)]
+        names = [
+            getattr(event, kind).name for kind in ("communicator", "handle") if hasattr(event, kind)
+        ]
         return kind_of(event), names, [getattr(event, fact, None) for fact in facts]
 
     return [
-        [(visit.shape(), visit.attributes, [tell(e) for e in visit.events]) for visit in line.visits]
+        [
+            (visit.shape(), visit.attributes, [tell(e) for e in visit.events])
+            for visit in line.visits
+        ]
         for line in trace.timelines.values()
     ]
 

@@ -105,7 +105,9 @@ def test_regions_while_the_program_and_its_threads_end(run):
 
 
 def test_signal_handlers_and_masks_are_as_they_were(run):
-    outcome = run.script("show_signals pairs a 50000 show_signals finalize show_signals", EVENTS="os")
+    outcome = run.script(
+        "show_signals pairs a 50000 show_signals finalize show_signals", EVENTS="os"
+    )
     assert len(outcome.lines) == 3 and len(set(outcome.lines)) == 1
 
 
@@ -126,7 +128,9 @@ def test_a_thread_with_a_small_stack_may_be_the_first(run):
 @BACKENDS
 def test_finished_threads_give_everything_back(run, env):
     script = "thread { pairs t 1 } mappings repeat 1999 { thread { pairs t 1 } } mappings"
-    outcome = run.script(script, EVENTS=f"{FAULTS},task-clock", env=env, preexec_fn=limit_descriptors(64))
+    outcome = run.script(
+        script, EVENTS=f"{FAULTS},task-clock", env=env, preexec_fn=limit_descriptors(64)
+    )
     before, after = (int(line.split()[1]) for line in outcome.lines)
     assert after < before + 20 and outcome.warnings == []
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -135,8 +139,11 @@ def test_finished_threads_give_everything_back(run, env):
 
 
 def test_live_threads_leave_the_program_its_descriptors(run):
-    script = "repeat 100 { spawn { pairs t 1 say ready await go } } await count free_descriptors say ready join"
-    job = run.start_script(script, ready=100, EVENTS="faults,cs,alignment-faults", preexec_fn=limit_descriptors(128))
+    script = "repeat 100 { spawn { pairs t 1 say ready await go } } "
+    script += "await count free_descriptors say ready join"
+    job = run.start_script(
+        script, ready=100, EVENTS="faults,cs,alignment-faults", preexec_fn=limit_descriptors(128)
+    )
     (run.directory / "count").touch()
     assert int(job.stdout.readline().split()[1]) >= 128 * 3 // 4 - 3
     (run.directory / "go").touch()
@@ -158,7 +165,9 @@ def test_the_limit_on_names(run):
 
 def test_the_limit_on_depth(run):
     depth = 2**20
-    outcome = run.script(f"repeat {depth + 2} {{ enter f }} repeat {depth + 2} {{ leave f }} pairs a 1")
+    outcome = run.script(
+        f"repeat {depth + 2} {{ enter f }} repeat {depth + 2} {{ leave f }} pairs a 1"
+    )
     assert outcome.lines == ["enter -5"] * 2
     outcome.warning(f"{depth} deep")
     records = count_records(run.folder / "traces.otf2")

@@ -48,7 +48,9 @@ def test_nothing_confirmed_is_lost(run, compiler, seed):
             location = 2 * thread + rank
             if calls[thread] == 0:
                 continue
-            found, arrived = map(int, run(reader, run.folder / "traces.otf2", location).stdout.split())
+            found, arrived = map(
+                int, run(reader, run.folder / "traces.otf2", location).stdout.split()
+            )
             assert calls[thread] <= found <= calls[thread] + 1
             assert thread == 1 or messages <= arrived <= messages + 1
     shutil.rmtree(run.folder)

@@ -55,7 +55,7 @@ class Model:
                 return start
 
     def discard(self, name):
-        for bracket, visit in self.log[self.keep(name, "discard"):]:
+        for bracket, visit in self.log[self.keep(name, "discard") :]:
             visit["kept"] &= bracket != "("
 
     def shape(self):

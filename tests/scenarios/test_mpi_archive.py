@@ -16,7 +16,7 @@ pytestmark = needs_mpi
 
 @pytest.mark.parametrize("ranks", [None, 2, 7])
 def test_ranks_define_different_regions_in_different_orders(run, ranks):
-    orders = [[f"own{r}", *"abc"[r % 3:], *"abc"[: r % 3]] for r in range(ranks or 1)]
+    orders = [[f"own{r}", *"abc"[r % 3 :], *"abc"[: r % 3]] for r in range(ranks or 1)]
     blocks = [
         f"rank {rank} {{ {' '.join(f'pairs {name} 1' for name in order)} }}"
         for rank, order in enumerate(orders)

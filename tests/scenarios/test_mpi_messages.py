@@ -75,7 +75,11 @@ def test_a_setting_keeps_every_poll(run):
 
 
 def test_errors_are_as_they_are_untraced(run):
-    run(run.compiler.mpi(PROGRAM, "mpi_cases.c", libraries=("-DPAPITRACE_DISABLE",)), "errors", ranks=2)
+    run(
+        run.compiler.mpi(PROGRAM, "mpi_cases.c", libraries=("-DPAPITRACE_DISABLE",)),
+        "errors",
+        ranks=2,
+    )
     untraced = facts(run, "result")
     assert [calls for _, calls in untraced[:9]] == list("123456788")
     for path in run.directory.glob("facts-*"):
@@ -101,7 +105,8 @@ def test_every_call_that_the_table_lacks_is_local():
     declared = set(re.findall(r"\bint\s+MPI_(\w+)\s*\(", header))
     table = (SOURCE / "lib/mpi/calls.txt").read_text()
     local = (
-        r".*_c2f|T_|Type_|Group_|Info_|Op_|Status_|Attr_|Keyval_|Err|Add_error|Get_(?!acc)|Pack|Unpack"
+        r".*_c2f|T_|Type_|Group_|Info_|Op_|Status_|Attr_|Keyval_|Err|Add_error|Get_(?!acc)"
+        r"|Pack|Unpack"
         r"|Grequest|Dims|Topo_|Query|Is_thread|Initialized|Finalized|Pcontrol|Register|Test_canc"
         r"|Alloc_mem|Free_mem|Buffer_attach|Reduce_local|Address|Cart(dim)?_|Graph(dims)?_"
         r"|Dist_graph_neighbors|(Comm|Win|File)_(get_|call_|compare|rank|size|group|remote_"

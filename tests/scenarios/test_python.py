@@ -38,13 +38,16 @@ def test_regions(run):
             pt.rewind_region_enter("r"); pt.region_begin("gone"); pt.region_end("gone")
             pt.rewind_region_end("r", False)
             pt.disable_recording(); print(pt.recording_enabled()); pt.enable_recording()
-            pt.metric("m", 2); pt.metric("d", 0.5, "s"); pt.parameter("i", 3); pt.parameter("s", "x")
+            pt.metric("m", 2); pt.metric("d", 0.5, "s")
+            pt.parameter("i", 3); pt.parameter("s", "x")
     """
     outcome = python(run, code)
     trace = outcome.trace
     assert outcome.lines == ["KeyError", "Error", "TypeError", "False"]
     assert trace.shape() == "first(caf\u00e9) failing last"
-    places = [(r.source_file[-6:], r.begin_line_number) for r in map(trace.region, ("first", "failing"))]
+    places = [
+        (r.source_file[-6:], r.begin_line_number) for r in map(trace.region, ("first", "failing"))
+    ]
     assert places == [("app.py", 3), ("app.py", 6)]
     whole, real, number, text = trace.visits("last")[0].events
     assert (whole.value, real.value, number.value, text.string) == (2, 0.5, 3, "x")
@@ -129,15 +132,23 @@ def test_profiler_with_arguments_and_named_threads(run):
     """
     trace = python(run, CALLS + code).trace
     (visit,) = trace.timeline(thread=1).visits
-    assert (visit.location.name, visit.events[0].value, visit.events[1].string) == ("helper", -4, "x")
+    assert (visit.location.name, visit.events[0].value, visit.events[1].string) == (
+        "helper",
+        -4,
+        "x",
+    )
     assert (shape(trace), trace.region("__main__:leaf").begin_line_number) == ("leaf", 3)
 
 
 @pytest.mark.parametrize("form", [["app.py"], ["-m", "app"]])
 def test_an_unedited_program(run, form):
-    (run.directory / "app.py").write_text("import sys\ndef f(): print(sys.argv[1:])\nf(); f()\nsys.exit(4)")
+    (run.directory / "app.py").write_text(
+        "import sys\ndef f(): print(sys.argv[1:])\nf(); f()\nsys.exit(4)"
+    )
     options = ["-o", "out", "--include-modules", "__main__", "--coverage", "c.json"]
-    outcome = run(BUILD.python, "-m", "papitrace", *options, *form, "-o", "x", env=PACKAGE_PATH, status=4)
+    outcome = run(
+        BUILD.python, "-m", "papitrace", *options, *form, "-o", "x", env=PACKAGE_PATH, status=4
+    )
     assert outcome.lines == ["['-o', 'x']"] * 2
     assert shape(Trace(run.directory / "out")) == "<module>(f f)"
     files = json.loads((run.directory / "c.json").read_text())["files"]
@@ -205,7 +216,9 @@ def test_mpi4py_with_profiled_python_and_instrumented_c(run, compiler, order):
     trace = outcome.trace
     assert (outcome.warnings, [message.size for message in trace.messages]) == ([], [24, 24])
     for rank in (0, 1):
-        assert "step(compute(kernel) MPI_Sendrecv_replace) touch touch MPI_Fin" in shape(trace, rank=rank)
+        assert "step(compute(kernel) MPI_Sendrecv_replace) touch touch MPI_Fin" in shape(
+            trace, rank=rank
+        )
         assert trace.visits("touch", rank)[1].count(FAULTS) == 200
 
 

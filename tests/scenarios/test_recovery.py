@@ -138,7 +138,10 @@ def test_damage_costs_only_its_own_part(run, damage, lost_blocks, message):
     assert "rank 0, thread 0" in outcome.warnings[0] and message in outcome.warnings[0]
     assert 100000 - tiny_pairs(run.folder) == pytest.approx(lost_blocks * pairs_in_block, abs=1500)
     records = count_records(run.folder / "traces.otf2")
-    assert [records[kind, name] for kind in ("ENTER", "LEAVE") for name in ("main", "t")] == [1, 2] * 2
+    assert [records[kind, name] for kind in ("ENTER", "LEAVE") for name in ("main", "t")] == [
+        1,
+        2,
+    ] * 2
     assert list(run.folder.glob("journals-damaged-*/0/log"))
     assert "already finished" in run.finish().stdout
 

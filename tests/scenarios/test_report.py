@@ -38,7 +38,12 @@ def test_profile_with_recursion(run, profiled):
     main, solve = result["regions"]
     assert (main["calls"], main["inclusive_seconds"], main["exclusive_seconds"]) == (2, 1.6, 1.2)
     assert (solve["calls"], solve["inclusive_seconds"], solve["exclusive_seconds"]) == (2, 0.4, 0.4)
-    assert solve["per_rank"]["exclusive_seconds"] == {"min": 0, "mean": 0.2, "max": 0.4, "max_rank": 0}
+    assert solve["per_rank"]["exclusive_seconds"] == {
+        "min": 0,
+        "mean": 0.2,
+        "max": 0.4,
+        "max_rank": 0,
+    }
     instructions = main["counters"]["PAPI_TOT_INS"]
     assert (instructions["inclusive"], instructions["exclusive"]) == (910, 310)
     assert solve["derived"] == {"instructions_per_cycle": 2}
@@ -115,10 +120,15 @@ def test_planted_delays_in_a_real_run(run):
     trace = run.script(script, ranks=2).trace
     (send,), (receive,) = trace.visits("MPI_Send"), trace.visits("MPI_Recv")
     early, late = (trace.visits("MPI_Barrier", rank)[1] for rank in (0, 1))
-    planted = [(b.start - a.start) / trace.clock.timer_resolution for a, b in ((receive, send), (early, late))]
+    planted = [
+        (b.start - a.start) / trace.clock.timer_resolution
+        for a, b in ((receive, send), (early, late))
+    ]
     assert planted[0] > 0.5 and planted[1] > 0.4
     waits = {w["path"]: w for w in reversed(report(run)["waits"])}
-    assert [waits[path]["seconds"] for path in ("MPI_Recv", "MPI_Barrier")] == approx(planted, rel=0.05)
+    assert [waits[path]["seconds"] for path in ("MPI_Recv", "MPI_Barrier")] == approx(
+        planted, rel=0.05
+    )
     assert (waits["MPI_Recv"]["caused_by"], waits["MPI_Barrier"]["caused_by"]) == (0, 1)
 
 
@@ -141,7 +151,9 @@ def test_totals_agree_with_an_independent_reader(run, program, case, ranks):
         visits = trace.visits(name)
         assert region["calls"] == len(visits)
         assert region["inclusive_seconds"] == approx(sum(map(trace.seconds, visits)))
-        assert region["counters"]["task-clock"]["inclusive"] == sum(v.count("task-clock") for v in visits)
+        assert region["counters"]["task-clock"]["inclusive"] == sum(
+            v.count("task-clock") for v in visits
+        )
 
 
 @needs_mpi
@@ -228,7 +240,9 @@ def test_mistakes_are_explained(run, arguments, status, message):
 def test_many_locations_need_few_descriptors(run):
     run.script("repeat 4095 { thread { pairs t 1 } } pairs t 1")
     limit = (resource.RLIMIT_NOFILE, (32, 32))
-    outcome = run(TOOL, "report", "--format=json", run.folder, preexec_fn=lambda: resource.setrlimit(*limit))
+    outcome = run(
+        TOOL, "report", "--format=json", run.folder, preexec_fn=lambda: resource.setrlimit(*limit)
+    )
     assert json.loads(outcome.stdout)["regions"][0]["calls"] == 4096
 
 
@@ -257,4 +271,6 @@ def test_diff(run):
     run(TOOL, "diff", "--fail-above", "25", "a", "b")
     run(TOOL, "diff", "--fail-above", "10", "b", "a")
     run(TOOL, "diff", "--fail-above", "0", "--counter", "cycles", "a", "b")
-    assert "solve  <- regression" in run(TOOL, "diff", "--fail-above=10%", "a", "b", status=1).stdout
+    assert (
+        "solve  <- regression" in run(TOOL, "diff", "--fail-above=10%", "a", "b", status=1).stdout
+    )

@@ -71,7 +71,11 @@ def test_a_wrong_link_order_is_reported_once(run, compiler):
 @needs_mpi
 @pytest.mark.parametrize(
     "wrapper, source, flags",
-    [("mpicc", "ring.c", ""), ("mpif90", "ring.F90", "-DUSE_MPI -w"), ("mpif90", "ring.F90", "-DF08")],
+    [
+        ("mpicc", "ring.c", ""),
+        ("mpif90", "ring.F90", "-DUSE_MPI -w"),
+        ("mpif90", "ring.F90", "-DF08"),
+    ],
 )
 def test_a_program_of_another_mpi_runs_on(run, compiler, wrapper, source, flags):
     other = "openmpi" if "mpich" in BUILD.mpicc else "mpich"
@@ -87,7 +91,9 @@ def test_a_program_of_another_mpi_runs_on(run, compiler, wrapper, source, flags)
 def test_hpcc(run):
     if not shutil.which("hpcc") or "mpich" in BUILD.mpicc:
         pytest.skip("this needs Debian's hpcc, which uses Open MPI")
-    (run.directory / "hpccinf.txt").write_text((SOURCE / "bench/hpccinf.txt").read_text().replace("1000 ", "200 ", 1))
+    (run.directory / "hpccinf.txt").write_text(
+        (SOURCE / "bench/hpccinf.txt").read_text().replace("1000 ", "200 ", 1)
+    )
     outcome = run(TOOL, "run", "hpcc", ranks=2)
     assert "Success=1" in (run.directory / "hpccoutf.txt").read_text()
     assert outcome.warnings == []

@@ -118,7 +118,8 @@ def test_an_archive_that_does_not_fit_can_be_written_elsewhere(run, can_mount, p
 @pytest.mark.parametrize("rank", [0, 2])
 @pytest.mark.parametrize("setting", ["ENABLE=off", "OUTPUT=/proc/nowhere"])
 def test_trouble_on_one_rank_never_hangs_the_job(run, rank, setting):
-    on_one = f'[ ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}} != {rank} ] || export PAPITRACE_{setting}; exec "$@"'
+    on_one = f"[ ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}} != {rank} ] "
+    on_one += f'|| export PAPITRACE_{setting}; exec "$@"'
     command = run.script_command("mpi_init pairs a 1 barrier mpi_finalize say done")
     outcome = run("sh", "-c", on_one, "sh", *command, ranks=3)
     assert outcome.lines == ["done"] * 3

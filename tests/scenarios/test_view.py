@@ -44,14 +44,18 @@ class Page:
     def point_at(self, name, x, y):
         size = self[name].size
         offsets = (x - size["width"] // 2, y - size["height"] // 2)
-        return webdriver.ActionChains(self.browser).move_to_element_with_offset(self[name], *offsets)
+        return webdriver.ActionChains(self.browser).move_to_element_with_offset(
+            self[name], *offsets
+        )
 
     def tooltip(self, name, x, y):
         self.point_at(name, x, y).perform()
         return self["tooltip"].text
 
     def color(self, x, y):
-        return self.evaluate(f"[...timeline.canvas.getContext('2d').getImageData({x}, {y}, 1, 1).data]")
+        return self.evaluate(
+            f"[...timeline.canvas.getContext('2d').getImageData({x}, {y}, 1, 1).data]"
+        )
 
 
 def test_the_page_shows_the_trace_and_answers_to_the_user(run, browser):
