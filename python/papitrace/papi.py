@@ -96,8 +96,9 @@ def _call(subject: str, function: Callable[..., Result], *arguments: object) -> 
         return function(*arguments)
     except _papi.Failure as failure:
         code, cause = failure.args
-        kind = UnknownEventError if function is _papi.code_of else ERRORS.get(code, PapiError)
-        raise kind(subject, cause, code) from None
+        if function is _papi.code_of:
+            raise UnknownEventError(subject, cause, code) from None
+        raise ERRORS.get(code, PapiError)(subject, cause, code) from None
 
 
 def _code_of(name: str) -> int:

@@ -7,7 +7,7 @@ import resource
 import shutil
 
 import pytest
-from harness import BUILD, TOOL, needs_mpi
+from harness import BUILD, TOOL, needs_mpi, uninstrumented
 from mpi_cases import run_case
 from pytest import approx
 from synthetic import ranks_of
@@ -247,6 +247,7 @@ def test_many_locations_need_few_descriptors(run):
 
 
 @needs_mpi
+@uninstrumented
 def test_a_trace_from_eztrace(run, compiler):
     if not shutil.which("eztrace") or "mpich" in BUILD.mpicc:
         pytest.skip("this needs EZTrace and Open MPI")
