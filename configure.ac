@@ -24,6 +24,7 @@ PAPITRACE_WARNINGS
 PAPITRACE_CHECK_FORTRAN
 PAPITRACE_FIND_PAPI
 PAPITRACE_FIND_OTF2
+PAPITRACE_FIND_LIBDW
 PAPITRACE_FIND_MPI
 PAPITRACE_FIND_PYTHON
 PAPITRACE_FIND_PYTHON_PACKAGE
@@ -40,6 +41,7 @@ papitrace $PACKAGE_VERSION is ready to build:
   PAPI            $papi_library
   libpfm4         $pfm_library
   OTF2            $otf2_summary
+  libdw           $libdw_summary
   MPI             $mpi_summary
   Fortran module  $fortran_summary
   Python package  $python_summary

@@ -19,3 +19,6 @@ endif
 
 check_PROGRAMS += $(EXAMPLES)
 TESTS += $(EXAMPLES)
+
+# The scenarios build these, with each compiler.
+EXTRA_DIST += examples/hybrid.c examples/hybrid.f90

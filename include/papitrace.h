@@ -46,6 +46,13 @@ typedef uint32_t papitrace_region;
 #define PAPITRACE_API
 #endif
 
+/* Keeps this header's own functions out of a trace made with -finstrument-functions. */
+#ifdef __GNUC__
+#define PAPITRACE_UNTRACED __attribute__((no_instrument_function))
+#else
+#define PAPITRACE_UNTRACED
+#endif
+
 #ifndef PAPITRACE_DISABLE
 #define PAPITRACE_FUNCTION(type, name, parameters, disabled) PAPITRACE_API type name parameters
 #else
@@ -130,14 +137,14 @@ PAPITRACE_FUNCTION(const char *, papitrace_strerror, (int code),
 #define PAPITRACE_JOIN_EXPANDED(a, b) a##b
 #define PAPITRACE_JOIN(a, b) PAPITRACE_JOIN_EXPANDED(a, b)
 #ifdef __GNUC__
-static inline papitrace_region papitrace_scope_enter(papitrace_region region)
+PAPITRACE_UNTRACED static inline papitrace_region papitrace_scope_enter(papitrace_region region)
 {
     if (region != 0)
         papitrace_region_enter(region);
     return region;
 }
 
-static inline void papitrace_scope_leave(const papitrace_region *region)
+PAPITRACE_UNTRACED static inline void papitrace_scope_leave(const papitrace_region *region)
 {
     if (*region != 0)
         papitrace_region_leave(*region);

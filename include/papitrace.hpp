@@ -13,18 +13,20 @@ namespace papitrace
 class scope
 {
   public:
-    explicit scope(papitrace_region region) noexcept : region_(region)
+    PAPITRACE_UNTRACED explicit scope(papitrace_region region) noexcept : region_(region)
     {
         if (region_ != 0)
             papitrace_region_enter(region_);
     }
 
-    explicit scope(const char *name, const char *file = nullptr, int line = 0) noexcept
+    PAPITRACE_UNTRACED explicit scope(const char *name, const char *file = nullptr,
+                                      int line = 0) noexcept
         : scope(papitrace_region_define(name, file, line))
     {
     }
 
-    explicit scope(const std::string &name, const char *file = nullptr, int line = 0) noexcept
+    PAPITRACE_UNTRACED explicit scope(const std::string &name, const char *file = nullptr,
+                                      int line = 0) noexcept
         : scope(name.c_str(), file, line)
     {
     }
@@ -32,7 +34,7 @@ class scope
     scope(const scope &) = delete;
     scope &operator=(const scope &) = delete;
 
-    ~scope()
+    PAPITRACE_UNTRACED ~scope()
     {
         if (region_ != 0)
             papitrace_region_leave(region_);

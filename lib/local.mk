@@ -1,18 +1,22 @@
 lib_LTLIBRARIES = lib/libpapitrace.la
 noinst_LTLIBRARIES = lib/libbase.la lib/libjournal.la lib/libcounters.la lib/libarchive.la \
-    lib/librecord.la lib/libadapter_fortran.la lib/libadapter_papi_hl.la
+    lib/librecord.la lib/libsymbols.la $(ADAPTERS)
+ADAPTERS = lib/libadapter_fortran.la lib/libadapter_papi_hl.la lib/libadapter_functions.la \
+    lib/libadapter_openmp.la
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
 lib_libbase_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libbase_la_SOURCES = \
-    lib/base/buffer.c lib/base/buffer.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h \
-    lib/base/descriptors.c lib/base/descriptors.h lib/base/files.c lib/base/files.h \
-    lib/base/guard.c lib/base/guard.h lib/base/hash.c lib/base/hash.h lib/base/imports.c \
-    lib/base/imports.h lib/base/map.c lib/base/map.h lib/base/notice.c lib/base/notice.h \
-    lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/rank_list.c \
-    lib/base/rank_list.h lib/base/settings.c lib/base/settings.h lib/base/team.c lib/base/team.h \
-    lib/base/text.c lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
+    lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
+    lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/descriptors.c \
+    lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
+    lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h lib/base/map.c \
+    lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \
+    lib/base/pages.c lib/base/pages.h lib/base/private_libraries.c lib/base/private_libraries.h \
+    lib/base/process.c lib/base/process.h lib/base/rank_list.c lib/base/rank_list.h \
+    lib/base/settings.c lib/base/settings.h lib/base/team.c lib/base/team.h lib/base/text.c \
+    lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
 
 lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libjournal_la_SOURCES = \
@@ -45,18 +49,40 @@ lib_libarchive_la_SOURCES = \
     lib/archive/losses.h lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
     lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
     lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
-    lib/archive/replay_values.c lib/archive/team_callbacks.c lib/archive/team_callbacks.h \
-    lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c lib/archive/writer.h
+    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c \
+    lib/archive/team_callbacks.c lib/archive/team_callbacks.h lib/archive/teams.c \
+    lib/archive/teams.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
+    lib/archive/writer.h
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
     lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/binding.c \
     lib/record/clock_sync.c lib/record/clock_sync.h lib/record/control.c lib/record/control.h \
+    lib/record/filter.c lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h \
     lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
     lib/record/output.c lib/record/output.h lib/record/record.c lib/record/record.h \
     lib/record/recorder.c lib/record/recorder.h lib/record/regions.c lib/record/regions.h \
     lib/record/samples.c lib/record/samples.h lib/record/session.c lib/record/session.h \
-    lib/record/tallies.c lib/record/tallies.h
+    lib/record/tallies.c lib/record/tallies.h lib/record/thread_names.c \
+    lib/record/thread_names.h lib/record/throttle.c lib/record/throttle.h
+
+lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libsymbols_la_SOURCES = \
+    lib/symbols/binary.c lib/symbols/binary.h lib/symbols/debug_info.c lib/symbols/debug_info.h \
+    lib/symbols/demangle.c lib/symbols/demangle.h lib/symbols/elf_file.c lib/symbols/elf_file.h \
+    lib/symbols/machine_code.c lib/symbols/machine_code.h lib/symbols/modules.c \
+    lib/symbols/modules.h
+
+lib_libadapter_functions_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libadapter_functions_la_SOURCES = \
+    lib/functions/hooks.c lib/functions/known.c lib/functions/known.h
+
+lib_libadapter_openmp_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libadapter_openmp_la_SOURCES = \
+    lib/openmp/frames.c lib/openmp/frames.h lib/openmp/locks.c lib/openmp/locks.h \
+    lib/openmp/ompt.h lib/openmp/places.c lib/openmp/places.h lib/openmp/runtimes.c \
+    lib/openmp/runtimes.h lib/openmp/teams.c lib/openmp/teams.h lib/openmp/tool.c \
+    lib/openmp/work.c lib/openmp/work.h
 
 lib_libadapter_papi_hl_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libadapter_papi_hl_la_SOURCES = \
@@ -79,8 +105,7 @@ endif
 # -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
 # dlclose, since threads still run our destructor when they end.
 lib_libpapitrace_la_SOURCES =
-lib_libpapitrace_la_LIBADD = lib/libadapter_fortran.la lib/libadapter_papi_hl.la \
-    lib/librecord.la lib/libarchive.la \
+lib_libpapitrace_la_LIBADD = $(ADAPTERS) lib/libsymbols.la lib/librecord.la lib/libarchive.la \
     lib/libcounters.la lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
 lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/lib/exports.map

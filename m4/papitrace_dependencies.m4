@@ -71,6 +71,26 @@ AC_SUBST([OTF2_CPPFLAGS])
 AC_SUBST([OTF2_LIBS])
 ])
 
+dnl libdw is loaded at run time too, and only by a program that has functions or constructs to name.
+AC_DEFUN([PAPITRACE_FIND_LIBDW], [
+AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [name functions without files and lines])])
+libdw_summary="no (--without-libdw)"
+AS_IF([test "x$with_libdw" != xno], [
+    AC_MSG_CHECKING([for libdw])
+    PAPITRACE_LOCATE_LIBRARY([dw], [], [dw_library])
+    PAPITRACE_TRY_LINK([], [-ldw], [#include <dwarf.h>
+        #include <elfutils/libdw.h>], [return dwarf_get_units(0, 0, 0, 0, 0, 0, 0);], [], [dw_library=])
+    AC_MSG_RESULT([${dw_library:-no}])
+    libdw_remedy="install libdw-dev (Debian) or elfutils-devel (Fedora)"
+    libdw_summary=${dw_library:-"no, so functions will have no files and lines: $libdw_remedy"}
+    AS_IF([test -n "$dw_library"], [
+        AC_DEFINE_UNQUOTED([LIBDW_DIRECTORY], ["${dw_library%/*}"], [Where libdw is.])
+        AC_DEFINE_UNQUOTED([LIBDW_SONAME], ["${dw_library@%:@@%:@*/}"], [The name of libdw's library.])
+    ], [test "x$with_libdw" = xyes], [AC_MSG_ERROR([libdw is missing: $libdw_remedy])])
+])
+AC_SUBST([LIBDW], [$dw_library])
+])
+
 dnl A release tarball has the generated MPI wrappers; only a git checkout needs Python for them.
 AC_DEFUN([PAPITRACE_FIND_PYTHON], [
 AC_ARG_VAR([PYTHON], [Python 3.8 or newer])

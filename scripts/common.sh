@@ -4,11 +4,12 @@
 # shellcheck disable=SC2034 # the scripts use it
 BUILD_PACKAGES=(
     gcc g++ gfortran make autoconf automake libtool pkg-config python3 libpapi-dev libpfm4-dev
-    libopen-trace-format2-dev otf2-tools libopenmpi-dev openmpi-bin
+    libopen-trace-format2-dev otf2-tools libopenmpi-dev openmpi-bin libdw-dev
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
-    python3-dev python3-mpi4py python3-venv eztrace chromium chromium-driver python3-selenium)
+    python3-dev python3-mpi4py python3-venv eztrace chromium chromium-driver python3-selenium
+    clang libomp-dev)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing.

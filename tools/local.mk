@@ -1,6 +1,6 @@
 bin_PROGRAMS = tools/papitrace
 tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) $(OTF2_CPPFLAGS) $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
-tools_papitrace_LDADD = lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/libbase.la \
+tools_papitrace_LDADD = lib/libsymbols.la lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/libbase.la \
     $(OTF2_LIBS) $(MPI_LIBS) -lm
 tools_papitrace_SOURCES = \
     tools/command.h tools/diff.c tools/doctor.c tools/events.c tools/installation.c \
@@ -20,8 +20,10 @@ tools_papitrace_SOURCES += \
     tools/analysis/walk.c tools/analysis/walk.h
 
 tools_papitrace_SOURCES += \
-    tools/report/as_data.c tools/report/as_text.c tools/report/findings.c \
-    tools/report/findings.h tools/report/formats.h tools/report/report.c
+    tools/report/as_data.c tools/report/as_text.c tools/report/coverage.c \
+    tools/report/coverage.h tools/report/findings.c tools/report/findings.h \
+    tools/report/formats.h tools/report/instrumented.c tools/report/instrumented.h \
+    tools/report/report.c
 
 tools_papitrace_SOURCES += \
     tools/export/export.c tools/export/formats.h tools/export/papi_hl.c tools/export/perfetto.c

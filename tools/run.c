@@ -5,8 +5,10 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -41,6 +43,27 @@ static bool preload(const char *library)
     return set;
 }
 
+/* lib/openmp/runtimes.c takes it from here, inside the program. */
+static bool preload_openmp_runtime(void)
+{
+    const char *variable = setting_definitions[SETTING_OPENMP_RUNTIME].name;
+    const char *given = getenv(variable);
+    const char *candidates = given && given[0] ? given : "libomp.so.5, libomp.so, libiomp5.so";
+    char name[PATH_MAX];
+    while (text_next_item(&candidates, name, sizeof name)) {
+        struct link_map *module = NULL;
+        void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+        if (library && dlsym(library, "__kmpc_fork_call") &&
+            dlinfo(library, RTLD_DI_LINKMAP, &module) == 0 && !strpbrk(module->l_name, ": "))
+            return setenv(variable, module->l_name, 1) == 0 && preload(module->l_name);
+    }
+    if (process_launch().rank == 0)
+        fail("--openmp is declined, as LLVM's OpenMP runtime was not found%s%s. Install "
+             "libomp-dev, or set %s to the path of libomp.so",
+             given && given[0] ? " at " : "", given ? given : "", variable);
+    return true;
+}
+
 static bool is_statically_linked(const char *program)
 {
     int fd = open(program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -61,13 +84,18 @@ static bool is_statically_linked(const char *program)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"events", required_argument, NULL, 'e'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"events", required_argument, NULL, 'e'},
+                                            {"openmp", no_argument, NULL, 'O'},
+                                            {0}};
+    bool openmp = false;
     char events[8192] = "";
     for (int option; (option = next_option(argc, argv, "+o:e:", options)) != -1;) {
-        if (!optarg[0])
+        if (option == 'O')
+            openmp = true;
+        else if (!optarg[0])
             usage_error("-%c needs a value", option);
-        if (option == 'o')
+        else if (option == 'o')
             set_output(optarg);
         else if (!text_append(events, sizeof events, "%s%s", events[0] ? "," : "", optarg))
             usage_error("the list of events is too long");
@@ -84,7 +112,7 @@ static int run(int argc, char **argv)
         return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
                     "elsewhere, or link the program with -lpapitrace",
                     library);
-    if (!preload(library))
+    if (!preload(library) || (openmp && !preload_openmp_runtime()))
         return fail("out of memory");
 
     const char *program = argv[optind];
@@ -101,9 +129,14 @@ static int run(int argc, char **argv)
 const struct command run_command = {
     .name = "run",
     .summary = "trace a program without relinking it",
-    .usage = "[-o FOLDER] [-e EVENTS] [--] PROGRAM [ARGUMENT...]",
-    .help = "Runs PROGRAM with its MPI calls traced. It goes after the launcher:\n"
-            "  mpiexec -n 4 papitrace run -o trace -- ./app\n\n"
-            "  -o, --output FOLDER   folder of the trace (PAPITRACE_OUTPUT)\n"
-            "  -e, --events EVENTS   counters to record, or none (PAPITRACE_EVENTS)\n",
+    .usage = "[-o FOLDER] [-e EVENTS] [--openmp] [--] PROGRAM [ARGUMENT...]",
+    .help =
+        "Runs PROGRAM with its MPI calls, OpenMP constructs and instrumented functions traced.\n"
+        "It goes after the launcher:\n"
+        "  mpiexec -n 4 papitrace run -o trace -- ./app\n\n"
+        "  -o, --output FOLDER   folder of the trace (PAPITRACE_OUTPUT)\n"
+        "  -e, --events EVENTS   counters to record, or none (PAPITRACE_EVENTS)\n"
+        "      --openmp          run a program built by GCC on LLVM's OpenMP runtime, which "
+        "reports\n"
+        "                        its constructs\n",
     .run = run};

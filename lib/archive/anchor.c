@@ -3,6 +3,7 @@
 #include "archive/folder.h"
 #include "archive/losses.h"
 #include "base/text.h"
+#include "journal/format.h"
 
 #include <string.h>
 
@@ -48,10 +49,13 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     bool whole =
         !losses.cut_short && !losses.stopped_early && !losses.damaged && !losses.lacks_ranks;
     set_flag(writer, "PAPITRACE::CUT_SHORT", losses.cut_short);
-    set_flag(writer, "OTF2::MPI_COMMUNICATION_COMPLETE", whole && !losses.lacks_communication);
-    set_flag(writer, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole);
+    set_flag(writer, "OTF2::MPI_COMMUNICATION_COMPLETE",
+             whole && !(losses.incomplete & INCOMPLETE_MPI));
+    set_flag(writer, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
+             whole && !(losses.incomplete & INCOMPLETE_TEAMS));
     set_flag(writer, "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", whole);
-    set_flag(writer, "OTF2::THREAD_LOCK_EVENT_COMPLETE", whole);
+    set_flag(writer, "OTF2::THREAD_LOCK_EVENT_COMPLETE",
+             whole && !(losses.incomplete & INCOMPLETE_LOCKS));
     set_flag(writer, "OTF2::PTHREAD_LOCATION_REUSED", false);
     char error[24];
     text_format(error, sizeof error, "%llu", (unsigned long long)losses.clock_error_ns);

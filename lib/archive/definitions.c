@@ -132,6 +132,14 @@ static uint32_t find(const struct definitions *definitions, enum definition_kind
     }
 }
 
+uint32_t definitions_find(const struct definitions *definitions, enum definition_kind kind,
+                          const void *row)
+{
+    uint64_t hash;
+    return find(definitions, kind, cursor_over(row, schemas[kind].key_width * sizeof(uint64_t)),
+                &hash);
+}
+
 static uint32_t append(struct definitions *definitions, enum definition_kind kind, const void *row,
                        uint64_t hash)
 {

@@ -69,8 +69,9 @@ struct region_row {
     uint64_t priority, canonical_name, file, line, role;
 };
 
+/* MPI's members are ranks. OpenMP's are the threads of one rank. */
 struct group_row {
-    uint64_t type, runs;
+    uint64_t type, runs, paradigm, rank;
 };
 
 struct comm_row {
@@ -131,6 +132,10 @@ struct id_mapping {
 
 uint32_t definitions_add(struct definitions *definitions, enum definition_kind kind,
                          const void *row);
+
+/* The id of the row with the same key, or NO_ID. */
+uint32_t definitions_find(const struct definitions *definitions, enum definition_kind kind,
+                          const void *row);
 
 /* The text is made valid UTF-8. */
 uint32_t definitions_add_string(struct definitions *definitions, const char *text);

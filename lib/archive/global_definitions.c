@@ -14,11 +14,14 @@ enum word {
     WORD_COMM_TEMPLATE,
     WORD_WINDOW_TEMPLATE,
     WORD_MPI_IO,
+    WORD_OPENMP,
+    WORD_TEAM_TEMPLATE,
     WORD_COUNT
 };
 
-static const char *const word_texts[WORD_COUNT] = {"",           "machine",   "node",  "MPI",
-                                                   "Comm ${id}", "Win ${id}", "MPI-IO"};
+static const char *const word_texts[WORD_COUNT] = {"",       "machine",    "node",
+                                                   "MPI",    "Comm ${id}", "Win ${id}",
+                                                   "MPI-IO", "OpenMP",     "Thread team ${id}"};
 
 struct context {
     struct writer *writer;
@@ -47,7 +50,7 @@ static const void *row_of(const struct context *context, enum definition_kind ki
 
 uint64_t global_definitions_record_size(const struct definitions *definitions)
 {
-    uint64_t size = (uint64_t)definitions_count(definitions, DEF_PROCESS) * 9;
+    uint64_t size = (uint64_t)definitions_count(definitions, DEF_LOCATION) * 9;
     for (uint32_t id = 0; id < definitions_count(definitions, DEF_STRING); id++)
         size = MAX_OF(size, strlen(definitions_string(definitions, id)));
     return size;
@@ -73,10 +76,23 @@ static void write_clock(const struct context *context, const struct clock_offset
           global->first_real_ns ? clock_real_ns(global, start) : OTF2_UNDEFINED_TIMESTAMP);
 }
 
-static void write_paradigms(const struct context *context)
+static bool uses(const struct context *context, enum paradigm paradigm)
 {
-    if (count_of(context, DEF_GROUP) == 0)
-        return;
+    struct group_row all = {OTF2_GROUP_TYPE_COMM_LOCATIONS, NO_ID, paradigm, 0};
+    return definitions_find(context->definitions, DEF_GROUP, &all) != NO_ID;
+}
+
+static void write_openmp_paradigm(const struct context *context)
+{
+    WRITE(context, Paradigm, OTF2_PARADIGM_OPENMP, context->words[WORD_OPENMP],
+          OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    WRITE(context, ParadigmProperty, OTF2_PARADIGM_OPENMP,
+          OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE, OTF2_TYPE_STRING,
+          (OTF2_AttributeValue){.stringRef = context->words[WORD_TEAM_TEMPLATE]});
+}
+
+static void write_mpi_paradigms(const struct context *context)
+{
     WRITE(context, Paradigm, OTF2_PARADIGM_MPI, context->words[WORD_MPI],
           OTF2_PARADIGM_CLASS_PROCESS);
     WRITE(context, ParadigmProperty, OTF2_PARADIGM_MPI, OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE,
@@ -128,23 +144,49 @@ static void write_regions(const struct context *context)
     }
 }
 
+static void list_ranks(const struct context *context, const struct group_row *group,
+                       struct buffer *members)
+{
+    if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS)
+        for (uint64_t rank = 0; rank < context->process_count; rank++)
+            buffer_append(members, &rank, sizeof rank);
+    else
+        members_expand(members, definitions_runs(context->definitions, group->runs),
+                       context->process_count);
+}
+
+/* OpenMP's group of locations has them all, so a team's members are their rows. */
+static void list_threads(const struct context *context, const struct group_row *group,
+                         struct buffer *members)
+{
+    for (uint32_t id = 0;
+         group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS && id < count_of(context, DEF_LOCATION);
+         id++) {
+        const struct location_row *row = row_of(context, DEF_LOCATION, id);
+        uint64_t location = location_id(row->rank, row->thread, context->process_count);
+        buffer_append(members, &location, sizeof location);
+    }
+    struct cursor runs = definitions_runs(context->definitions, group->runs);
+    for (uint64_t i = 0, count = members_count(runs); i < count; i++) {
+        struct location_row key = {.rank = group->rank, .thread = members_at(runs, i)};
+        uint64_t row = definitions_find(context->definitions, DEF_LOCATION, &key);
+        if (row != NO_ID)
+            buffer_append(members, &row, sizeof row);
+    }
+}
+
 static void write_groups(const struct context *context)
 {
     struct buffer members = {0};
     for (uint32_t id = 0; id < count_of(context, DEF_GROUP); id++) {
         const struct group_row *group = row_of(context, DEF_GROUP, id);
         buffer_clear(&members);
-        if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS)
-            for (uint64_t rank = 0; rank < context->process_count; rank++)
-                buffer_append(&members, &rank, sizeof rank);
-        else
-            members_expand(&members, definitions_runs(context->definitions, group->runs),
-                           context->process_count);
+        (group->paradigm == PARADIGM_MPI ? list_ranks : list_threads)(context, group, &members);
         if (members.failed)
             writer_fail(context->writer, "out of memory");
         WRITE(context, Group, id, context->words[WORD_EMPTY], (OTF2_GroupType)group->type,
-              OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, (uint32_t)BUFFER_COUNT(&members, uint64_t),
-              BUFFER_ITEMS(&members, uint64_t));
+              (OTF2_Paradigm)group->paradigm, OTF2_GROUP_FLAG_NONE,
+              (uint32_t)BUFFER_COUNT(&members, uint64_t), BUFFER_ITEMS(&members, uint64_t));
     }
     buffer_release(&members);
 }
@@ -239,7 +281,10 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
     write_clock(&context, offsets);
     for (uint32_t id = 0; id < definitions_count(definitions, DEF_STRING); id++)
         WRITE(&context, String, id, definitions_string(definitions, id));
-    write_paradigms(&context);
+    if (uses(&context, PARADIGM_OPENMP))
+        write_openmp_paradigm(&context);
+    if (uses(&context, PARADIGM_MPI))
+        write_mpi_paradigms(&context);
     write_system(&context, machine_name);
     write_regions(&context);
     write_groups(&context);

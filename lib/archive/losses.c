@@ -38,7 +38,7 @@ struct losses losses_of(const struct definitions *definitions)
         losses.stopped_early |= (process->flags & PROCESS_STOPPED_EARLY) != 0;
         losses.damaged |= has_damaged_log(process);
         losses.lacks_ranks |= lacks_journal(process);
-        losses.lacks_communication |= (process->incomplete & INCOMPLETE_MPI) != 0;
+        losses.incomplete |= process->incomplete;
         losses.interrupted_calls += process->interrupted_calls;
         losses.calls_after_stop += process->calls_after_stop;
         losses.unknown_records += process->unknown_records;

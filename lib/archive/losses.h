@@ -9,7 +9,7 @@ struct losses {
     bool stopped_early;
     bool damaged;
     bool lacks_ranks;
-    bool lacks_communication;
+    uint64_t incomplete; /* of enum incomplete_flag */
     uint64_t interrupted_calls, calls_after_stop, unknown_records;
     uint64_t fewest_clock_syncs;
     uint64_t clock_error_ns;

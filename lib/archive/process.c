@@ -1,5 +1,6 @@
 #include "archive/process.h"
 
+#include "archive/teams.h"
 #include "base/notice.h"
 #include "base/text.h"
 
@@ -45,6 +46,8 @@ static void read_region(struct process *process, struct cursor *fields)
     row.name = row.canonical_name = string_of(process, cursor_text(fields));
     const char *file = cursor_text(fields);
     row.line = cursor_number(fields) & UINT32_MAX;
+    if (cursor_left(fields) > 0)
+        row.canonical_name = string_of(process, cursor_text(fields));
     if (file[0])
         row.file = string_of(process, file);
     if (row.paradigm != PARADIGM_USER) {
@@ -175,6 +178,9 @@ static void read_entry(struct process *process, struct identity *identity, uint6
     case ENTRY_COUNTER_SET:
         read_counter_set(process, fields);
         break;
+    case ENTRY_TEAM:
+        teams_read_entry(process, fields);
+        break;
     case ENTRY_INCOMPLETE:
         process->row.incomplete |= cursor_number(fields);
         break;
@@ -225,6 +231,7 @@ void process_open(struct process *process)
         read_journal(process, &identity);
     snapshot_thread(&process->snapshot, 0);
     snapshot_sort(&process->snapshot);
+    teams_sort(process);
     process->failed |= process->snapshot.failed;
 
     char name[32] = "Process";
@@ -283,5 +290,6 @@ void process_close(struct process *process)
     log_reader_close(&process->log);
     buffer_release(&process->counters);
     buffer_release(&process->sets);
+    buffer_release(&process->teams);
     map_release(&process->added_ids);
 }

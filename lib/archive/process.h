@@ -28,6 +28,7 @@ struct process {
     struct buffer counters; /* of struct member_row, by id */
     struct buffer sets;     /* of struct cursor over counter ids, by id */
     struct map added_ids;
+    struct buffer teams; /* of struct team_entry */
 };
 
 /* A journal that is missing or damaged is no failure: the process then has less in it. */

@@ -7,14 +7,14 @@ static void read_group(struct process *process, struct cursor *fields)
 {
     uint64_t id = cursor_number(fields);
     struct cursor runs = cursor_bytes(fields);
-    struct group_row row = {OTF2_GROUP_TYPE_COMM_SELF, NO_ID};
+    struct group_row row = {OTF2_GROUP_TYPE_COMM_SELF, NO_ID, PARADIGM_MPI, 0};
     if (cursor_left(&runs) > 0)
         row = (struct group_row){OTF2_GROUP_TYPE_COMM_GROUP,
-                                 definitions_add_runs(process->definitions, runs)};
+                                 definitions_add_runs(process->definitions, runs), PARADIGM_MPI, 0};
 
     /* Readers need this group ahead of all that index into it. */
     definitions_add(process->definitions, DEF_GROUP,
-                    &(struct group_row){OTF2_GROUP_TYPE_COMM_LOCATIONS, NO_ID});
+                    &(struct group_row){OTF2_GROUP_TYPE_COMM_LOCATIONS, NO_ID, PARADIGM_MPI, 0});
     process_define(process, DEF_GROUP, id, &row);
 }
 

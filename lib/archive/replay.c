@@ -25,7 +25,7 @@ static bool replay_structure(struct replay *replay, struct record *record)
         return true;
     case RECORD_STOP:
         replay->process->row.flags |= PROCESS_STOPPED_EARLY;
-        replay_close_down_to(replay, 0, true);
+        replay_close_all(replay, true);
         return true;
     case RECORD_SWITCH:
         replay_switch(replay, cursor_number(&record->fields) == 0);
@@ -42,8 +42,14 @@ static bool replay_structure(struct replay *replay, struct record *record)
         if (!replay->discarding)
             replay_free_sample(replay);
         return true;
+    case RECORD_THROTTLED:
+        replay_add_throttled(replay, &record->fields);
+        return true;
+    case RECORD_RESUMPTION:
+        replay_note_resumption(replay, (uint32_t)cursor_number(&record->fields));
+        return true;
     default:
-        return record->kind == RECORD_DISCARD;
+        return record->kind == RECORD_DISCARD || replay_thread_record(replay, record);
     }
 }
 
@@ -216,15 +222,19 @@ bool replay_thread(struct process *process, const struct thread_snapshot *thread
         begin_program(&replay);
     if (process->directory)
         replay_stream(&replay);
+    replay_end_idle_worker(&replay);
     bool died = (process->row.flags & (PROCESS_HAS_JOURNAL | PROCESS_ENDED)) == PROCESS_HAS_JOURNAL;
     location->last_place = died && !replay.failed ? describe_last_place(&replay) : NO_ID;
     location->lost_window = thread->started && !thread->ended && !thread->has_window &&
                             !(process->row.flags & PROCESS_HAS_ONLY_COPIES);
-    if (!replay.failed && (frames_program || replay_depth(&replay) + replay.tally_count > 0)) {
+    if (!replay.failed &&
+        (frames_program ||
+         replay_depth(&replay) + replay.tally_count + replay.constructs.size > 0)) {
         advance_to(&replay, process->end_tick);
-        replay_close_down_to(&replay, 0, !(process->row.flags & PROCESS_ENDED) || thread->ended);
+        replay_close_all(&replay, !(process->row.flags & PROCESS_ENDED) || thread->ended);
     }
     replay_switch(&replay, false);
+    replay_emit_throttled(&replay);
     if (frames_program)
         EMIT(&replay, ProgramEnd, OTF2_UNDEFINED_INT64);
     location->last_tick = MAX_OF(location->last_tick, replay.tick);
@@ -232,5 +242,6 @@ bool replay_thread(struct process *process, const struct thread_snapshot *thread
     if (replay.attributes)
         OTF2_AttributeList_Delete(replay.attributes);
     buffer_release(&replay.stack);
+    buffer_release(&replay.constructs);
     return !replay.failed && !process->failed;
 }

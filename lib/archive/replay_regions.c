@@ -2,7 +2,8 @@
 
 static void update_unusual(struct replay *replay)
 {
-    replay->unusual = replay->tally_count > 0 || replay->off || replay->discarding;
+    replay->unusual =
+        replay->tally_count > 0 || replay->off || replay->discarding || replay->resumed;
 }
 
 void replay_attach(struct replay *replay, const char *name, const char *description, uint64_t value)
@@ -15,20 +16,50 @@ void replay_attach(struct replay *replay, const char *name, const char *descript
                                  process_add(replay->process, DEF_ATTRIBUTE, &row), value);
 }
 
+bool replay_read_count(const struct replay *replay, struct cursor *fields, uint32_t *region,
+                       uint64_t *count)
+{
+    *region = (uint32_t)cursor_number(fields);
+    if (cursor_left(fields) < sizeof *count || !replay_knows(replay, DEF_REGION, *region))
+        return false;
+    memcpy(count, fields->next, sizeof *count);
+    return true;
+}
+
+uint32_t replay_artificial_region(struct replay *replay, const char *name, enum paradigm paradigm,
+                                  const char *file)
+{
+    struct definitions *definitions = replay->process->definitions;
+    struct region_row row = {.paradigm = paradigm, .role = OTF2_REGION_ROLE_ARTIFICIAL};
+    row.name = row.canonical_name = definitions_add_string(definitions, name);
+    row.file = row.key_file = file ? definitions_add_string(definitions, file) : NO_ID;
+    return process_add(replay->process, DEF_REGION, &row);
+}
+
+void replay_note_resumption(struct replay *replay, uint32_t region)
+{
+    replay->resumed = region;
+    update_unusual(replay);
+}
+
+static void attach_resumed(struct replay *replay)
+{
+    replay_attach(replay, "papitrace::resumed", "This visit continues the one before", 1);
+}
+
 void replay_add_tally(struct replay *replay, struct cursor *fields)
 {
-    uint64_t region = cursor_number(fields);
+    uint32_t region;
     uint64_t calls;
-    if (cursor_left(fields) < sizeof calls || !replay_knows(replay, DEF_REGION, region))
+    if (!replay_read_count(replay, fields, &region, &calls))
         return;
-    memcpy(&calls, fields->next, sizeof calls);
     size_t slot = 0;
     while (slot < replay->tally_count && replay->tallies[slot].region != region)
         slot++;
     if (slot == COUNT_OF(replay->tallies))
         return;
     if (slot == replay->tally_count) {
-        replay->tallies[replay->tally_count++].region = (uint32_t)region;
+        replay->tallies[replay->tally_count++].region = region;
         replay->tallies[slot].calls = 0;
     }
     replay->tallies[slot].calls += calls;
@@ -43,15 +74,7 @@ static void emit_tallies(struct replay *replay)
         return;
     struct process *process = replay->process;
     struct definitions *definitions = process->definitions;
-    uint32_t name = definitions_add_string(definitions, "MPI failed polls");
-    uint32_t file = definitions_add_string(definitions, "MPI");
-    struct region_row row = {.paradigm = PARADIGM_MPI,
-                             .name = name,
-                             .key_file = file,
-                             .canonical_name = name,
-                             .file = file,
-                             .role = OTF2_REGION_ROLE_ARTIFICIAL};
-    uint32_t region = process_add(process, DEF_REGION, &row);
+    uint32_t region = replay_artificial_region(replay, "MPI failed polls", PARADIGM_MPI, "MPI");
 
     for (size_t i = 0; i < replay->tally_count; i++) {
         const struct region_row *polled =
@@ -90,16 +113,15 @@ void replay_set_discarding(struct replay *replay, bool discarding)
 }
 
 /* Scalasca takes a stretch with recording off for a region, so none may begin or end inside it. */
-static void emit_boundary(struct replay *replay, bool enters, uint32_t region,
-                          OTF2_AttributeList *attributes)
+void replay_emit_boundary(struct replay *replay, bool enters, uint32_t region)
 {
     if (replay->off)
         EMIT(replay, MeasurementOnOff, OTF2_MEASUREMENT_ON);
     replay_emit_sample(replay);
     if (enters)
-        EMIT_WITH(replay, attributes, Enter, region);
+        EMIT_WITH(replay, replay->attributes, Enter, region);
     else
-        EMIT_WITH(replay, attributes, Leave, region);
+        EMIT_WITH(replay, replay->attributes, Leave, region);
     if (replay->off)
         EMIT(replay, MeasurementOnOff, OTF2_MEASUREMENT_OFF);
 }
@@ -112,8 +134,11 @@ void replay_enter_rarely(struct replay *replay, uint32_t region)
     uint32_t entry = replay->discarding ? region | HIDDEN_REGION : region;
     buffer_append(&replay->stack, &entry, sizeof entry);
     replay->failed |= replay->stack.failed;
+    if (!replay->discarding && replay->resumed == region)
+        attach_resumed(replay);
+    replay_note_resumption(replay, 0);
     if (!replay->discarding)
-        emit_boundary(replay, true, region, NULL);
+        replay_emit_boundary(replay, true, region);
 }
 
 void replay_close_down_to(struct replay *replay, size_t depth, bool unfinished)
@@ -127,7 +152,7 @@ void replay_close_down_to(struct replay *replay, size_t depth, bool unfinished)
         if (unfinished)
             replay_attach(replay, "papitrace::unfinished", "The region's real end was not recorded",
                           1);
-        emit_boundary(replay, false, region, replay->attributes);
+        replay_emit_boundary(replay, false, region);
     }
 }
 
@@ -163,8 +188,8 @@ void replay_leave_beneath(struct replay *replay, uint32_t region)
     for (size_t level = depth; level < top; level++) {
         stack[level - 1] = stack[level];
         if (written && !(stack[level] & HIDDEN_REGION)) {
-            replay_attach(replay, "papitrace::resumed", "This visit continues the one before", 1);
-            emit_boundary(replay, true, stack[level], replay->attributes);
+            attach_resumed(replay);
+            replay_emit_boundary(replay, true, stack[level]);
         }
     }
     replay->stack.size = (top - 1) * sizeof *stack;

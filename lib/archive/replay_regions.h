@@ -70,6 +70,18 @@ void replay_close_down_to(struct replay *replay, size_t depth, bool unfinished);
 /* After a gap, leaves what has ended meanwhile, and enters what has begun. */
 void replay_resume(struct replay *replay, struct cursor open_regions, uint64_t tick);
 
+/* An Enter or Leave that leaves the stack as it is, with the attributes attached so far. */
+void replay_emit_boundary(struct replay *replay, bool enters, uint32_t region);
+
+/* The local id of a region that the archive makes up. `file` may be NULL. */
+uint32_t replay_artificial_region(struct replay *replay, const char *name, enum paradigm paradigm,
+                                  const char *file);
+
+/* Reads a record that stream_put_count wrote. False if it is damaged. */
+bool replay_read_count(const struct replay *replay, struct cursor *fields, uint32_t *region,
+                       uint64_t *count);
+
+void replay_note_resumption(struct replay *replay, uint32_t region);
 void replay_add_tally(struct replay *replay, struct cursor *fields);
 void replay_switch(struct replay *replay, bool off);
 void replay_set_discarding(struct replay *replay, bool discarding);

@@ -30,7 +30,8 @@ struct replay {
 
     bool off;
     bool discarding;
-    bool unusual; /* off, discarding, or with tallies waiting: no Enter or Leave is plain */
+    uint32_t resumed; /* the region whose next visit is a continuation, or 0 */
+    bool unusual;     /* any of those, or with tallies waiting: no Enter or Leave is plain */
     struct buffer discards;
     size_t next_discard;
     uint64_t next_boundary; /* the offset at which `discarding` may change */
@@ -41,6 +42,10 @@ struct replay {
         uint32_t region;
         uint64_t calls;
     } tallies[16];
+
+    struct buffer constructs; /* the open forks and teams */
+    struct buffer throttled;
+    struct map throttled_positions;
 };
 
 /* Writes one record at the current tick. After a failure OTF2's writer must not be used again. */
@@ -67,5 +72,17 @@ bool replay_annotation(struct replay *replay, struct record *record);
 
 /* False if the record is none of MPI's. */
 bool replay_mpi_record(struct replay *replay, struct record *record);
+
+/* False if the record is no fork, team or lock. */
+bool replay_thread_record(struct replay *replay, struct record *record);
+
+/* A worker's stream ends inside its last team, as it hears of that end only when it is woken. */
+void replay_end_idle_worker(struct replay *replay);
+
+/* Ends all open regions, teams and forks. */
+void replay_close_all(struct replay *replay, bool unfinished);
+
+void replay_add_throttled(struct replay *replay, struct cursor *fields);
+void replay_emit_throttled(struct replay *replay);
 
 #endif

@@ -1,9 +1,8 @@
 #include "base/imports.h"
 
-#include "base/files.h"
+#include "base/compiler.h"
+#include "base/mappings.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -32,27 +31,34 @@ static const void *dynamic_address(const struct link_map *module, ElfW(Sxword) t
     return (const void *)(address && address < module->l_addr ? module->l_addr + address : address);
 }
 
-static bool is_writable(const char *mappings, uintptr_t address)
-{
-    for (const char *line = mappings; line; line = strchr(line + 1, '\n')) {
-        char *rest = NULL;
-        uintptr_t start = strtoull(line, &rest, 16);
-        uintptr_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
-        if (start <= address && address < end)
-            return rest[2] == 'w';
-    }
-    return true; /* unknown, so leave it writable: the loader may still bind lazily there */
-}
-
-static void store(void **slot, void *target, const char *mappings)
+/* Where the mapping is unknown it stays writable, as the loader may still bind lazily there. */
+static void store(void **slot, void *target, const struct buffer *mappings)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     void *page = (char *)slot - (uintptr_t)slot % page_size;
     if (mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
         return;
     *slot = target;
-    if (!is_writable(mappings, (uintptr_t)slot))
+    struct mapping mapping;
+    if (mappings_find(mappings, (uintptr_t)slot, &mapping) && !mapping.writable)
         mprotect(page, page_size, PROT_READ);
+}
+
+static const char *version_of(const struct link_map *module, size_t symbol, const char *names)
+{
+    const ElfW(Half) *indexes = dynamic_address(module, DT_VERSYM);
+    const char *next = dynamic_address(module, DT_VERNEED);
+    while (indexes && next) {
+        const ElfW(Verneed) *library = (const void *)next;
+        const ElfW(Vernaux) *version = (const void *)(next + library->vn_aux);
+        for (size_t i = 0; i < library->vn_cnt; i++) {
+            if (version->vna_other == (indexes[symbol] & 0x7fff))
+                return names + version->vna_name;
+            version = (const void *)((const char *)version + version->vna_next);
+        }
+        next = library->vn_next ? next + library->vn_next : NULL;
+    }
+    return NULL;
 }
 
 void imports_redirect(const struct link_map *module, import_chooser *choose)
@@ -60,7 +66,7 @@ void imports_redirect(const struct link_map *module, import_chooser *choose)
     static const ElfW(Sxword) tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
     const ElfW(Sym) *symbols = dynamic_address(module, DT_SYMTAB);
     const char *names = dynamic_address(module, DT_STRTAB);
-    struct buffer mappings = {.paged = true};
+    struct buffer mappings = {0};
 
     for (size_t table = 0; symbols && names && table < COUNT_OF(tables); table++) {
         const ElfW(Rela) *entries = dynamic_address(module, tables[table][0]);
@@ -68,15 +74,13 @@ void imports_redirect(const struct link_map *module, import_chooser *choose)
         for (size_t i = 0; i < count; i++) {
             if (!IS_IMPORT(ELF64_R_TYPE(entries[i].r_info)))
                 continue;
-            void *target = choose(names + symbols[ELF64_R_SYM(entries[i].r_info)].st_name);
-            if (!target)
-                continue;
-            if (mappings.size == 0) {
-                file_read_all("/proc/self/maps", &mappings);
-                buffer_extend(&mappings, 1);
-            }
-            store((void **)(module->l_addr + entries[i].r_offset), target,
-                  mappings.failed ? NULL : (const char *)mappings.data);
+            size_t symbol = ELF64_R_SYM(entries[i].r_info);
+            void *target = choose((struct import){names + symbols[symbol].st_name,
+                                                  version_of(module, symbol, names)});
+            if (target && !mappings.data)
+                mappings_read(&mappings);
+            if (target)
+                store((void **)(module->l_addr + entries[i].r_offset), target, &mappings);
         }
     }
     buffer_release(&mappings);

@@ -1,11 +1,16 @@
-/* Repoints a loaded module's calls to other modules, by rewriting its global offset table. */
+/* A loaded module's calls to other modules, and repointing them in its global offset table. */
 #ifndef PAPITRACE_BASE_IMPORTS_H
 #define PAPITRACE_BASE_IMPORTS_H
 
 #include <link.h>
 
-/* The function that the import `name` should reach instead, or NULL to leave it. */
-typedef void *import_chooser(const char *name);
+struct import {
+    const char *name;
+    const char *version; /* may be NULL */
+};
+
+/* The function that the import should reach instead, or NULL to leave it. */
+typedef void *import_chooser(struct import import);
 
 void imports_redirect(const struct link_map *module, import_chooser *choose);
 

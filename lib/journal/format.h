@@ -86,6 +86,7 @@ enum entry_kind {
     ENTRY_RMA_WINDOW = 17,
     ENTRY_FILE = 18,
     ENTRY_FILE_HANDLE = 19,
+    ENTRY_TEAM = 20,
 };
 
 enum record_kind {
@@ -103,6 +104,7 @@ enum record_kind {
     RECORD_METRIC = 12,
     RECORD_INTEGER_PARAMETER = 13,
     RECORD_TEXT_PARAMETER = 14,
+    RECORD_THROTTLED = 15,
 
     RECORD_SEND = 16,
     RECORD_RECEIVE = 17,
@@ -136,6 +138,14 @@ enum record_kind {
     RECORD_IO_ISSUED = 53,
     RECORD_IO_DONE = 54,
     RECORD_IO_CANCELLED = 55,
+
+    RECORD_FORK = 56,
+    RECORD_JOIN = 57,
+    RECORD_TEAM_BEGIN = 58,
+    RECORD_TEAM_END = 59,
+    RECORD_ACQUIRE = 60,
+    RECORD_RELEASE = 61,
+    RECORD_RESUMPTION = 62,
 };
 
 /* An Enter or Leave without counters usually fits one 32-bit word. */
@@ -162,6 +172,8 @@ enum counter_flag {
 
 enum incomplete_flag {
     INCOMPLETE_MPI = 1,
+    INCOMPLETE_TEAMS = 2,
+    INCOMPLETE_LOCKS = 4,
 };
 
 enum io_flag {
@@ -187,15 +199,29 @@ enum open_flag {
 enum paradigm {
     PARADIGM_USER = 1,
     PARADIGM_FUNCTION = 2,
+    PARADIGM_OPENMP = 3,
     PARADIGM_MPI = 4,
 };
 
 enum role {
     ROLE_FUNCTION = 1,
+    ROLE_WRAPPER = 2,
     ROLE_LOOP = 3,
     ROLE_PHASE = 4, /* "code", which the archive flags as a phase */
+    ROLE_PARALLEL = 5,
+    ROLE_SECTIONS = 6,
+    ROLE_WORKSHARE = 8,
+    ROLE_SINGLE = 9,
+    ROLE_MASTER = 11,
+    ROLE_CRITICAL = 12,
+    ROLE_CRITICAL_BLOCK = 13,
     ROLE_ATOMIC = 14,
     ROLE_BARRIER = 15,
+    ROLE_IMPLICIT_BARRIER = 16,
+    ROLE_ORDERED = 18,
+    ROLE_ORDERED_BLOCK = 19,
+    ROLE_TASK = 20,
+    ROLE_TASK_WAIT = 22,
     ROLE_ONE_TO_ALL = 23,
     ROLE_ALL_TO_ONE = 24,
     ROLE_ALL_TO_ALL = 25,
@@ -203,6 +229,7 @@ enum role {
     ROLE_FILE_IO = 27,
     ROLE_POINT_TO_POINT = 28,
     ROLE_RMA = 29,
+    ROLE_UNTIED_TASK = 34,
     ROLE_FILE_METADATA = 38,
 };
 

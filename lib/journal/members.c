@@ -44,3 +44,16 @@ uint64_t members_count(struct cursor runs)
     }
     return count;
 }
+
+uint64_t members_at(struct cursor runs, uint64_t index)
+{
+    while (cursor_left(&runs) > 0 && !runs.failed) {
+        uint64_t first = cursor_number(&runs);
+        uint64_t length = cursor_number(&runs);
+        uint64_t stride = zigzag_decode(cursor_number(&runs));
+        if (index < length)
+            return first + index * stride;
+        index -= length;
+    }
+    return UINT64_MAX;
+}

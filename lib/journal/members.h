@@ -12,4 +12,7 @@ bool members_expand(struct buffer *members, struct cursor runs, uint64_t limit);
 /* How many members the runs claim, without checking them. */
 uint64_t members_count(struct cursor runs);
 
+/* The member at this index, or UINT64_MAX. */
+uint64_t members_at(struct cursor runs, uint64_t index);
+
 #endif

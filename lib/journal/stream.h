@@ -105,6 +105,32 @@ static inline void stream_end_record(struct stream *stream, uint8_t *end)
     stream_commit(stream, end);
 }
 
+/* Writes a record of a region and a count of one, and returns where that count is. */
+static inline uint8_t *stream_put_count(struct stream *stream, enum record_kind kind,
+                                        uint32_t region, uint64_t tick)
+{
+    const uint64_t one = 1;
+    uint8_t *count = varint_put(stream_begin_record(stream, kind, tick), region);
+    memcpy(count, &one, sizeof one);
+    stream_end_record(stream, count + sizeof one);
+    return count;
+}
+
+static ALWAYS_INLINE void stream_increment(uint8_t *count)
+{
+    uint64_t value;
+    memcpy(&value, count, sizeof value);
+    value++;
+    memcpy(count, &value, sizeof value);
+}
+
+/* True while what was written at this offset is still in the window. */
+static ALWAYS_INLINE bool stream_holds(const struct stream *stream, uint64_t offset)
+{
+    return offset > 0 &&
+           offset > atomic_load_explicit(&stream->window.header->spilled, memory_order_relaxed);
+}
+
 /* These need a guard. After an open or a spill, the next record must be a RECORD_BLOCK_START. */
 bool stream_open(struct stream *stream, uint32_t thread, unsigned expansion);
 bool stream_spill(struct stream *stream);

@@ -16,8 +16,8 @@ static const struct {
 
 uint32_t call_define_region(enum call_id id)
 {
-    struct region_description description = {PARADIGM_MPI, descriptions[id].role,
-                                             descriptions[id].name, "MPI", 0};
+    struct region_description description = {
+        PARADIGM_MPI, descriptions[id].role, descriptions[id].name, "MPI", 0, NULL};
     const struct region *region = NULL;
     if (region_define(&description, &region) != 0)
         return 0;

@@ -71,12 +71,12 @@ static bool is_ours(const void *address)
     return module && (module == found.tracer || module == found.our_mpi);
 }
 
-static void *choose_other_mpi(const char *name)
+static void *choose_other_mpi(struct import import)
 {
-    if (!is_ours(dlsym(RTLD_DEFAULT, name)))
+    if (!is_ours(dlsym(RTLD_DEFAULT, import.name)))
         return NULL;
     for (size_t i = 0; i < found.user_count; i++) {
-        void *address = dlsym(found.users[i], name);
+        void *address = dlsym(found.users[i], import.name);
         if (address && !is_ours(address))
             return address;
     }
@@ -117,9 +117,10 @@ bool linkage_yield_to_other_mpi(void)
 
 static void *own_handle;
 
-static void *choose_our_wrapper(const char *name)
+static void *choose_our_wrapper(struct import import)
 {
-    void *address = strncasecmp(name, "MPI_", 4) == 0 ? dlsym(own_handle, name) : NULL;
+    void *address =
+        strncasecmp(import.name, "MPI_", 4) == 0 ? dlsym(own_handle, import.name) : NULL;
     return module_at(address) == found.tracer ? address : NULL;
 }
 

@@ -77,7 +77,7 @@ static void fortran_stop(int *result)
     EXPORTED __typeof__(function)(symbol) __attribute__((alias(#function)));
 SYMBOLS(EXPORT)
 
-static void *choose_ours(const char *name)
+static void *choose_ours(struct import import)
 {
 #define ENTRY(symbol, function) {#symbol, (void *)(function)},
     static const struct {
@@ -85,7 +85,7 @@ static void *choose_ours(const char *name)
         void *function;
     } entries[] = {SYMBOLS(ENTRY)};
     for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (strcmp(name, entries[i].name) == 0)
+        if (strcmp(import.name, entries[i].name) == 0)
             return entries[i].function;
     return NULL;
 }

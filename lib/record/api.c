@@ -16,7 +16,7 @@ NOINLINE int api_reject_null_name(void)
 
 static struct region_description user_region(const char *name)
 {
-    return (struct region_description){PARADIGM_USER, ROLE_FUNCTION, name, NULL, 0};
+    return (struct region_description){PARADIGM_USER, ROLE_FUNCTION, name, NULL, 0, NULL};
 }
 
 static inline const struct region **cache_slot(const void *address)

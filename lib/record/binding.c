@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/guard.h"
 #include "base/notice.h"
-#include "base/text.h"
 #include "record/api.h"
 #include "record/record.h"
 
@@ -13,8 +12,12 @@
 
 papitrace_region papitrace_function_define(const char *name, const char *file, int line)
 {
-    struct region_description description = {PARADIGM_FUNCTION, ROLE_FUNCTION, name,
-                                             file ? file : "", line > 0 ? (uint32_t)line : 0};
+    struct region_description description = {PARADIGM_FUNCTION,
+                                             ROLE_FUNCTION,
+                                             name,
+                                             file ? file : "",
+                                             line > 0 ? (uint32_t)line : 0,
+                                             NULL};
     const struct region *region = NULL;
     int status = name ? region_define(&description, &region) : api_reject_null_name();
     return status == PAPITRACE_OK && region ? region->id : 0;
@@ -34,9 +37,7 @@ int papitrace_thread_name(const char *name)
         return name ? status : api_reject_null_name();
     struct guard guard;
     guard_enter_locked(&guard);
-    text_format(recorder->name, sizeof recorder->name, "%s", name);
-    if (stream_is_open(&recorder->stream))
-        recorder_log_thread(recorder);
+    thread_name_set(&recorder->name, NAME_GIVEN, name);
     guard_leave(&guard);
     recorder_release(recorder);
     return PAPITRACE_OK;

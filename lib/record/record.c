@@ -93,6 +93,22 @@ static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
     return PAPITRACE_OK;
 }
 
+int record_enter_held_rarely(struct recorder *recorder, uint32_t region)
+{
+    return enter_held(recorder, region, region_state(region), 0);
+}
+
+void record_resumption(uint32_t region)
+{
+    int status;
+    struct recorder *recorder = recorder_acquire(&status);
+    if (!recorder)
+        return;
+    if (region_state(region) == REGION_RECORDED && recorder_can_write(recorder))
+        RECORD_EVENT(recorder, RECORD_RESUMPTION, 0, region);
+    recorder_release(recorder);
+}
+
 int record_enter_since(uint32_t region, uint64_t tick)
 {
     int status = recorder_ready();
@@ -135,20 +151,32 @@ const uint64_t *record_find_frame(const struct recorder *recorder, uint32_t regi
     return frame > recorder->frames ? frame : NULL;
 }
 
-/* The archive ends the regions above it too, and resumes them at once. */
-static void close_beneath(struct recorder *recorder, size_t level)
+/* The archive ends the regions above it too, and resumes them at once. A `tick` of 0 is now. */
+static void close_beneath(struct recorder *recorder, size_t level, uint64_t tick)
 {
     uint64_t *frame = recorder->frames + level;
     if (*frame <= REGION_ID_MAX) {
-        record_stamp(recorder);
-        record_long_form(recorder, RECORD_LEAVE_BENEATH, (uint32_t)*frame, recorder->stamp);
+        if (!tick)
+            record_stamp(recorder);
+        record_long_form(recorder, frame < recorder->top ? RECORD_LEAVE_BENEATH : RECORD_LEAVE,
+                         (uint32_t)*frame, tick ? tick : recorder->stamp);
     }
     memmove(frame, frame + 1, (size_t)(recorder->top-- - frame) * sizeof *frame);
     if (stream_is_open(&recorder->stream) && stream_needs_care(&recorder->stream))
-        recorder_take_care(recorder, true);
+        recorder_take_care(recorder, !tick);
 }
 
-static ALWAYS_INLINE int leave_held(struct recorder *recorder, uint32_t region, bool may_overlap)
+/* A program may end a region inside a function or construct that began after it. */
+static bool has_only_adapters_above(const struct recorder *recorder, const uint64_t *frame)
+{
+    while (++frame <= recorder->top)
+        if (regions_by_id[(uint32_t)*frame]->paradigm == PARADIGM_USER)
+            return false;
+    return true;
+}
+
+static ALWAYS_INLINE int leave_held(struct recorder *recorder, uint32_t region, bool may_overlap,
+                                    uint64_t tick)
 {
     if (unlikely(recorder->overflow_depth > 0)) {
         recorder->top -= --recorder->overflow_depth == 0;
@@ -157,8 +185,9 @@ static ALWAYS_INLINE int leave_held(struct recorder *recorder, uint32_t region, 
     const uint64_t *frame = record_find_frame(recorder, region);
     if (unlikely(!frame))
         return PAPITRACE_ERROR_NOT_OPEN;
-    if (unlikely(frame < recorder->top) && may_overlap) {
-        close_beneath(recorder, (size_t)(frame - recorder->frames));
+    if (tick || (unlikely(frame < recorder->top) &&
+                 (may_overlap || has_only_adapters_above(recorder, frame)))) {
+        close_beneath(recorder, (size_t)(frame - recorder->frames), tick);
         return PAPITRACE_OK;
     }
     if (unlikely(frame < recorder->top))
@@ -168,6 +197,16 @@ static ALWAYS_INLINE int leave_held(struct recorder *recorder, uint32_t region, 
     while (recorder->top >= frame)
         close_top(recorder);
     return PAPITRACE_OK;
+}
+
+void record_leave_held(struct recorder *recorder, uint32_t region)
+{
+    leave_held(recorder, region, true, 0);
+}
+
+void record_leave_backdated(struct recorder *recorder, uint32_t region, uint64_t tick)
+{
+    leave_held(recorder, region, true, tick);
 }
 
 int record_report_not_open(const char *name)
@@ -188,7 +227,7 @@ static int leave_checked(uint32_t region, bool may_overlap)
                                                                                  : status;
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
-    status = leave_held(recorder, region, may_overlap);
+    status = leave_held(recorder, region, may_overlap, 0);
     recorder_release(recorder);
     return likely(status == PAPITRACE_OK) ? status
                                           : record_report_not_open(regions_by_id[region]->name);

@@ -71,6 +71,27 @@ static ALWAYS_INLINE int record_leave(uint32_t region)
     return 0;
 }
 
+int record_enter_held_rarely(struct recorder *recorder, uint32_t region);
+
+/* For an adapter that holds the recorder, and whose region is defined. */
+static ALWAYS_INLINE void record_enter_held(struct recorder *recorder, uint32_t region)
+{
+    if (unlikely(recorder_is_muted(recorder) || stream_needs_care(&recorder->stream) ||
+                 recorder->top >= recorder->last_frame))
+        record_enter_held_rarely(recorder, region);
+    else
+        record_write_enter(recorder, region);
+}
+
+/* Ends a region on a held recorder, if it is open. Those begun inside it stay open. */
+void record_leave_held(struct recorder *recorder, uint32_t region);
+
+/* The same as of an earlier tick, and with the counters as they were last read. */
+void record_leave_backdated(struct recorder *recorder, uint32_t region, uint64_t tick);
+
+/* Marks the region's next visit as a continuation, rather than a call. */
+void record_resumption(uint32_t region);
+
 /* Ends every open region of this thread. False if the thread has no part in the current trace. */
 bool record_close_all(void);
 

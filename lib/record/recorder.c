@@ -66,6 +66,8 @@ static void detach(struct recorder *recorder)
     recorder->stamp = recorder->tally_count = 0;
     recorder->stopped = false;
     rewind_points_forget(recorder);
+    buffer_clear(&recorder->usage);
+    thread_name_delist(&recorder->name);
     mark_frames_unwritten(recorder);
 }
 
@@ -78,6 +80,8 @@ void recorder_detach(void)
 static void destroy(struct recorder *recorder)
 {
     buffer_release(&recorder->rewind_points);
+    buffer_release(&recorder->calls);
+    buffer_release(&recorder->usage);
     pages_release(recorder->frames, recorder->frame_capacity * sizeof *recorder->frames);
     pages_release(recorder, sizeof *recorder);
 }
@@ -97,6 +101,7 @@ static void at_thread_exit(void *opaque)
         stream_close(&recorder->stream);
     struct guard locked;
     guard_enter_locked(&locked);
+    thread_name_refresh(&recorder->name);
     detach(recorder);
     guard_leave(&locked);
     this_recorder = &unborn;
@@ -117,7 +122,7 @@ static bool create(void)
     if (has_exit_key)
         pthread_setspecific(exit_key, recorder);
     recorder->generation = session.generation;
-    recorder->rewind_points.paged = true;
+    recorder->rewind_points.paged = recorder->calls.paged = recorder->usage.paged = true;
     this_recorder = recorder;
     return true;
 }
@@ -213,15 +218,6 @@ static unsigned archive_expansion(const struct counters *counters)
     return (unsigned)((20 + 10 * count) / (5 + count));
 }
 
-void recorder_log_thread(const struct recorder *recorder)
-{
-    struct buffer *entry = journal_entry(ENTRY_THREAD);
-    buffer_put_number(entry, recorder->stream.thread);
-    if (recorder->name[0])
-        buffer_put_text(entry, recorder->name);
-    journal_entry_commit();
-}
-
 static bool open_stream(struct recorder *recorder)
 {
     bool first_in_session = !session.has_recorded;
@@ -233,7 +229,7 @@ static bool open_stream(struct recorder *recorder)
         samples_log_definitions(recorder);
         opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
         if (opened)
-            recorder_log_thread(recorder);
+            thread_name_enlist(&recorder->name, thread);
     }
     if (first_in_session)
         session_enforce_strict();
@@ -273,6 +269,7 @@ bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
     if (usable) {
         stream_end_care(stream);
         samples_log_revisions(recorder);
+        thread_name_refresh(&recorder->name);
         journal_log_clock_point_now_and_then();
     } else {
         stop(recorder);

@@ -6,6 +6,7 @@
 #include "journal/stream.h"
 #include "record/regions.h"
 #include "record/session.h"
+#include "record/thread_names.h"
 
 /* A gate equal to the session's epoch lets the thread record without any further check. */
 enum {
@@ -46,8 +47,10 @@ struct recorder {
     bool stopped; /* its stream takes no more records */
     bool switched_off;
     int exit_rounds;
-    char name[64];
+    struct thread_name name;
     struct buffer rewind_points;
+    struct buffer calls; /* the open ones of instrumented functions */
+    struct buffer usage; /* for throttling, by region */
 
     /* The tallies that follow the last other record, which may still be added to in place. */
     uint8_t *tallies_end;
@@ -84,13 +87,16 @@ static inline bool recorder_is_muted(const struct recorder *recorder)
 
 int recorder_refresh(void);
 
+static ALWAYS_INLINE bool recorder_is_current(void)
+{
+    return (this_recorder->gate & ~(uint64_t)GATE_MUTED) == session_epoch();
+}
+
 /* Brings this thread's recorder up to date with the session, creating either if need be.
  * Returns PAPITRACE_OK, RECORDER_IGNORES or an error. */
 static inline int recorder_ready(void)
 {
-    return likely((this_recorder->gate & ~(uint64_t)GATE_MUTED) == session_epoch())
-               ? 0
-               : recorder_refresh();
+    return likely(recorder_is_current()) ? 0 : recorder_refresh();
 }
 
 /* The rest need a held recorder. */
@@ -98,9 +104,6 @@ static inline int recorder_ready(void)
 /* Opens or spills the stream as needed. False if nothing more can be written. A spill is stamped
  * with the present time only if `may_advance_time`. */
 bool recorder_take_care(struct recorder *recorder, bool may_advance_time);
-
-/* Needs the library lock. */
-void recorder_log_thread(const struct recorder *recorder);
 
 bool recorder_grow_stack(struct recorder *recorder);
 void recorder_set_flag(struct recorder *recorder, enum thread_flag flag);

@@ -4,13 +4,11 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/pages.h"
-#include "base/settings.h"
-#include "base/text.h"
 #include "journal/journal.h"
 #include "papitrace.h"
+#include "record/filter.h"
 #include "record/session.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 
@@ -46,26 +44,15 @@ const struct region *region_find(const struct region_description *description)
     return region;
 }
 
-static bool matches_any(const char *globs, const char *name)
-{
-    char glob[1024];
-    while (text_next_item(&globs, glob, sizeof glob))
-        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0)
-            return true;
-    return false;
-}
-
 static enum region_state decide(const struct region *region)
 {
-    const char *included = setting_text(SETTING_INCLUDE);
-    bool wanted = !included[strspn(included, ",; ")] || matches_any(included, region->name);
-    return wanted && !matches_any(setting_text(SETTING_EXCLUDE), region->name) ? REGION_RECORDED
-                                                                               : REGION_EXCLUDED;
+    return filter_admits(region) ? REGION_RECORDED : REGION_EXCLUDED;
 }
 
+/* A compiled function is logged even if it is left out, as a sign that it has run. */
 static void log_region(const struct region *region, enum region_state state)
 {
-    if (state != REGION_RECORDED)
+    if (state != REGION_RECORDED && !region->symbol)
         return;
     const char *file = region->file;
     struct buffer *entry = journal_entry(ENTRY_REGION);
@@ -75,6 +62,8 @@ static void log_region(const struct region *region, enum region_state state)
     buffer_put_text(entry, region->name);
     buffer_put_text(entry, file ? file : "");
     buffer_put_number(entry, region->line);
+    if (region->symbol && region->symbol != region->name)
+        buffer_put_text(entry, region->symbol);
     journal_entry_commit();
 }
 
@@ -116,6 +105,10 @@ static int add(const struct region_description *description, const struct region
     region->id = ++region_count;
     region->paradigm = (uint8_t)description->paradigm;
     region->role = (uint8_t)description->role;
+    if (description->symbol)
+        region->symbol = strcmp(description->symbol, region->name) == 0
+                             ? region->name
+                             : permanent_copy(description->symbol);
     set_place(region, description);
     enum region_state state = decide(region);
     log_region(region, state);
@@ -135,6 +128,19 @@ static bool is_complete(const struct region *region, const struct region_descrip
     return region && (region->file || !description->file);
 }
 
+int region_define_locked(const struct region_description *description, const struct region **region)
+{
+    session_start();
+    *region = region_find(description);
+    if (!*region)
+        return add(description, region);
+    if (!is_complete(*region, description)) {
+        set_place(regions_by_id[(*region)->id], description);
+        log_region(*region, region_state((*region)->id));
+    }
+    return PAPITRACE_OK;
+}
+
 int region_define(const struct region_description *description, const struct region **region)
 {
     *region = region_find(description);
@@ -145,15 +151,7 @@ int region_define(const struct region_description *description, const struct reg
 
     struct guard guard;
     guard_enter_locked(&guard);
-    session_start();
-    int status = PAPITRACE_OK;
-    *region = region_find(description);
-    if (!*region) {
-        status = add(description, region);
-    } else if (!is_complete(*region, description)) {
-        set_place(regions_by_id[(*region)->id], description);
-        log_region(*region, region_state((*region)->id));
-    }
+    int status = region_define_locked(description, region);
     guard_leave(&guard);
     return status;
 }
@@ -166,6 +164,7 @@ void regions_log_all(void)
 
 void regions_filter_again(void)
 {
+    filter_load();
     for (uint32_t id = 1; id <= region_count; id++)
         atomic_store(&region_states[id], (uint8_t)decide(regions_by_id[id]));
 }

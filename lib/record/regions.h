@@ -5,6 +5,8 @@
 #include "base/compiler.h"
 #include "journal/format.h"
 
+#include <stdbool.h>
+
 enum {
     NAME_LENGTH_MAX = 65536
 };
@@ -21,6 +23,7 @@ struct region_description {
     const char *name;
     const char *file; /* may be NULL */
     uint32_t line;
+    const char *symbol; /* of a compiled function; else NULL */
 };
 
 struct region {
@@ -28,6 +31,7 @@ struct region {
     uint32_t hash;
     uint32_t id;
     _Atomic(const char *) file;
+    const char *symbol;
     uint32_t line;
     uint8_t paradigm;
     uint8_t role;
@@ -50,9 +54,14 @@ const struct region *region_find(const struct region_description *description);
 /* Finds the region, or adds and logs it, starting the session if need be. Returns a public code. */
 int region_define(const struct region_description *description, const struct region **region);
 
-/* These need the library lock. The first two prepare the known regions for a new trace. */
+/* The rest need the library lock. */
+int region_define_locked(const struct region_description *description,
+                         const struct region **region);
+
+/* These two prepare the known regions for a new trace. */
 void regions_filter_again(void);
 void regions_log_all(void);
+
 void region_set_role(uint32_t id, enum role role);
 
 #endif

@@ -12,6 +12,7 @@
 #include "papitrace.h"
 #include "record/regions.h"
 #include "record/samples.h"
+#include "record/thread_names.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -102,11 +103,14 @@ void session_restart(void)
     notices_reset(process_launch().several && !session.is_forked_child);
     settings_load();
     clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
+    session.started = clock_take_point();
     if (!session.is_forked_child)
         output_choose(&session.output);
     regions_filter_again();
     session.switched_off = false;
     session.state = setting_number(SETTING_ENABLE) ? SESSION_RUNNING : SESSION_DISABLED;
+    if (session.state == SESSION_RUNNING && session.explain_adapters)
+        session.explain_adapters();
     begin_generation();
     session_enforce_strict();
 }
@@ -134,6 +138,11 @@ static pid_t loaded_in;
 __attribute__((constructor(101))) static void note_process(void)
 {
     loaded_in = getpid();
+}
+
+bool session_is_first_process(void)
+{
+    return loaded_in == getpid();
 }
 
 void session_start(void)
@@ -243,6 +252,7 @@ void session_stop(void)
     session.state = SESSION_FINALIZED;
     session_advance_epoch();
     if (was_running && journal_is_open()) {
+        thread_names_refresh();
         uint64_t tick = journal_log_clock_point();
         JOURNAL_LOG(ENTRY_END, tick, atomic_load(&interruptions));
     }

@@ -3,6 +3,7 @@
 #ifndef PAPITRACE_RECORD_SESSION_H
 #define PAPITRACE_RECORD_SESSION_H
 
+#include "base/clock.h"
 #include "base/compiler.h"
 #include "record/output.h"
 
@@ -33,6 +34,8 @@ struct session {
     bool in_team;         /* MPI is running, so the archive has to wait for all ranks */
     struct output output;
     char claimed[PATH_MAX]; /* the folder of the archive, once it is ours */
+    struct clock_point started;
+    void (*explain_adapters)(void); /* gives the notices of those that start without a session */
 };
 
 extern HIDDEN struct session session;
@@ -60,6 +63,9 @@ void session_start(void);
 
 /* Starts a new trace after the last one was finalized. */
 void session_restart(void);
+
+/* False in a forked child. Needs no lock. */
+bool session_is_first_process(void);
 
 /* False if there is no journal and never will be. */
 bool session_open_journal(void);

@@ -7,10 +7,7 @@ static void open_tally(struct recorder *recorder, uint32_t region)
     struct stream *stream = &recorder->stream;
     if (stream->cursor != recorder->tallies_end || recorder->tally_count == OPEN_TALLIES_MAX)
         recorder->tally_count = 0;
-    const uint64_t one = 1;
-    uint8_t *count = varint_put(stream_begin_record(stream, RECORD_TALLY, clock_tick()), region);
-    memcpy(count, &one, sizeof one);
-    stream_end_record(stream, count + sizeof one);
+    uint8_t *count = stream_put_count(stream, RECORD_TALLY, region, clock_tick());
     recorder->tallies[recorder->tally_count++] = (struct open_tally){region, count};
     recorder->tallies_end = stream->cursor;
 }

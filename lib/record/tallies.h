@@ -12,10 +12,7 @@ static ALWAYS_INLINE bool tally_add_in_place(struct recorder *recorder, uint32_t
         return false;
     for (size_t i = 0; i < recorder->tally_count; i++) {
         if (recorder->tallies[i].region == region) {
-            uint64_t count;
-            memcpy(&count, recorder->tallies[i].count, sizeof count);
-            count++;
-            memcpy(recorder->tallies[i].count, &count, sizeof count);
+            stream_increment(recorder->tallies[i].count);
             return true;
         }
     }

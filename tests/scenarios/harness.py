@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from dataclasses import dataclass
@@ -29,6 +30,12 @@ needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built with
 SANITIZED = "-fsanitize" in BUILD.cflags
 SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
 uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)
+
+needs_libdw = pytest.mark.skipif(not BUILD.libdw, reason="papitrace was built without libdw")
+needs_clang = pytest.mark.skipif(
+    SANITIZED or not shutil.which("clang"), reason="this needs clang, and no sanitizer of GCC's"
+)
+each_compiler = pytest.mark.parametrize("cc", ["gcc", pytest.param("clang", marks=needs_clang)])
 
 # Shared memory and loopback only, on more ranks than cores, and as root in a container.
 MPI_ENVIRONMENT = {
@@ -194,3 +201,8 @@ class Runner:
 
 def listing(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def line_with(path, text):
+    (number,) = [i for i, line in enumerate(path.read_text().splitlines(), 1) if text in line]
+    return number

@@ -95,7 +95,7 @@ def test_waiting_and_efficiency(run):
     result = report(run)
     assert (result["messages"], result["bytes"]) == (2, 40)
     assert result["traffic"][0] == {"from": 2, "to": 0, "messages": 1, "bytes": 30}
-    assert result["wait_seconds"] == {"late_sender": 0.4, "collective": 0.33}
+    assert result["wait_seconds"] == {"late_sender": 0.4, "collective": 0.33, "openmp_barrier": 0}
     assert [(w["path"], w["caused_by"], w["seconds"]) for w in result["waits"]] == [
         *(("halo > MPI_Waitall", 2, 0.4), ("MPI_Barrier", 1, 0.25)),
         *(("MPI_Bcast", 0, 0.05), ("MPI_Reduce", 2, 0.03)),
@@ -108,7 +108,11 @@ def test_waiting_and_efficiency(run):
             "parallel": sum(useful) / 3000,
         }
     )
-    assert report(run, "--ranks", "1-2")["wait_seconds"] == {"late_sender": 0, "collective": 0.2}
+    assert report(run, "--ranks", "1-2")["wait_seconds"] == {
+        "late_sender": 0,
+        "collective": 0.2,
+        "openmp_barrier": 0,
+    }
 
 
 @needs_mpi

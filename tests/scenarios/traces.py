@@ -58,6 +58,7 @@ class Timeline:
         self.sample = None
         self.totals = {}
         self.off = False
+        self.constructs = []
 
     def add(self, event):
         assert not self.events or event.time >= self.events[-1].time, "time runs backwards"
@@ -82,7 +83,16 @@ class Timeline:
         else:
             if kind.startswith(("Mpi", "NonBlocking", "Rma", "Io")):
                 assert self.stack[-1].region.paradigm == otf2.Paradigm.MPI
+            self.follow_threads(kind, event)
             self.stack[-1].events.append(event)
+
+    def follow_threads(self, kind, event):
+        team = getattr(event, "thread_team", None)
+        if kind in ("ThreadFork", "ThreadTeamBegin"):
+            assert team is None or self.location in team.group.members
+            self.constructs.append(team)
+        elif kind in ("ThreadJoin", "ThreadTeamEnd"):
+            assert self.constructs.pop() is team, "forks and teams are not nested"
 
     def take_sample(self, event):
         assert not self.off, "a region begins or ends while recording is off"
@@ -152,6 +162,7 @@ class Trace:
         if not partial:
             self.messages = self.match_messages()
             self.check_collectives()
+            self.check_threads()
         if "TRACE_CHECKER" in os.environ:
             options = ["--partial"] if partial else []
             subprocess.run([os.environ["TRACE_CHECKER"], *options, self.anchor], check=True)
@@ -159,6 +170,7 @@ class Trace:
     def check_timelines(self):
         for location, line in self.timelines.items():
             assert line.stack == [line.root] and not line.off, "a region is never left"
+            assert not line.constructs, "a fork or team never ends"
             assert len(line.events) == location.number_of_events
             for event in line.events[:1] + line.events[-1:]:
                 assert 0 <= event.time - self.clock.global_offset <= self.clock.trace_length
@@ -208,6 +220,16 @@ class Trace:
         for comm, by_rank in calls.items():
             members = [by_rank[rank_of(member)] for member in comm.group.members]
             assert all(member == members[0] for member in members), "members disagree"
+
+    def check_threads(self):
+        begun = Counter((e.thread_team, loc) for loc, e in self.of_kind("ThreadTeamBegin"))
+        for (team, _), count in begun.items():
+            assert all(begun[team, member] == count for member in team.group.members)
+        acquired, released = (
+            Counter((loc, e.lock_id, e.acquisition_order) for loc, e in self.of_kind(kind))
+            for kind in ("ThreadAcquireLock", "ThreadReleaseLock")
+        )
+        assert acquired == released
 
     def of_kind(self, *kinds):
         return [(location, event) for location, event in self.events if kind_of(event) in kinds]

@@ -88,7 +88,8 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
         *PUSH(&analysis->by_node.touched, uint32_t) = frame->mark;
     node->touched = true;
     struct statistic *row = table_row(analysis, &analysis->by_node, frame->mark);
-    row[CALLS].running += !frame->resumed;
+    row[CALLS].running += frame->throttled_calls ? (double)frame->throttled_calls : !frame->resumed;
+    analysis->throttled_calls[frame->region] += frame->throttled_calls;
     row[INCLUSIVE].running += (double)(int64_t)(end - frame->start);
     for (uint32_t counter = 0; counter < trace_count_counters(walk->trace); counter++)
         row[inclusive_of(counter)].running += walk_counted(walk, counter);
@@ -205,6 +206,20 @@ static void end_location(struct pass *pass, const struct walk *walk, bool is_mai
     }
 }
 
+/* Tasks that a thread runs inside a barrier are its children, so they do not count as lost. */
+static void note_barriers(struct analysis *analysis)
+{
+    for (uint32_t node = 0; node < analysis_node_count(analysis); node++) {
+        double ticks = table_row(analysis, &analysis->by_node, node)[EXCLUSIVE].total;
+        if (ticks > 0 &&
+            trace_regions(analysis->trace)[node_at(analysis, node)->region].is_openmp_barrier) {
+            *PUSH(&analysis->communication.waits, struct wait) =
+                (struct wait){WAIT_OPENMP_BARRIER, node, NONE, (uint64_t)ticks};
+            analysis->communication.wait_ticks[WAIT_OPENMP_BARRIER] += (uint64_t)ticks;
+        }
+    }
+}
+
 static void conclude(struct analysis *analysis)
 {
     struct table *tables[] = {&analysis->by_node, &analysis->by_region};
@@ -222,6 +237,7 @@ static void conclude(struct analysis *analysis)
     efficiency->parallel = efficiency->load_balance * efficiency->communication;
     if (analysis->start > analysis->end)
         analysis->start = analysis->end = analysis->trace->start;
+    note_barriers(analysis);
     communication_conclude(&analysis->communication, analysis->trace, analysis->selection);
 }
 
@@ -233,6 +249,7 @@ void analysis_run(struct analysis *analysis)
     analysis->start = analysis->shortest_visit = UINT64_MAX;
     analysis->readings = allocate(trace_count_counters(trace), sizeof *analysis->readings);
     analysis->locations = allocate(trace_count_locations(trace), sizeof *analysis->locations);
+    analysis->throttled_calls = allocate(region_count, sizeof *analysis->throttled_calls);
     must_have(buffer_extend(&analysis->by_region.statistics,
                             region_count * analysis->width * sizeof(struct statistic)));
     uint32_t *rank_of_region = allocate(region_count, sizeof *rank_of_region);

@@ -63,6 +63,7 @@ struct analysis {
     struct table by_node, by_region;
     struct reading *readings; /* for each counter that does not accumulate */
     struct location_summary *locations;
+    uint64_t *throttled_calls; /* for each region; they are among its calls too */
     struct communication communication;
     struct efficiency efficiency;
     uint64_t start, end; /* of the selected events */

@@ -11,13 +11,14 @@
 enum wait_kind {
     WAIT_LATE_SENDER,
     WAIT_COLLECTIVE,
+    WAIT_OPENMP_BARRIER,
     WAIT_KIND_COUNT
 };
 
 struct wait {
     enum wait_kind kind;
     uint32_t node;
-    uint32_t culprit;
+    uint32_t culprit; /* a rank, or NONE */
     uint64_t ticks;
 };
 

@@ -112,7 +112,7 @@ static void read_anchor(struct trace *trace)
 struct trace *trace_open(const char *path)
 {
     struct trace *trace = allocate(1, sizeof *trace);
-    trace->resumed_attribute = NONE;
+    trace->resumed_attribute = trace->calls_attribute = NONE;
     find_anchor(trace->anchor, path);
     path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),
                 trace->anchor);

@@ -14,6 +14,7 @@
 struct region {
     const char *name;
     bool is_mpi;
+    bool is_openmp_barrier;
 };
 
 struct trace_counter {
@@ -50,7 +51,8 @@ struct trace {
     /* From the archive's ids. Each value is an index plus one, or a pointer. */
     struct map strings, region_ids, member_ids, classes, groups, comms, process_ids, location_ids;
     struct map region_names, counter_names;
-    uint32_t resumed_attribute;
+    struct map functions; /* papitrace defines one when it first runs, even if it is left out */
+    uint32_t resumed_attribute, calls_attribute;
     struct map locations_of_paradigm;
 };
 
@@ -71,6 +73,11 @@ void trace_require_whole(const char *path);
 
 /* The process that a rank of a communicator names, or NONE. */
 uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own);
+
+static inline uint64_t trace_function_key(const char *name, const char *file)
+{
+    return hash_mix(hash_text(name), hash_text(file) + 1);
+}
 
 #define TRACE_ITEMS(name, type)                                                                    \
     static inline const struct type *trace_##name(const struct trace *trace)                       \

@@ -45,10 +45,15 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         /* Some writers give MPI's calls no paradigm of their own. */
         bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
                       (text_starts_with(text, "MPI_") && !strstr(trace->creator, "papitrace"));
-        *PUSH(&trace->regions, struct region) = (struct region){text, is_mpi};
+        bool is_barrier =
+            role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+        *PUSH(&trace->regions, struct region) =
+            (struct region){text, is_mpi, is_barrier && paradigm == OTF2_PARADIGM_OPENMP};
         remember(&trace->region_names, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_names, key));
+    if (paradigm == OTF2_PARADIGM_COMPILER)
+        remember(&trace->functions, trace_function_key(text, string_of(trace, file)), 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -150,6 +155,8 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
     struct trace *trace = data;
     if (strcmp(string_of(trace, name), "papitrace::resumed") == 0)
         trace->resumed_attribute = self;
+    if (strcmp(string_of(trace, name), "papitrace::calls") == 0)
+        trace->calls_attribute = self;
     return OTF2_CALLBACK_SUCCESS;
 }
 // NOLINTEND(misc-unused-parameters)

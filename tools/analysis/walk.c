@@ -58,6 +58,10 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
     if (walk->trace->resumed_attribute != NONE && attributes)
         frame->resumed =
             OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->resumed_attribute);
+    if (walk->trace->calls_attribute != NONE && attributes &&
+        OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->calls_attribute))
+        OTF2_AttributeList_GetUint64(attributes, walk->trace->calls_attribute,
+                                     &frame->throttled_calls);
     if (walk->enter)
         walk->enter(walk, frame);
     return OTF2_CALLBACK_SUCCESS;

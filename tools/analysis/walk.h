@@ -11,7 +11,8 @@ struct frame {
     uint64_t entered; /* the real time */
     uint64_t start;   /* cut to the selection */
     uint64_t child_ticks;
-    bool resumed; /* it continues an earlier visit */
+    uint64_t throttled_calls; /* that it stands for, or 0 */
+    bool resumed;             /* it continues an earlier visit */
 };
 
 enum transfer_kind {

@@ -63,6 +63,7 @@ static void put_profile(const struct report *report, struct json *json)
         json_open(json, NULL, '{');
         put_row(report, json, trace_regions(analysis->trace)[region].name,
                 table_row(analysis, &analysis->by_region, region));
+        json_number(json, "throttled_calls", (double)analysis->throttled_calls[region]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -106,7 +107,7 @@ static void put_communication(const struct report *report, struct json *json)
 
     json_open(json, "wait_seconds", '{');
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
-        json_number(json, wait_kind_names[kind],
+        json_number(json, wait_words[kind].key,
                     trace_seconds(analysis->trace, (double)communication->wait_ticks[kind]));
     json_close(json, '}');
     json_open(json, "waits", '[');
@@ -117,9 +118,9 @@ static void put_communication(const struct report *report, struct json *json)
         buffer_clear(&path);
         analysis_path(analysis, wait->node, " > ", &path);
         json_open(json, NULL, '{');
-        json_text(json, "kind", wait_kind_names[wait->kind]);
+        json_text(json, "kind", wait_words[wait->kind].key);
         json_text(json, "path", (char *)path.data);
-        json_number(json, "caused_by", wait->culprit);
+        json_number(json, "caused_by", wait->culprit == NONE ? NAN : (double)wait->culprit);
         json_number(json, "seconds", trace_seconds(analysis->trace, (double)wait->ticks));
         json_close(json, '}');
     }
@@ -171,7 +172,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
 }
 
 /* An apostrophe keeps a spreadsheet from taking a name for a formula. */
-static void put_cell(const char *text, const char *suffix)
+void print_csv_cell(const char *text, const char *suffix)
 {
     char *safe = safe_for_terminal(text);
     bool formula = safe[strspn(safe, " ")] && strchr("=+-@", safe[strspn(safe, " ")]);
@@ -202,7 +203,7 @@ void report_as_csv(const struct report *report)
             &trace_counters(trace)[(quantity - FIRST_COUNTER) / 2];
         if (counter->accumulates) {
             putchar(',');
-            put_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
+            print_csv_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
         }
     }
     for (size_t i = 0; i < BUFFER_COUNT(&report->ratios, struct ratio); i++)
@@ -215,7 +216,7 @@ void report_as_csv(const struct report *report)
         const double times[] = {row[INCLUSIVE].total, row[EXCLUSIVE].total, row[EXCLUSIVE].minimum,
                                 row[EXCLUSIVE].total / analysis->selection->rank_count,
                                 row[EXCLUSIVE].maximum};
-        put_cell(trace_regions(trace)[region].name, "");
+        print_csv_cell(trace_regions(trace)[region].name, "");
         put_value(row[CALLS].total);
         for (size_t i = 0; i < COUNT_OF(times); i++)
             put_value(trace_seconds(trace, times[i]));

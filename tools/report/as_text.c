@@ -206,8 +206,8 @@ static void print_communication(const struct report *report)
         buffer_clear(&path);
         analysis_path(report->analysis, wait->node, " > ", &path);
         print_time(report, (double)wait->ticks);
-        printf("%13s%10u", wait->kind == WAIT_LATE_SENDER ? "late sender" : "collective",
-               wait->culprit);
+        printf("%13s", wait_words[wait->kind].label);
+        wait->culprit == NONE ? printf("%10s", "-") : printf("%10u", wait->culprit);
         print_name((char *)path.data, 0);
     }
     print_rest(waits - MIN_OF(waits, report->top), "causes");

@@ -13,10 +13,14 @@
 #define TINY_SECONDS 5e-6
 
 enum {
-    TINY_CALLS = 10000
+    TINY_CALLS = 10000,
+    THROTTLED_NAMED_MAX = 10
 };
 
-const char *const wait_kind_names[WAIT_KIND_COUNT] = {"late_sender", "collective"};
+const struct wait_words wait_words[WAIT_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = {"late_sender", "late sender", "for late senders"},
+    [WAIT_COLLECTIVE] = {"collective", "collective", "in collectives"},
+    [WAIT_OPENMP_BARRIER] = {"openmp_barrier", "OMP barrier", "in OpenMP barriers"}};
 
 PRINTF_LIKE(2) static void add(struct findings_text *findings, const char *format, ...)
 {
@@ -58,6 +62,7 @@ static void find_imbalance(const struct analysis *analysis, struct findings_text
         uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
         const struct statistic *time = &table_row(analysis, &analysis->by_region, id)[EXCLUSIVE];
         if (!trace_regions(analysis->trace)[id].is_mpi &&
+            !trace_regions(analysis->trace)[id].is_openmp_barrier &&
             time->maximum - time->total / ranks > worst_excess) {
             worst_excess = time->maximum - time->total / ranks;
             worst = time;
@@ -83,10 +88,12 @@ static void find_waits(const struct analysis *analysis, struct findings_text *fi
         longest++;
     struct buffer path = {0};
     analysis_path(analysis, longest->node, " > ", &path);
-    add(findings, "%s is lost waiting %s; the largest part, %s, for rank %u in %.300s.",
-        duration(analysis, lost).text,
-        kind == WAIT_LATE_SENDER ? "for late senders" : "in collectives",
-        duration(analysis, (double)longest->ticks).text, longest->culprit, (char *)path.data);
+    char culprit[32] = "";
+    if (longest->culprit != NONE)
+        text_format(culprit, sizeof culprit, "for rank %u ", longest->culprit);
+    add(findings, "%s is lost waiting %s; the largest part, %s, %sin %.300s.",
+        duration(analysis, lost).text, wait_words[kind].phrase,
+        duration(analysis, (double)longest->ticks).text, culprit, (char *)path.data);
     buffer_release(&path);
 }
 
@@ -131,11 +138,12 @@ static void find_tiny_regions(const struct analysis *analysis, struct findings_t
     for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
         uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
         const struct statistic *row = table_row(analysis, &analysis->by_region, id);
+        double visits = row[CALLS].total - (double)analysis->throttled_calls[id];
         if (trace_regions(analysis->trace)[id].is_mpi ||
-            row[CALLS].total < MAX_OF(TINY_CALLS, (double)analysis->visits / 100) ||
-            trace_seconds(analysis->trace, row[INCLUSIVE].total) > TINY_SECONDS * row[CALLS].total)
+            visits < MAX_OF(TINY_CALLS, (double)analysis->visits / 100) ||
+            trace_seconds(analysis->trace, row[INCLUSIVE].total) > TINY_SECONDS * visits)
             continue;
-        calls += row[CALLS].total;
+        calls += visits;
         append_as_glob(findings->exclude, sizeof findings->exclude,
                        trace_regions(analysis->trace)[id].name);
     }
@@ -144,6 +152,29 @@ static void find_tiny_regions(const struct analysis *analysis, struct findings_t
             "Tiny regions make up %.0f%% of all visits. Leave them out with: export "
             "PAPITRACE_EXCLUDE='%s'",
             100 * calls / (double)analysis->visits, findings->exclude);
+}
+
+static void find_throttled(const struct analysis *analysis, struct findings_text *findings)
+{
+    struct buffer regions = analysis_regions_by(analysis, CALLS);
+    char names[THROTTLED_NAMED_MAX * 160] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(&regions, uint32_t)[i];
+        if (analysis->throttled_calls[id] > 0 && count++ < THROTTLED_NAMED_MAX)
+            text_append(names, sizeof names, "%s%.120s (%llu calls)", count > 1 ? ", " : "",
+                        trace_regions(analysis->trace)[id].name,
+                        (unsigned long long)analysis->throttled_calls[id]);
+    }
+    if (count > THROTTLED_NAMED_MAX)
+        text_append(names, sizeof names, ", and %zu more that --format json lists",
+                    count - THROTTLED_NAMED_MAX);
+    if (count > 0)
+        add(findings,
+            "These calls were throttled, so they are counted but their time stays with their "
+            "callers: %s.",
+            names);
+    buffer_release(&regions);
 }
 
 struct findings_text findings_of(const struct analysis *analysis)
@@ -162,12 +193,14 @@ struct findings_text findings_of(const struct analysis *analysis)
     }
     find_waits(analysis, &findings, WAIT_COLLECTIVE);
     find_waits(analysis, &findings, WAIT_LATE_SENDER);
+    find_waits(analysis, &findings, WAIT_OPENMP_BARRIER);
     if (analysis->communication.unmatched > 0)
         add(&findings,
             "%llu sends or receives have no partner in the trace, so waiting times may be off.",
             (unsigned long long)analysis->communication.unmatched);
     estimate_overhead(analysis, &findings);
     find_tiny_regions(analysis, &findings, &regions);
+    find_throttled(analysis, &findings);
     for (size_t i = 0; i < BUFFER_COUNT(&analysis->trace->notices, char *); i++)
         add(&findings, "The tracer noted: %s.", BUFFER_ITEMS(&analysis->trace->notices, char *)[i]);
     buffer_release(&regions);

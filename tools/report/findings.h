@@ -23,6 +23,8 @@ struct buffer ratios_of(const struct trace *trace);
 /* Of the exclusive counts in a row; NAN where nothing was counted. */
 double ratio_value(const struct ratio *ratio, const struct statistic *row);
 
-extern const char *const wait_kind_names[WAIT_KIND_COUNT];
+extern const struct wait_words {
+    const char *key, *label, *phrase;
+} wait_words[WAIT_KIND_COUNT];
 
 #endif

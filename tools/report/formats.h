@@ -4,6 +4,12 @@
 #include "../json.h"
 #include "findings.h"
 
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_CSV
+};
+
 struct report {
     const struct analysis *analysis;
     struct findings_text findings;
@@ -19,5 +25,8 @@ struct report report_of(const struct analysis *analysis, size_t quantity, size_t
 void report_as_text(const struct report *report);
 void report_as_csv(const struct report *report);
 void report_as_json(const struct report *report, struct json *json, const char *key);
+
+/* Quotes the text, and `suffix` with it. */
+void print_csv_cell(const char *text, const char *suffix);
 
 #endif

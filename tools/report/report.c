@@ -1,5 +1,5 @@
 /* papitrace report: where the time went, and why. */
-#include "formats.h"
+#include "coverage.h"
 
 #include "../command.h"
 #include "base/files.h"
@@ -43,32 +43,38 @@ static int run(int argc, char **argv)
     static const struct option options[] = {{"sort", required_argument, NULL, 's'},
                                             {"top", required_argument, NULL, 't'},
                                             {"format", required_argument, NULL, 'f'},
+                                            {"coverage", required_argument, NULL, 'c'},
                                             SELECTION_OPTIONS,
                                             {0}};
     struct selection selection = {0};
     const char *sort = "exclusive";
-    size_t format = 0;
+    const char *binary = NULL;
+    enum report_format format = REPORT_TEXT;
     uint32_t top = 0;
     for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
         selection_take_option(&selection, option, optarg);
         if (option == 's')
             sort = optarg;
+        if (option == 'c')
+            binary = optarg;
         if (option == 'f')
-            format = choose_word("--format", optarg, "text, json, csv");
+            format = (enum report_format)choose_word("--format", optarg, "text, json, csv");
         if (option == 't' && (!name_number(optarg, "", &top) || top == 0))
             usage_error("--top takes a positive number, not \"%s\"", optarg);
     }
     struct analysis analysis = {.trace = trace_open(only_operand(argc, argv)),
                                 .selection = &selection};
+    if (binary)
+        return report_coverage(analysis.trace, binary, format);
     selection_resolve(&selection, analysis.trace);
     size_t quantity = quantity_named(analysis.trace, sort);
     analysis_run(&analysis);
 
-    size_t usual_top = format == 0 ? TEXT_ROWS : SIZE_MAX;
+    size_t usual_top = format == REPORT_TEXT ? TEXT_ROWS : SIZE_MAX;
     struct report report = report_of(&analysis, quantity, top ? top : usual_top);
-    if (format == 0)
+    if (format == REPORT_TEXT)
         report_as_text(&report);
-    else if (format == 1)
+    else if (format == REPORT_JSON)
         report_as_json(&report, &(struct json){.out = stdout}, NULL);
     else
         report_as_csv(&report);
@@ -84,5 +90,7 @@ const struct command report_command = {
         "or an anchor file, from any OTF2 writer.\n\n"
         "      --sort KEY       exclusive (the default), inclusive, calls, name, or a counter\n"
         "      --top N          rows in each list; 15 in text, and otherwise all\n"
-        "      --format FORMAT  text, json, or csv for the profile alone\n" SELECTION_HELP,
+        "      --format FORMAT  text, json, or csv for the profile alone\n"
+        "      --coverage FILE  instead, list the instrumented functions of a binary that never "
+        "ran\n" SELECTION_HELP,
     .run = run};

@@ -1,0 +1,195 @@
+/* The hooks that -finstrument-functions calls.
+ *
+ * A longjmp skips the exit hooks, and under Clang so does an exception. So each open call remembers
+ * its position on the stack, and is ended as soon as a hook runs at or above that. */
+#include "base/guard.h"
+#include "functions/known.h"
+#include "record/record.h"
+#include "record/throttle.h"
+
+#include <errno.h>
+#include <signal.h>
+
+struct open_call {
+    struct hook_call hook;
+    uintptr_t position; /* of its return address if that is known, else lower */
+    uint64_t entered;
+    uint32_t region;
+    bool is_throttled;
+};
+
+static ALWAYS_INLINE struct open_call *innermost(const struct recorder *recorder)
+{
+    return (struct open_call *)(recorder->calls.data + recorder->calls.size) - 1;
+}
+
+/* The first entry lies above every stack, and is never ended. */
+static NOINLINE bool make_room(struct buffer *calls)
+{
+    int saved_errno = errno;
+    if (calls->size == 0)
+        buffer_append(calls, &(struct open_call){.position = UINTPTR_MAX},
+                      sizeof(struct open_call));
+    bool grown = BUFFER_PUSH(calls, struct open_call);
+    calls->size -= grown ? sizeof(struct open_call) : 0;
+    errno = saved_errno;
+    return grown;
+}
+
+static ALWAYS_INLINE void end_innermost(struct recorder *recorder)
+{
+    const struct open_call *call = innermost(recorder);
+    recorder->calls.size -= sizeof *call;
+    if (call->is_throttled)
+        return;
+    if (unlikely(*recorder->top != call->region)) {
+        record_leave_held(recorder, call->region);
+        return;
+    }
+    record_write_leave(recorder, call->region);
+    throttle_note_visit(recorder, call->region, recorder->stream.last_tick - call->entered);
+}
+
+static NOINLINE void end_down_to(struct recorder *recorder, const struct open_call *survivor)
+{
+    while (innermost(recorder) > survivor)
+        end_innermost(recorder);
+}
+
+static bool is_on_signal_stack(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
+}
+
+/* Ends the calls that a new one at `position` shows to be over, and returns its final position. */
+static NOINLINE uintptr_t settle(struct recorder *recorder, struct hook_call hook,
+                                 uintptr_t position, bool is_real)
+{
+    const struct open_call *top = innermost(recorder);
+    const struct open_call *parent = top;
+    while (parent->position < position + is_real)
+        parent--;
+
+    /* What was inlined into the frame that a jump came back to has most likely been left too. */
+    while (parent < top && parent->position != UINTPTR_MAX &&
+           parent->position == parent[-1].position)
+        parent--;
+
+    /* Otherwise only meeting the same site again shows that an inlined call has been left. */
+    for (const struct open_call *call = parent;
+         !is_real && call->hook.caller == hook.caller && call->position == parent->position;
+         call--) {
+        if (call->hook.site == hook.site && call->hook.stack == hook.stack) {
+            parent = call - 1;
+            break;
+        }
+    }
+    if (parent < top && is_on_signal_stack())
+        return top->position - 1;
+    end_down_to(recorder, parent);
+    bool is_inlined =
+        !is_real && parent->hook.caller == hook.caller && parent->hook.function != hook.function;
+    return is_inlined ? parent->position : position;
+}
+
+static ALWAYS_INLINE void begin_call(struct recorder *recorder, struct hook_call hook,
+                                     union known_function known)
+{
+    struct buffer *calls = &recorder->calls;
+    struct usage *usage = throttle_usage(recorder, known.region);
+    if (unlikely(!usage) ||
+        (unlikely(calls->capacity - calls->size < sizeof(struct open_call)) && !make_room(calls)))
+        return;
+
+    /* A frame that is aligned at run time has its return address in varying places. */
+    uintptr_t slot = hook.stack + known.return_slot * sizeof(uintptr_t);
+    bool is_real = is_real_call(known, &hook);
+    uintptr_t position = is_real && holds_return_address(slot, hook.caller) ? slot : hook.stack;
+    if (unlikely(!is_real || position >= innermost(recorder)->position))
+        position = settle(recorder, hook, position, is_real);
+
+    calls->size += sizeof(struct open_call);
+    struct open_call *call = innermost(recorder);
+    *call = (struct open_call){hook, position, 0, known.region, usage->throttled};
+    if (usage->throttled)
+        throttle_count(recorder, usage, known.region);
+    else
+        record_enter_held(recorder, known.region);
+    call->entered = recorder->stream.last_tick;
+}
+
+static ALWAYS_INLINE bool is_left_out(union known_function known)
+{
+    return known.is_known && region_states[known.region] != REGION_RECORDED;
+}
+
+/* The library's own work may call the program's functions, such as its malloc. */
+static ALWAYS_INLINE bool is_ready(void)
+{
+    return likely(recorder_is_current()) ||
+           (session.state <= SESSION_RUNNING && !guard_active() && recorder_refresh() == 0);
+}
+
+static NOINLINE void enter(uintptr_t function, uintptr_t caller, uintptr_t site, uintptr_t stack,
+                           union known_function known)
+{
+    struct hook_call hook = {function, caller, site, stack};
+    if (!is_ready())
+        return;
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    if (unlikely(has_more_to_learn(known, &hook)) && !guard_active())
+        known = known_function_learn(hook);
+    if (likely(region_states[known.region] == REGION_RECORDED))
+        begin_call(recorder, hook, known);
+    recorder_release(recorder);
+}
+
+/* Of a recursive function's open calls, those beneath the stack pointer were jumped out of. */
+static NOINLINE void end_call_further_out(struct recorder *recorder, uintptr_t function,
+                                          uintptr_t stack)
+{
+    const struct open_call *found = NULL;
+    for (const struct open_call *call = innermost(recorder); call->position != UINTPTR_MAX;
+         call--) {
+        if (call->hook.function == function && (!found || call->position >= stack))
+            found = call;
+        if (found && call->position >= stack)
+            break;
+    }
+    if (found)
+        end_down_to(recorder, found - 1);
+}
+
+static NOINLINE void leave(uintptr_t function, uintptr_t stack)
+{
+    if (!is_ready() || unlikely(this_recorder->calls.size == 0))
+        return;
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    const struct open_call *call = innermost(recorder);
+    if (likely(call->hook.function == function && call->position >= stack))
+        end_innermost(recorder);
+    else
+        end_call_further_out(recorder, function, stack);
+    recorder_release(recorder);
+}
+
+// NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
+EXPORTED void __cyg_profile_func_enter(void *function, void *caller)
+{
+    union known_function known = known_function_at((uintptr_t)function);
+    if (!is_left_out(known))
+        enter((uintptr_t)function, (uintptr_t)caller, (uintptr_t)__builtin_return_address(0),
+              (uintptr_t)__builtin_dwarf_cfa(), known);
+}
+
+/* As a tail call it runs once the function's frame is gone, so the stack pointer says nothing. */
+EXPORTED void __cyg_profile_func_exit(void *function, void *caller)
+{
+    if (!is_left_out(known_function_at((uintptr_t)function)))
+        leave((uintptr_t)function,
+              __builtin_return_address(0) == caller ? 0 : (uintptr_t)__builtin_dwarf_cfa());
+}
+// NOLINTEND(*-reserved-identifier,cert-dcl*)

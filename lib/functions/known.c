@@ -1,0 +1,57 @@
+#include "functions/known.h"
+
+#include "base/guard.h"
+#include "record/regions.h"
+#include "symbols/modules.h"
+
+struct address_map known_functions;
+
+_Static_assert(REGION_ID_MAX < 1 << 21, "a region's id fits union known_function");
+
+/* Clang also instruments the bodies that it moves out of OpenMP constructs. */
+static union known_function define(uintptr_t address)
+{
+    struct module *module = module_at(address, &known_functions);
+    struct code_place place = binary_function_at(&module->binary, address - module->bias);
+    struct region_description description = {.paradigm = PARADIGM_FUNCTION,
+                                             .role = ROLE_FUNCTION,
+                                             .name = place.function,
+                                             .file = place.file,
+                                             .line = place.line,
+                                             .symbol =
+                                                 place.symbol ? place.symbol : place.function};
+    const struct region *region = NULL;
+    if (!place.is_outlined)
+        region_define_locked(&description, &region);
+
+    union known_function known = {0};
+    known.is_known = true;
+    known.region = (region ? region->id : 0) & REGION_ID_MAX;
+    known.size = MIN_OF(place.size, (uint64_t)ENTRY_OFFSET_MAX) & ENTRY_OFFSET_MAX;
+    return known;
+}
+
+/* The function has called the hook, so its return address must be somewhere in its frame. */
+static uint64_t find_return_slot(struct hook_call call)
+{
+    for (uint64_t slot = 0; slot <= RETURN_SLOT_MAX; slot++)
+        if (holds_return_address(call.stack + slot * sizeof(uintptr_t), call.caller))
+            return slot;
+    return 0;
+}
+
+union known_function known_function_learn(struct hook_call call)
+{
+    struct guard guard;
+    guard_enter_locked(&guard);
+    union known_function known = known_function_at(call.function);
+    if (!known.is_known)
+        known = define(call.function);
+    if (has_more_to_learn(known, &call)) {
+        known.entry = (call.site - call.function) & ENTRY_OFFSET_MAX;
+        known.return_slot = find_return_slot(call) & RETURN_SLOT_MAX;
+    }
+    address_map_put(&known_functions, call.function, known.bits);
+    guard_leave(&guard);
+    return known;
+}

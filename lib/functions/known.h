@@ -1,0 +1,61 @@
+/* What is known about each instrumented function that has been called, by its address. */
+#ifndef PAPITRACE_FUNCTIONS_KNOWN_H
+#define PAPITRACE_FUNCTIONS_KNOWN_H
+
+#include "base/address_map.h"
+
+enum {
+    ENTRY_OFFSET_MAX = (1 << 12) - 1,
+    RETURN_SLOT_MAX = (1 << 13) - 1
+};
+
+/* The compiler also calls the hooks for a function that it has inlined. `entry` tells a real call
+ * from those: it is where in the function's own code the enter hook returns to. */
+union known_function {
+    uint64_t bits; /* 0 for a function that is not known yet */
+    struct {
+        uint64_t region : 21; /* 0 if it has none */
+        uint64_t is_known : 1;
+        uint64_t size : 12;        /* up to ENTRY_OFFSET_MAX, or 0 if unknown */
+        uint64_t entry : 12;       /* 0 until a real call has been seen */
+        uint64_t return_slot : 13; /* words from the stack pointer to the return address */
+    };
+};
+
+/* What a hook can see. */
+struct hook_call {
+    uintptr_t function;
+    uintptr_t caller; /* the return address of the frame that it runs in */
+    uintptr_t site;   /* the hook's own return address */
+    uintptr_t stack;  /* the stack pointer there */
+};
+
+extern HIDDEN struct address_map known_functions;
+
+static ALWAYS_INLINE union known_function known_function_at(uintptr_t address)
+{
+    return (union known_function){address_map_get(&known_functions, address)};
+}
+
+static ALWAYS_INLINE bool is_real_call(union known_function known, const struct hook_call *call)
+{
+    return call->site - call->function == known.entry;
+}
+
+static ALWAYS_INLINE bool has_more_to_learn(union known_function known,
+                                            const struct hook_call *call)
+{
+    return !known.is_known || (!known.entry && call->site - call->function < known.size);
+}
+
+/* Pointer authentication keeps a signature in the top bits of a stored return address. */
+__attribute__((no_sanitize_address, no_sanitize_thread)) static inline bool
+holds_return_address(uintptr_t slot, uintptr_t address)
+{
+    return (uint64_t)(*(const uintptr_t *)slot ^ address) << 16 == 0;
+}
+
+/* Defines the function's region, and measures its frame. */
+union known_function known_function_learn(struct hook_call call);
+
+#endif

@@ -1,0 +1,22 @@
+/* Rules in the format of Score-P's filter files, which doc/functions.md describes. */
+#ifndef PAPITRACE_RECORD_FILTER_FILE_H
+#define PAPITRACE_RECORD_FILTER_FILE_H
+
+#include "base/buffer.h"
+
+struct filter_file {
+    struct buffer text; /* the patterns point into it */
+    struct buffer rules;
+};
+
+/* Replaces the rules. Each mistake draws a notice, and costs only the word that is wrong. */
+void filter_file_load(struct filter_file *filter, const char *path);
+
+/* The same, for text that is already in the filter. `path` is only for the notices. */
+void filter_file_parse(struct filter_file *filter, const char *path);
+
+/* `symbol` and `file` may be NULL. */
+bool filter_file_excludes(const struct filter_file *filter, const char *name, const char *symbol,
+                          const char *file);
+
+#endif

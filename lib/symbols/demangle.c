@@ -1,0 +1,74 @@
+#include "symbols/demangle.h"
+
+#include "base/notice.h"
+#include "base/private_libraries.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* The host's own demangler would call the host's malloc, which a signal may have interrupted. */
+static bool demangle_cxx(char *name, size_t size)
+{
+    static char *(*convert)(const char *, char *, size_t *, int *);
+    static void (*release)(void *);
+    static bool tried;
+    if (!tried) {
+        void *library = private_library_load(NULL, "libstdc++.so.6");
+        convert = library ? (__typeof__(convert))dlsym(library, "__cxa_demangle") : NULL;
+        release = library ? (__typeof__(release))dlsym(library, "free") : NULL;
+        if (!convert)
+            remark("C++ names stay mangled: %s. Install libstdc++6", dlerror());
+    }
+    tried = true;
+
+    private_libraries_prepare_thread();
+    char *readable = convert && release ? convert(name, NULL, NULL, &(int){0}) : NULL;
+    if (readable) {
+        text_format(name, size, "%s", readable);
+        release(readable);
+    }
+    return readable != NULL;
+}
+
+/* Fortran names are in lower case, so no name can be mistaken for the upper-case separators. */
+static bool demangle_fortran(char *name)
+{
+    static const struct {
+        const char *prefix, *separator, *suffix;
+    } schemes[] = {
+        {"__", "_MOD_", ""} /* GNU */, {"", "_mp_", "_"} /* Intel */, {"_QM", "P", ""} /* LLVM */};
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        size_t skipped = strlen(schemes[i].prefix);
+        char *middle = strncmp(name, schemes[i].prefix, skipped) == 0
+                           ? strstr(name + skipped, schemes[i].separator)
+                           : NULL;
+        if (!middle || middle == name + skipped)
+            continue;
+        const char *procedure = middle + strlen(schemes[i].separator);
+        size_t length = strlen(procedure);
+        size_t dropped = strlen(schemes[i].suffix);
+        if (length <= dropped || strcmp(procedure + length - dropped, schemes[i].suffix) != 0)
+            continue;
+        size_t module_length = (size_t)(middle - name) - skipped;
+        memmove(name, name + skipped, module_length);
+        memmove(name + module_length + 2, procedure, length - dropped);
+        name[module_length] = name[module_length + 1] = ':';
+        name[module_length + 2 + length - dropped] = '\0';
+        return true;
+    }
+    return false;
+}
+
+bool demangle(char *name, size_t size, const char *symbol)
+{
+    size_t length = symbol[0] ? 1 + strcspn(symbol + 1, ".@") : 0;
+    text_format(name, size, "%.*s", (int)MIN_OF(length, size), symbol);
+    return strncmp(name, "_Z", 2) == 0 ? demangle_cxx(name, size) : demangle_fortran(name);
+}
+
+bool symbol_is_outlined(const char *symbol)
+{
+    return strstr(symbol, ".omp") || strstr(symbol, "._omp_") ||
+           text_starts_with(symbol, "__omp_") || text_starts_with(symbol, ".red_");
+}

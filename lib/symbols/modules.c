@@ -1,0 +1,116 @@
+#include "symbols/modules.h"
+
+#include "base/files.h"
+#include "base/guard.h"
+#include "base/mappings.h"
+#include "base/notice.h"
+#include "base/pages.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROGRAM_LINK "/proc/self/exe"
+#define DELETED " (deleted)"
+
+static _Atomic(struct module *) modules;
+static struct module nowhere = {.binary.name = "unknown"};
+static struct address_map *caches[4];
+
+static void watch(struct address_map *cache)
+{
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(caches) && caches[i] && caches[i] != cache)
+        i++;
+    caches[i] = cache;
+}
+
+/* A file that was replaced since it was loaded would give wrong names. Only the program itself can
+ * still be read then. */
+static void open_binary(struct binary *binary, const char *mapped_path)
+{
+    static char path[PATH_MAX];
+    ssize_t length = readlink(PROGRAM_LINK, path, sizeof path - 1);
+    path[MAX_OF(length, 0)] = '\0';
+    bool is_program = strcmp(path, mapped_path) == 0;
+    path_format(path, "%s", mapped_path[0] ? mapped_path : nowhere.binary.name);
+    char *mark = strstr(path, DELETED);
+    if (mark && strcmp(mark, DELETED) == 0)
+        *mark = '\0';
+    if (!binary_open(binary, path, is_program ? PROGRAM_LINK : mapped_path))
+        notice_once("code in %.600s is named by its offset, as the file cannot be read (%s)", path,
+                    text_of_error(errno));
+}
+
+static struct module *add(uintptr_t address)
+{
+    struct buffer list;
+    struct mapping mapping;
+    struct module *module = mappings_read(&list) && mappings_find(&list, address, &mapping)
+                                ? pages_allocate(sizeof *module)
+                                : NULL;
+    if (module) {
+        *module = (struct module){modules, mapping.start, mapping.end, .inode = mapping.inode};
+        open_binary(&module->binary, mapping.path);
+        uint64_t offset = address - mapping.start + mapping.file_offset;
+        module->bias = address - elf_address_of(&module->binary.file, offset);
+        modules = module;
+    } else {
+        notice_once("some code is named by its address, as /proc/self/maps cannot be read");
+    }
+    buffer_release(&list);
+    return module ? module : &nowhere;
+}
+
+struct module *module_at(uintptr_t address, struct address_map *cache)
+{
+    watch(cache);
+    for (struct module *module = modules; module; module = module->next)
+        if (module->start <= address && address < module->end)
+            return module;
+    return add(address);
+}
+
+static void forget(struct module *module)
+{
+    for (size_t i = 0; i < COUNT_OF(caches) && caches[i]; i++)
+        address_map_forget(caches[i], module->start, module->end);
+    binary_close(&module->binary);
+    pages_release(module, sizeof *module);
+}
+
+static void forget_unloaded(void)
+{
+    struct buffer list;
+    if (mappings_read(&list)) {
+        struct module *kept = NULL;
+        for (struct module *module = modules, *next; module; module = next) {
+            struct mapping mapping;
+            next = module->next;
+            if (mappings_find(&list, module->start, &mapping) && mapping.inode == module->inode) {
+                module->next = kept;
+                kept = module;
+            } else {
+                forget(module);
+            }
+        }
+        modules = kept;
+    }
+    buffer_release(&list);
+}
+
+/* The next library to be loaded usually gets the same addresses, and must not get these names. */
+EXPORTED int dlclose(void *handle)
+{
+    int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    int result = real_dlclose ? real_dlclose(handle) : 0;
+    if (modules && !guard_active()) {
+        struct guard guard;
+        guard_enter_locked(&guard);
+        forget_unloaded();
+        guard_leave(&guard);
+    }
+    return result;
+}

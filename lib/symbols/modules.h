@@ -1,0 +1,20 @@
+/* The binaries that this process has loaded. Needs the library lock. */
+#ifndef PAPITRACE_SYMBOLS_MODULES_H
+#define PAPITRACE_SYMBOLS_MODULES_H
+
+#include "base/address_map.h"
+#include "symbols/binary.h"
+
+/* One mapping of code. */
+struct module {
+    struct module *next;
+    uintptr_t start, end;
+    uintptr_t bias; /* a run-time address minus its link-time address */
+    uint64_t inode;
+    struct binary binary;
+};
+
+/* Never NULL. What `cache` says about the module's addresses is forgotten when it is unloaded. */
+struct module *module_at(uintptr_t address, struct address_map *cache);
+
+#endif

@@ -1,0 +1,213 @@
+/* openmp CASE */
+#include <omp.h>
+#include <papitrace.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define APART __attribute__((noinline))
+
+static int sum;
+
+APART static void work(void)
+{
+    papitrace_region_begin("work");
+    papitrace_region_end("work");
+}
+
+APART static void constructs(void)
+{
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+#pragma omp parallel num_threads(3) /* the line of the parallel region */
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < 9; i++)
+            work();
+#pragma omp single
+        work();
+#pragma omp critical
+        sum++;
+#pragma omp barrier
+        omp_set_lock(&lock);
+        sum++;
+        omp_unset_lock(&lock);
+#pragma omp single nowait
+        work();
+    }
+    omp_set_lock(&lock);
+    sum += omp_test_lock(&lock);
+    omp_unset_lock(&lock);
+}
+
+APART static void sizes(void)
+{
+    static const int threads[] = {2, 4, 1, 3, 2, 4};
+    for (size_t i = 0; i < sizeof threads / sizeof threads[0]; i++) {
+#pragma omp parallel num_threads(threads[i])
+        work();
+    }
+}
+
+APART static void nested(void)
+{
+    omp_set_max_active_levels(2);
+    for (int round = 0; round < 20; round++) {
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2 + round % 2)
+        work();
+    }
+}
+
+APART static int fibonacci(int n)
+{
+    int a = n;
+    int b = 0;
+    if (n >= 2) {
+#pragma omp task untied shared(a)
+        {
+            a = fibonacci(n - 1);
+            work();
+        }
+#pragma omp task shared(b) untied
+        b = fibonacci(n - 2);
+#pragma omp taskwait
+    }
+    return a + b;
+}
+
+APART static void tasks(void)
+{
+#pragma omp parallel num_threads(3)
+#pragma omp single
+    {
+        sum = fibonacci(12);
+#pragma omp task
+#pragma omp task if (sum < 0)
+        work();
+    }
+}
+
+/* Thread 1 waits 0.2 s for the master, twice. Then the program is serial for a while. */
+APART static void imbalance(void)
+{
+    for (int round = 0; round < 2; round++) {
+#pragma omp parallel num_threads(2)
+        usleep(omp_get_thread_num() == 0 ? 200000 : 0);
+        papitrace_region_begin("serial");
+        usleep(300000);
+        papitrace_region_end("serial");
+    }
+}
+
+/* Its call to the runtime is a tail call. */
+APART static void die(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+        work();
+#pragma omp barrier
+        if (omp_get_thread_num() == 0) {
+            usleep(200000);
+            raise(SIGKILL);
+        }
+    }
+}
+
+APART static void killed(void)
+{
+    sizes();
+    die();
+    sum++;
+}
+
+APART static void across(void)
+{
+#pragma omp parallel num_threads(2)
+    papitrace_region_begin("across");
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == 1)
+            pthread_setname_np(pthread_self(), "helper");
+        papitrace_region_end("across");
+    }
+}
+
+APART static void switched(void)
+{
+    papitrace_recording_disable();
+    sizes();
+    papitrace_recording_enable();
+#pragma omp parallel num_threads(2)
+    work();
+    papitrace_rewind_begin("attempt");
+#pragma omp parallel num_threads(2)
+    sum = 0;
+    papitrace_rewind_end("attempt", 0);
+}
+
+APART static void league(void)
+{
+#pragma omp teams num_teams(2)
+#pragma omp parallel num_threads(1)
+    work();
+}
+
+APART static void forked(void)
+{
+    sizes();
+    if (fork() == 0)
+        sizes();
+    else
+        wait(NULL);
+}
+
+APART static void cpus(void)
+{
+#pragma omp parallel num_threads(2) reduction(| : sum)
+    sum |= 1 << sched_getcpu() % 31;
+    sum = __builtin_popcount((unsigned)sum);
+}
+
+#ifdef WITH_DETACH
+APART static void detached(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+        omp_event_handle_t event;
+#pragma omp task detach(event)
+        work();
+        omp_fulfill_event(event);
+#pragma omp taskwait
+        sum = omp_get_num_threads();
+    }
+}
+#endif
+
+int main(int argc, char **argv)
+{
+#define CASE(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {CASE(constructs), CASE(sizes),  CASE(nested), CASE(tasks),
+                 CASE(imbalance),  CASE(killed), CASE(across), CASE(switched),
+                 CASE(league),     CASE(forked), CASE(cpus),
+#ifdef WITH_DETACH
+                 CASE(detached)
+#endif
+    };
+    for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof cases[0]; i++)
+        if (strcmp(argv[1], cases[i].name) == 0)
+            cases[i].run();
+    printf("%d\n", sum);
+    return 0;
+}
