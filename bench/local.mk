@@ -4,8 +4,13 @@ bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = lib/libpapitrace.la -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install
 
+check_PROGRAMS += bench/synthesize
+bench_synthesize_LDADD = lib/libjournal.la lib/libbase.la
+
 if HAVE_MPI
-BENCHMARKS += bench/messages
+BENCHMARKS += bench/messages bench/empty
+bench_empty_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
+bench_empty_LDADD = $(MPI_LIBS)
 bench_messages_SOURCES = bench/messages.c bench/timing.h
 bench_messages_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
 bench_messages_LDADD = lib/libpapitrace.la $(MPI_LIBS)
@@ -13,10 +18,13 @@ bench_messages_LDFLAGS = -no-install
 endif
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
-CLEANFILES += $(BENCHMARKS)
-EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py
+CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
+EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
+    bench/chart.py bench/peer.c bench/peers.py bench/scale.py
 
 .PHONY: bench
 bench: all
-	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) >&2
-	@MPIEXEC='$(MPIEXEC)' $(PYTHON) -B $(srcdir)/bench/run.py . $(SECTIONS)
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) bench/synthesize >&2
+	@CC='$(CC)' MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' \
+	    PAPI_FLAGS='$(PAPI_CPPFLAGS) -L$(PAPI_LIBDIR) -Wl,-rpath,$(PAPI_LIBDIR)' \
+	    $(PYTHON) -B $(srcdir)/bench/run.py . $(SECTIONS)

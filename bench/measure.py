@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+SOURCE = Path(__file__).resolve().parents[1]
+BUILD = Path(sys.argv[1]).resolve()
+TOOL = BUILD / "tools/papitrace"
+MPIEXEC = os.environ.get("MPIEXEC", "").split()
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 UNAVAILABLE = 3
 SETTINGS = {
@@ -21,6 +27,7 @@ SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_oob_tcp_if_include": "lo",
@@ -40,12 +47,15 @@ class Run:
 
     @property
     def printed(self) -> tuple[float, float]:
-        floor, cost = self.output.split()[-2:]
+        floor, cost = re.findall(r"^([\d.]+) (-?[\d.]+)$", self.output, re.M)[-1]
         return float(floor), float(cost)
 
 
 def run(
-    *command: object, env: dict[str, str] | None = None, files: dict[str, str] | None = None
+    *command: object,
+    env: dict[str, str] | None = None,
+    files: dict[str, str] | None = None,
+    quiet: bool = False,
 ) -> Run:
     """Runs in a fresh folder that holds `files`, by default without counters."""
     folder = Path(tempfile.mkdtemp(prefix="papitrace-bench-"))
@@ -58,6 +68,7 @@ def run(
             cwd=folder,
             env={**os.environ, **SETTINGS, **(env or {})},
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else None,
             text=True,
         )
         seconds = time.perf_counter() - started
@@ -74,16 +85,21 @@ Round = Callable[[], "tuple[float, float]"]
 
 
 def compare(
-    name: str, floor_name: str, one_round: Round, target: float | None = None, unit: str = "ns"
+    name: str,
+    floor_name: str,
+    one_round: Round,
+    target: float | None = None,
+    unit: str = "ns",
+    rounds: int = ROUNDS,
 ) -> float | None:
     """Prints one row, from rounds that each give a floor and a cost."""
     try:
-        rounds = [one_round() for _ in range(ROUNDS)]
+        results = [one_round() for _ in range(rounds)]
     except Unavailable:
         print(f"{name:<36} cannot be measured on this machine")
         return None
-    ratio = statistics.median(cost / floor for floor, cost in rounds)
-    floor, cost = (statistics.median(values) for values in zip(*rounds))
+    ratio = statistics.median(cost / floor for floor, cost in results)
+    floor, cost = (statistics.median(values) for values in zip(*results))
     verdict = f"{target:5.2f}x {'met' if ratio <= target else 'MISSED'}" if target else ""
     print(
         f"{name:<36}{ratio:6.2f}x  {verdict:<13} {cost:8.2f} {unit:<3} against"

@@ -13,16 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void clock_reads(long count)
-{
-    volatile uint64_t sink;
-    for (long i = 0; i < count; i++) {
-        sink = read_clock();
-        sink = read_clock();
-    }
-    (void)sink;
-}
-
 static void idle(long count)
 {
     (void)count;
@@ -35,6 +25,12 @@ static void by_handle(long count)
         papitrace_region_enter(region);
         papitrace_region_leave(region);
     }
+}
+
+static void switched_off(long count)
+{
+    papitrace_recording_disable();
+    by_handle(count);
 }
 
 static void *one_pair(void *unused)
@@ -117,7 +113,7 @@ static const struct work {
     void (*run)(long count);
 } works[] = {{"clock", clock_reads},      {"handle", by_handle}, {"name", by_name},
              {"papi", papi_reads},        {"read", bare_reads},  {"usage", usage_reads},
-             {"threads", in_new_threads}, {"idle", idle}};
+             {"threads", in_new_threads}, {"idle", idle},        {"off", switched_off}};
 
 enum {
     SLICES = 50

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import ROUNDS, Round, Unavailable, compare, heading, run
+from measure import BUILD, MPIEXEC, ROUNDS, TOOL, Round, Unavailable, compare, heading, run
+from peers import functions, peers
+from scale import scale
 
-BUILD = Path(sys.argv[1]).resolve()
 PAIRS = BUILD / "bench/pairs"
 MESSAGES = BUILD / "bench/messages"
-TOOL = BUILD / "tools/papitrace"
-MPIEXEC = os.environ.get("MPIEXEC", "").split()
 MANY = 5_000_000
 FEW = 100_000
 TWO_COUNTERS = {"PAPITRACE_EVENTS": "perf::TASK-CLOCK,perf::PAGE-FAULTS"}
@@ -55,10 +53,11 @@ def peak_memory() -> tuple[float, float]:
 
 def regions() -> None:
     heading("One region pair")
-    compare("By handle", CLOCK, pairs("clock", "handle"), 2.0)
-    compare("By name", CLOCK, pairs("clock", "name"), 2.5)
-    compare("With two counters", *with_counters(), 1.15)
-    compare("Whole run, archive included", CLOCK, whole_run, 6.0)
+    compare("By handle", CLOCK, pairs("clock", "handle"), 1.6)
+    compare("By name", CLOCK, pairs("clock", "name"), 2.0)
+    compare("With two counters", *with_counters(), 1.08)
+    compare("Whole run, archive included", CLOCK, whole_run, 4.0)
+    compare("Recording switched off", CLOCK, pairs("clock", "off"), 0.25)
     compare("In each of two threads", "one thread", two_threads, 1.1, "x")
     compare("Peak memory at 20 million pairs", "2 million", peak_memory, 1.1, "MiB")
 
@@ -87,7 +86,7 @@ def mpi() -> None:
     if not MPIEXEC:
         return
     heading("MPI, without counters")
-    compare("8-byte ping-pong", "PMPI", lambda: run(*MPIEXEC, "-n", 2, MESSAGES).printed, 1.35)
+    compare("8-byte ping-pong", "PMPI", lambda: run(*MPIEXEC, "-n", 2, MESSAGES).printed, 1.25)
     compare("A request among 100,000", "one among ten", outstanding_requests, 1.1, "x")
     if shutil.which("hpcc") and "mpich" not in MPIEXEC[0]:
         hpcc()
@@ -141,7 +140,10 @@ def python() -> None:
     compare("A profiled call", "cProfile", lambda: run(*command, "profiler", env=env).printed, 1)
 
 
-SECTIONS = {section.__name__: section for section in (regions, backends, mpi, analysis, python)}
+SECTIONS = {
+    section.__name__: section
+    for section in (regions, backends, functions, mpi, analysis, python, scale, peers)
+}
 
 
 def main() -> None:

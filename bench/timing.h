@@ -4,7 +4,9 @@
 #include <stdint.h>
 #include <time.h>
 
-static inline double now_ns(void)
+#define UNTRACED __attribute__((no_instrument_function))
+
+UNTRACED static inline double now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -12,7 +14,7 @@ static inline double now_ns(void)
 }
 
 /* The cheapest clock that the machine has. */
-static inline uint64_t read_clock(void)
+UNTRACED static inline uint64_t read_clock(void)
 {
 #if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
@@ -23,6 +25,16 @@ static inline uint64_t read_clock(void)
 #else
     return (uint64_t)now_ns();
 #endif
+}
+
+UNTRACED static inline void clock_reads(long count)
+{
+    volatile uint64_t sink;
+    for (long i = 0; i < count; i++) {
+        sink = read_clock();
+        sink = read_clock();
+    }
+    (void)sink;
 }
 
 #endif

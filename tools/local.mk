@@ -20,10 +20,10 @@ tools_papitrace_SOURCES += \
     tools/analysis/walk.c tools/analysis/walk.h
 
 tools_papitrace_SOURCES += \
-    tools/report/as_data.c tools/report/as_text.c tools/report/coverage.c \
-    tools/report/coverage.h tools/report/findings.c tools/report/findings.h \
-    tools/report/formats.h tools/report/instrumented.c tools/report/instrumented.h \
-    tools/report/report.c
+    tools/report/as_data.c tools/report/as_filter.c tools/report/as_text.c \
+    tools/report/coverage.c tools/report/coverage.h tools/report/findings.c \
+    tools/report/findings.h tools/report/formats.h tools/report/instrumented.c \
+    tools/report/instrumented.h tools/report/report.c
 
 tools_papitrace_SOURCES += \
     tools/export/export.c tools/export/formats.h tools/export/papi_hl.c tools/export/perfetto.c

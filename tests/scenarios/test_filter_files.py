@@ -1,7 +1,7 @@
 """PAPITRACE_FILTER, which reads Score-P's filter files."""
 
 import pytest
-from harness import BUILD, needs_libdw, needs_mpi
+from harness import BUILD, TOOL, needs_libdw, needs_mpi
 
 SCRIPT = ["pairs", "a", "1", "pairs", "ab", "1", "pairs", "b c", "1", "pairs", "d#", "1"]
 
@@ -92,3 +92,12 @@ def test_mpi_calls_stay(run, filtered):
     outcome = filtered(names("EXCLUDE *\noops INCLUDE\nSCOREP_NAMES"), command, ranks=2)
     outcome.warning("line 4")
     assert outcome.trace.shape(rank=1).split()[1:] == ["MPI_Barrier", "MPI_Finalize"]
+
+
+def test_the_report_writes_a_filter_for_tiny_regions(run, filtered):
+    tiny = ["f(char const*, int[2])", "EXCLUDE", "a#b\\c?"]
+    script = [word for name in tiny for word in ("pairs", name, "50000")]
+    command = run.script_command([*script, "pairs", "f(char const**, int[2])", "1"])
+    run(*command)
+    outcome = filtered(run(TOOL, "report", "--format=filter", run.folder).stdout, command)
+    assert (outcome.trace.shape(), outcome.warnings) == ("f(char const**, int[2])", [])

@@ -14,6 +14,7 @@
 struct region {
     const char *name;
     bool is_mpi;
+    bool is_openmp;
     bool is_openmp_barrier;
 };
 

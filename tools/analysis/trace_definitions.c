@@ -45,10 +45,11 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         /* Some writers give MPI's calls no paradigm of their own. */
         bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
                       (text_starts_with(text, "MPI_") && !strstr(trace->creator, "papitrace"));
+        bool is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
         *PUSH(&trace->regions, struct region) =
-            (struct region){text, is_mpi, is_barrier && paradigm == OTF2_PARADIGM_OPENMP};
+            (struct region){text, is_mpi, is_openmp, is_openmp && is_barrier};
         remember(&trace->region_names, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_names, key));

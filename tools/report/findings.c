@@ -131,19 +131,30 @@ static void append_as_glob(char *list, size_t size, const char *name)
         text_append(list, size, "%s%s", list[0] ? "," : "", glob);
 }
 
+static double recorded_calls(const struct analysis *analysis, uint32_t region)
+{
+    return table_row(analysis, &analysis->by_region, region)[CALLS].total -
+           (double)analysis->throttled_calls[region];
+}
+
+bool region_is_tiny(const struct analysis *analysis, uint32_t region)
+{
+    double calls = recorded_calls(analysis, region);
+    double ticks = table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total;
+    return !trace_regions(analysis->trace)[region].is_mpi && calls >= TINY_CALLS &&
+           trace_seconds(analysis->trace, ticks) <= TINY_SECONDS * calls;
+}
+
 static void find_tiny_regions(const struct analysis *analysis, struct findings_text *findings,
                               const struct buffer *regions)
 {
     double calls = 0;
     for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
         uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
-        const struct statistic *row = table_row(analysis, &analysis->by_region, id);
-        double visits = row[CALLS].total - (double)analysis->throttled_calls[id];
-        if (trace_regions(analysis->trace)[id].is_mpi ||
-            visits < MAX_OF(TINY_CALLS, (double)analysis->visits / 100) ||
-            trace_seconds(analysis->trace, row[INCLUSIVE].total) > TINY_SECONDS * visits)
+        if (!region_is_tiny(analysis, id) ||
+            recorded_calls(analysis, id) < (double)analysis->visits / 100)
             continue;
-        calls += visits;
+        calls += recorded_calls(analysis, id);
         append_as_glob(findings->exclude, sizeof findings->exclude,
                        trace_regions(analysis->trace)[id].name);
     }

@@ -12,6 +12,9 @@ struct findings_text {
 
 struct findings_text findings_of(const struct analysis *analysis);
 
+/* Visited so often and so briefly that recording it costs more than it tells. */
+bool region_is_tiny(const struct analysis *analysis, uint32_t region);
+
 struct ratio {
     const char *name;
     uint32_t numerator, denominator;

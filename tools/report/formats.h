@@ -7,7 +7,8 @@
 enum report_format {
     REPORT_TEXT,
     REPORT_JSON,
-    REPORT_CSV
+    REPORT_CSV,
+    REPORT_FILTER
 };
 
 struct report {
@@ -24,6 +25,7 @@ struct report report_of(const struct analysis *analysis, size_t quantity, size_t
 
 void report_as_text(const struct report *report);
 void report_as_csv(const struct report *report);
+void report_as_filter(const struct report *report);
 void report_as_json(const struct report *report, struct json *json, const char *key);
 
 /* Quotes the text, and `suffix` with it. */

@@ -58,10 +58,12 @@ static int run(int argc, char **argv)
         if (option == 'c')
             binary = optarg;
         if (option == 'f')
-            format = (enum report_format)choose_word("--format", optarg, "text, json, csv");
+            format = (enum report_format)choose_word("--format", optarg, "text, json, csv, filter");
         if (option == 't' && (!name_number(optarg, "", &top) || top == 0))
             usage_error("--top takes a positive number, not \"%s\"", optarg);
     }
+    if (binary && format == REPORT_FILTER)
+        usage_error("--coverage gives text, json or csv");
     struct analysis analysis = {.trace = trace_open(only_operand(argc, argv)),
                                 .selection = &selection};
     if (binary)
@@ -76,8 +78,10 @@ static int run(int argc, char **argv)
         report_as_text(&report);
     else if (format == REPORT_JSON)
         report_as_json(&report, &(struct json){.out = stdout}, NULL);
-    else
+    else if (format == REPORT_CSV)
         report_as_csv(&report);
+    else
+        report_as_filter(&report);
     return EXIT_SUCCESS;
 }
 
@@ -90,7 +94,8 @@ const struct command report_command = {
         "or an anchor file, from any OTF2 writer.\n\n"
         "      --sort KEY       exclusive (the default), inclusive, calls, name, or a counter\n"
         "      --top N          rows in each list; 15 in text, and otherwise all\n"
-        "      --format FORMAT  text, json, or csv for the profile alone\n"
+        "      --format FORMAT  text, json, csv for the profile alone, or filter for a\n"
+        "                       PAPITRACE_FILTER file that leaves out the tiny regions\n"
         "      --coverage FILE  instead, list the instrumented functions of a binary that never "
         "ran\n" SELECTION_HELP,
     .run = run};
