@@ -19,19 +19,21 @@ extern HIDDEN bool clock_uses_cpu_counter;
 
 uint64_t clock_monotonic_ns(void);
 
-static inline uint64_t clock_tick(void)
+/* Only while clock_uses_cpu_counter. */
+static ALWAYS_INLINE uint64_t clock_cpu_counter(void)
 {
+    uint64_t tick = 0;
 #if defined(__x86_64__)
-    if (likely(clock_uses_cpu_counter))
-        return __builtin_ia32_rdtsc();
+    tick = __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
-    if (likely(clock_uses_cpu_counter)) {
-        uint64_t tick;
-        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
-        return tick;
-    }
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
 #endif
-    return clock_monotonic_ns();
+    return tick;
+}
+
+static ALWAYS_INLINE uint64_t clock_tick(void)
+{
+    return likely(clock_uses_cpu_counter) ? clock_cpu_counter() : clock_monotonic_ns();
 }
 
 /* A tick that the CPU does not read ahead of earlier instructions. */

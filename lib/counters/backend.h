@@ -32,6 +32,9 @@ struct backend {
     bool (*start)(void *state);
     bool (*read)(void *state, uint64_t *values);
 
+    /* Asked of a started backend that has all of a thread's counters. May be NULL. */
+    struct direct_read (*offer_direct_read)(const void *state);
+
     /* Also called when nothing was added. May be NULL. */
     void (*close)(void *state);
 };

@@ -222,6 +222,17 @@ static bool start(void *opaque)
     return true;
 }
 
+static struct direct_read offer_direct_read(const void *opaque)
+{
+    const struct papi_state *state = opaque;
+    const struct event_set *set = &state->sets[0];
+    bool in_order = state->set_count == 1 && set->running;
+    for (size_t i = 0; in_order && i < set->count; i++)
+        in_order = set->slots[i] == i;
+    return in_order ? (struct direct_read){state->papi->read, set->handle}
+                    : (struct direct_read){0};
+}
+
 static bool read_values(void *opaque, uint64_t *values)
 {
     const struct papi_state *state = opaque;
@@ -259,4 +270,5 @@ const struct backend papi_backend = {.name = "PAPI",
                                      .add = add,
                                      .start = start,
                                      .read = read_values,
+                                     .offer_direct_read = offer_direct_read,
                                      .close = close_sets};

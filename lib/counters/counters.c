@@ -29,6 +29,7 @@ static void close_backends(struct counters *counters)
     for (size_t i = 0; i < counters->active_count; i++)
         close_backend(&counters->active[i]);
     counters->active_count = 0;
+    counters->direct = (struct direct_read){0};
 }
 
 static bool prepare_backends(struct counters *counters)
@@ -65,6 +66,9 @@ static bool start_backends(struct counters *counters)
     for (size_t i = 0; i < used; i++)
         if (!counters->active[i].backend->start(counters->active[i].state))
             return false;
+    if (used == 1 && counters->active[0].backend->offer_direct_read)
+        counters->direct =
+            counters->active[0].backend->offer_direct_read(counters->active[0].state);
     return counters_read(counters);
 }
 

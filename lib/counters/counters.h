@@ -2,6 +2,7 @@
 #ifndef PAPITRACE_COUNTERS_COUNTERS_H
 #define PAPITRACE_COUNTERS_COUNTERS_H
 
+#include "base/compiler.h"
 #include "journal/format.h"
 
 #include <stdbool.h>
@@ -27,8 +28,15 @@ struct counter {
     uint64_t base; /* what it had counted before it was reopened */
 };
 
+/* A function of a backend's library that fills all values by itself, and returns 0 if it could. */
+struct direct_read {
+    int (*read)(int handle, long long *values);
+    int handle;
+};
+
 struct counters {
     size_t count;
+    struct direct_read direct; /* may be empty */
     size_t active_count;
     struct active_backend {
         const struct backend *backend;
@@ -53,9 +61,11 @@ bool counters_try(const char *event, struct counter *counter, char reason[REASON
 void counters_review(struct counters *counters);
 
 /* Updates `values`. It makes no system call but the backends' reads, and may change errno. */
-static inline bool counters_read(struct counters *counters)
+static ALWAYS_INLINE bool counters_read(struct counters *counters)
 {
-    for (size_t i = 0; i < counters->active_count; i++)
+    const struct direct_read *direct = &counters->direct;
+    bool done = direct->read && direct->read(direct->handle, (long long *)counters->values) == 0;
+    for (size_t i = 0; !done && i < counters->active_count; i++)
         if (!counters->active[i].read(counters->active[i].state, counters->values))
             return false;
     if (counters->needs_review)

@@ -47,7 +47,9 @@ static ALWAYS_INLINE void end_innermost(struct recorder *recorder)
         return;
     }
     record_write_leave(recorder, call->region);
-    throttle_note_visit(recorder, call->region, recorder->stream.last_tick - call->entered);
+    struct usage *usage = throttle_usage(recorder, call->region);
+    if (usage)
+        throttle_note_visit(usage, recorder->stream.last_tick - call->entered);
 }
 
 static NOINLINE void end_down_to(struct recorder *recorder, const struct open_call *survivor)
@@ -101,6 +103,9 @@ static ALWAYS_INLINE void begin_call(struct recorder *recorder, struct hook_call
     if (unlikely(!usage) ||
         (unlikely(calls->capacity - calls->size < sizeof(struct open_call)) && !make_room(calls)))
         return;
+
+    if (unlikely(throttle_is_due(usage)))
+        throttle_judge(usage, known.region);
 
     /* A frame that is aligned at run time has its return address in varying places. */
     uintptr_t slot = hook.stack + known.return_slot * sizeof(uintptr_t);
@@ -176,20 +181,78 @@ static NOINLINE void leave(uintptr_t function, uintptr_t stack)
     recorder_release(recorder);
 }
 
+/* The usual cases of `enter` and `leave`. They call no function, and so save few registers. */
+static ALWAYS_INLINE bool enter_quickly(struct recorder *recorder, struct hook_call hook,
+                                        union known_function known)
+{
+    struct buffer *calls = &recorder->calls;
+    uintptr_t slot = hook.stack + known.return_slot * sizeof(uintptr_t);
+    const struct usage *usage = throttle_known_usage(recorder, known.region);
+    if (unlikely(!is_real_call(known, &hook) || !usage || usage->throttled ||
+                 throttle_is_due(usage) ||
+                 calls->capacity - calls->size < sizeof(struct open_call) ||
+                 slot >= innermost(recorder)->position || !holds_return_address(slot, hook.caller)))
+        return false;
+    struct open_call *call = innermost(recorder) + 1;
+    call->hook = hook;
+    call->position = slot;
+    call->region = known.region;
+    call->is_throttled = false;
+    if (!record_try_short_enter(recorder, known.region))
+        return false;
+    call->entered = recorder->stream.last_tick;
+    calls->size += sizeof *call;
+    return true;
+}
+
+static ALWAYS_INLINE bool leave_quickly(struct recorder *recorder, uintptr_t stack)
+{
+    const struct open_call *call = innermost(recorder);
+    struct usage *usage = throttle_known_usage(recorder, call->region);
+    if (unlikely(call->position < stack))
+        return false;
+    if (!call->is_throttled) {
+        if (unlikely(!usage) || !record_try_short_leave(recorder, call->region))
+            return false;
+        throttle_note_visit(usage, recorder->stream.last_tick - call->entered);
+    }
+    recorder->calls.size -= sizeof *call;
+    return true;
+}
+
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
 EXPORTED void __cyg_profile_func_enter(void *function, void *caller)
 {
     union known_function known = known_function_at((uintptr_t)function);
-    if (!is_left_out(known))
-        enter((uintptr_t)function, (uintptr_t)caller, (uintptr_t)__builtin_return_address(0),
-              (uintptr_t)__builtin_dwarf_cfa(), known);
+    if (is_left_out(known))
+        return;
+    struct hook_call hook = {(uintptr_t)function, (uintptr_t)caller,
+                             (uintptr_t)__builtin_return_address(0),
+                             (uintptr_t)__builtin_dwarf_cfa()};
+    struct recorder *recorder = this_recorder;
+    bool done = false;
+    if (likely(recorder->gate == session_epoch())) {
+        recorder_hold(recorder);
+        done = enter_quickly(recorder, hook, known);
+        recorder_release(recorder);
+    }
+    if (unlikely(!done))
+        enter(hook.function, hook.caller, hook.site, hook.stack, known);
 }
 
 /* As a tail call it runs once the function's frame is gone, so the stack pointer says nothing. */
 EXPORTED void __cyg_profile_func_exit(void *function, void *caller)
 {
-    if (!is_left_out(known_function_at((uintptr_t)function)))
-        leave((uintptr_t)function,
-              __builtin_return_address(0) == caller ? 0 : (uintptr_t)__builtin_dwarf_cfa());
+    uintptr_t stack = __builtin_return_address(0) == caller ? 0 : (uintptr_t)__builtin_dwarf_cfa();
+    struct recorder *recorder = this_recorder;
+    bool done = false;
+    if (likely(recorder->gate == session_epoch() && recorder->calls.size > 0)) {
+        recorder_hold(recorder);
+        done = innermost(recorder)->hook.function == (uintptr_t)function &&
+               leave_quickly(recorder, stack);
+        recorder_release(recorder);
+    }
+    if (!done && !is_left_out(known_function_at((uintptr_t)function)))
+        leave((uintptr_t)function, stack);
 }
 // NOLINTEND(*-reserved-identifier,cert-dcl*)

@@ -4,8 +4,8 @@
 #include "journal/journal.h"
 #include "papitrace.h"
 
-void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
-                      uint64_t tick)
+static ALWAYS_INLINE void put_long_form(struct recorder *recorder, enum record_kind kind,
+                                        uint32_t region, uint64_t tick)
 {
     struct stream *stream = &recorder->stream;
     uint8_t *next = varint_put(stream_begin_record(stream, kind, tick), region);
@@ -14,7 +14,15 @@ void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t
         stream_ask_for_care(stream);
 }
 
-void record_sampled_enter(struct recorder *recorder, uint32_t region)
+void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
+                      uint64_t tick)
+{
+    put_long_form(recorder, kind, region, tick);
+}
+
+/* After a system call every return is mispredicted, so the counters are read from as few frames
+ * deep as can be. That is why each of these two is there twice. */
+static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
 {
     /* After writing a page back, the kernel makes its next store fault. Take that fault now,
      * rather than inside the region. */
@@ -25,13 +33,51 @@ void record_sampled_enter(struct recorder *recorder, uint32_t region)
 
     uint64_t tick = clock_tick();
     samples_read(recorder);
-    record_long_form(recorder, RECORD_ENTER, region, tick);
+    put_long_form(recorder, RECORD_ENTER, region, tick);
+}
+
+static ALWAYS_INLINE void put_sampled_leave(struct recorder *recorder, uint32_t region)
+{
+    samples_read(recorder);
+    put_long_form(recorder, RECORD_LEAVE, region, clock_tick());
+    recorder->top--;
+    if (unlikely(stream_needs_care(&recorder->stream)))
+        recorder_take_care(recorder, true);
+}
+
+void record_sampled_enter(struct recorder *recorder, uint32_t region)
+{
+    put_sampled_enter(recorder, region);
 }
 
 void record_sampled_leave(struct recorder *recorder, uint32_t region)
 {
-    samples_read(recorder);
-    record_write_leave_at(recorder, region, clock_tick());
+    put_sampled_leave(recorder, region);
+}
+
+int record_enter_sampled(uint32_t region)
+{
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    bool fits = recorder->counters && !stream_needs_care(&recorder->stream) &&
+                recorder->top < recorder->last_frame;
+    if (likely(fits)) {
+        *++recorder->top = region;
+        put_sampled_enter(recorder, region);
+    }
+    recorder_release(recorder);
+    return likely(fits) ? PAPITRACE_OK : record_enter_rarely(region);
+}
+
+int record_leave_sampled(uint32_t region)
+{
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    bool matches = recorder->counters && *recorder->top == region;
+    if (likely(matches))
+        put_sampled_leave(recorder, region);
+    recorder_release(recorder);
+    return likely(matches) ? PAPITRACE_OK : record_leave_rarely(region);
 }
 
 void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,

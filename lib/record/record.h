@@ -10,6 +10,8 @@
 int record_enter_rarely(uint32_t region);
 int record_leave_rarely(uint32_t region);
 int record_report_not_open(const char *name);
+int record_enter_sampled(uint32_t region);
+int record_leave_sampled(uint32_t region);
 void record_sampled_enter(struct recorder *recorder, uint32_t region);
 void record_sampled_leave(struct recorder *recorder, uint32_t region);
 void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
@@ -45,30 +47,64 @@ static ALWAYS_INLINE void record_write_leave(struct recorder *recorder, uint32_t
         record_write_leave_at(recorder, region, clock_tick());
 }
 
+/* These two write the short form on a held recorder, or else nothing. They call no function, so
+ * their callers need save no registers. */
+static ALWAYS_INLINE bool record_try_short_enter(struct recorder *recorder, uint32_t region)
+{
+    if (unlikely(stream_needs_care(&recorder->stream) || recorder->top >= recorder->last_frame ||
+                 recorder->counters || !clock_uses_cpu_counter || region >> SHORT_REGION_BITS ||
+                 !stream_put_short(&recorder->stream, false, region, clock_cpu_counter())))
+        return false;
+    *++recorder->top = region;
+    return true;
+}
+
+static ALWAYS_INLINE bool record_try_short_leave(struct recorder *recorder, uint32_t region)
+{
+    if (unlikely(*recorder->top != region || stream_needs_care(&recorder->stream) ||
+                 recorder->counters || !clock_uses_cpu_counter || region >> SHORT_REGION_BITS ||
+                 !stream_put_short(&recorder->stream, true, region, clock_cpu_counter())))
+        return false;
+    recorder->top--;
+    return true;
+}
+
+/* A region that is left out, or begun while recording is off, is only followed. */
 static ALWAYS_INLINE int record_enter(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
-    if (unlikely(recorder->gate != session_epoch() || region_state(region) != REGION_RECORDED))
-        return record_enter_rarely(region);
-    recorder_hold(recorder);
-    if (unlikely(stream_needs_care(&recorder->stream) || recorder->top >= recorder->last_frame)) {
+    uint64_t muted = recorder->gate - session_epoch();
+    enum region_state state = region_state(region);
+    bool done = false;
+    if (likely(muted == 0 && state == REGION_RECORDED)) {
+        if (recorder->counters)
+            return record_enter_sampled(region);
+        recorder_hold(recorder);
+        done = record_try_short_enter(recorder, region);
         recorder_release(recorder);
-        return record_enter_rarely(region);
+    } else if (likely(muted <= GATE_MUTED && state != REGION_UNDEFINED && !recorder->stopped)) {
+        recorder_hold(recorder);
+        done = recorder->top < recorder->last_frame;
+        if (likely(done))
+            *++recorder->top = region | FRAME_UNWRITTEN;
+        recorder_release(recorder);
     }
-    record_write_enter(recorder, region);
-    recorder_release(recorder);
-    return 0;
+    return likely(done) ? 0 : record_enter_rarely(region);
 }
 
 static ALWAYS_INLINE int record_leave(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
-    if (unlikely(recorder->gate != session_epoch() || *recorder->top != region))
+    if (unlikely(!recorder_is_current()))
         return record_leave_rarely(region);
+    bool is_unwritten = *recorder->top == (region | FRAME_UNWRITTEN);
+    if (!is_unwritten && recorder->counters)
+        return record_leave_sampled(region);
     recorder_hold(recorder);
-    record_write_leave(recorder, region);
+    recorder->top -= is_unwritten;
+    bool done = is_unwritten || record_try_short_leave(recorder, region);
     recorder_release(recorder);
-    return 0;
+    return likely(done) ? 0 : record_leave_rarely(region);
 }
 
 int record_enter_held_rarely(struct recorder *recorder, uint32_t region);

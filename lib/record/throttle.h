@@ -21,23 +21,32 @@ struct usage *throttle_add_usage(struct recorder *recorder, uint32_t region);
 void throttle_judge(struct usage *usage, uint32_t region);
 void throttle_begin_count(struct recorder *recorder, struct usage *usage, uint32_t region);
 
-/* NULL when memory has run out. */
-static ALWAYS_INLINE struct usage *throttle_usage(struct recorder *recorder, uint32_t region)
+/* NULL if the thread has no room for the region yet. */
+static ALWAYS_INLINE struct usage *throttle_known_usage(const struct recorder *recorder,
+                                                        uint32_t region)
 {
     size_t offset = region * sizeof(struct usage);
     return likely(offset < recorder->usage.size) ? (struct usage *)(recorder->usage.data + offset)
-                                                 : throttle_add_usage(recorder, region);
+                                                 : NULL;
 }
 
-static ALWAYS_INLINE void throttle_note_visit(struct recorder *recorder, uint32_t region,
-                                              uint64_t ticks)
+/* NULL when memory has run out. */
+static ALWAYS_INLINE struct usage *throttle_usage(struct recorder *recorder, uint32_t region)
 {
-    struct usage *usage = throttle_usage(recorder, region);
-    if (unlikely(!usage))
-        return;
+    struct usage *usage = throttle_known_usage(recorder, region);
+    return likely(usage) ? usage : throttle_add_usage(recorder, region);
+}
+
+/* True when the region is to be judged. */
+static ALWAYS_INLINE bool throttle_is_due(const struct usage *usage)
+{
+    return usage->visits >= THROTTLE_VISITS;
+}
+
+static ALWAYS_INLINE void throttle_note_visit(struct usage *usage, uint64_t ticks)
+{
     usage->ticks += ticks;
-    if (unlikely(++usage->visits == THROTTLE_VISITS))
-        throttle_judge(usage, region);
+    usage->visits++;
 }
 
 /* The count is in the window, so it survives the process. After a spill a new one begins. */
