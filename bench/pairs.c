@@ -55,6 +55,15 @@ static void by_name(long count)
     }
 }
 
+static void by_name_in_buffer(long count)
+{
+    static char name[] = "solver_iteration";
+    for (long i = 0; i < count; i++) {
+        papitrace_region_begin(name);
+        papitrace_region_end(name);
+    }
+}
+
 /* The floors with counters read the same two that run.py asks papitrace for. Status 3 tells it that
  * a floor does not work here. */
 static void papi_reads(long count)
@@ -111,9 +120,10 @@ static void usage_reads(long count)
 static const struct work {
     const char *name;
     void (*run)(long count);
-} works[] = {{"clock", clock_reads},      {"handle", by_handle}, {"name", by_name},
-             {"papi", papi_reads},        {"read", bare_reads},  {"usage", usage_reads},
-             {"threads", in_new_threads}, {"idle", idle},        {"off", switched_off}};
+} works[] = {{"clock", clock_reads},       {"handle", by_handle}, {"name", by_name},
+             {"papi", papi_reads},         {"read", bare_reads},  {"usage", usage_reads},
+             {"threads", in_new_threads},  {"idle", idle},        {"off", switched_off},
+             {"buffer", by_name_in_buffer}};
 
 enum {
     SLICES = 50

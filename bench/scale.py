@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def costs(processes: int) -> dict[str, float]:
         run(BUILD / "bench/synthesize", folder, processes)
         measured = {}
         for command in ("finish", "report"):
+            os.sync()
             done = run(BUILD / "bench/peak", TOOL, command, folder, quiet=True)
             measured[f"{command}, time:s"] = done.seconds
             measured[f"{command}, peak memory:MiB"] = float(done.output.split()[-1])

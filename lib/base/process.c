@@ -5,8 +5,10 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -170,4 +172,16 @@ uint64_t process_identity(long pid)
     bool running = path_format(path, "/proc/%ld/statm", pid) &&
                    file_read_text(path, mappings, sizeof mappings) && mappings[0] != '0';
     return running ? hash_mix(hash_text(boot), (uint64_t)started) | 1 : 0;
+}
+
+bool process_is_constant(const void *address)
+{
+    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    for (size_t i = 1; i < count && segments[0].p_type == PT_PHDR; i++) {
+        uintptr_t start = (uintptr_t)segments - segments[0].p_vaddr + segments[i].p_vaddr;
+        if (segments[i].p_type == PT_LOAD && (uintptr_t)address - start < segments[i].p_filesz)
+            return !(segments[i].p_flags & PF_W);
+    }
+    return false;
 }

@@ -33,4 +33,7 @@ uint64_t process_identity(long pid);
 /* A number that no other process picks. */
 uint64_t process_unique_number(void);
 
+/* True for the read-only data of the program itself, which is never changed or unloaded. */
+bool process_is_constant(const void *address);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/guard.h"
 #include "base/notice.h"
+#include "base/process.h"
 #include "record/api.h"
 #include "record/finish.h"
 #include "record/record.h"
@@ -37,10 +38,12 @@ static NOINLINE int begin_uncached(const char *name, const void *address)
         return status;
     if (status == PAPITRACE_OK)
         *cache_slot(address) = region;
+    if (name == address && !region->literal && process_is_constant(name))
+        regions_by_id[region->id]->literal = name;
     return record_enter_rarely(region->id);
 }
 
-/* The address only picks the slot. The text is always compared, as buffers get reused. */
+/* The address only picks the slot. The text is compared, as buffers get reused. */
 static ALWAYS_INLINE int begin(const char *name, const void *address)
 {
     const struct region *cached = *cache_slot(address);
@@ -49,9 +52,20 @@ static ALWAYS_INLINE int begin(const char *name, const void *address)
     return record_enter(cached->id);
 }
 
-int papitrace_region_begin(const char *name)
+static NOINLINE int begin_comparing(const char *name)
 {
     return likely(name) ? begin(name, name) : api_reject_null_name();
+}
+
+static ALWAYS_INLINE bool is_literal_of(const struct region *region, const char *name)
+{
+    return region && name && name == atomic_load_explicit(&region->literal, memory_order_relaxed);
+}
+
+int papitrace_region_begin(const char *name)
+{
+    const struct region *cached = *cache_slot(name);
+    return likely(is_literal_of(cached, name)) ? record_enter(cached->id) : begin_comparing(name);
 }
 
 int api_region_begin_copied(const char *copy, const void *original)
@@ -73,14 +87,20 @@ NOINLINE int api_with_open_region(const char *name, int (*action)(uint32_t regio
     return status == PAPITRACE_OK ? record_report_not_open(name) : status;
 }
 
-int papitrace_region_end(const char *name)
+static NOINLINE int end_comparing(const char *name, const struct region *innermost)
 {
     if (unlikely(!name))
         return api_reject_null_name();
-    const struct region *innermost = regions_by_id[(uint32_t)*this_recorder->top];
     if (unlikely(!innermost || strcmp(name, innermost->name) != 0))
         return api_with_open_region(name, record_leave_rarely);
     return record_leave(innermost->id);
+}
+
+int papitrace_region_end(const char *name)
+{
+    const struct region *innermost = regions_by_id[(uint32_t)*this_recorder->top];
+    return likely(is_literal_of(innermost, name)) ? record_leave(innermost->id)
+                                                  : end_comparing(name, innermost);
 }
 
 papitrace_region papitrace_region_define(const char *name, const char *file, int line)

@@ -70,25 +70,35 @@ static ALWAYS_INLINE bool record_try_short_leave(struct recorder *recorder, uint
 }
 
 /* A region that is left out, or begun while recording is off, is only followed. */
+static ALWAYS_INLINE int record_follow(struct recorder *recorder, uint32_t region)
+{
+    recorder_hold(recorder);
+    bool fits = recorder->top < recorder->last_frame;
+    if (likely(fits))
+        *++recorder->top = region | FRAME_UNWRITTEN;
+    recorder_release(recorder);
+    return likely(fits) ? 0 : record_enter_rarely(region);
+}
+
 static ALWAYS_INLINE int record_enter(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
     uint64_t muted = recorder->gate - session_epoch();
     enum region_state state = region_state(region);
-    bool done = false;
-    if (likely(muted == 0 && state == REGION_RECORDED)) {
-        if (recorder->counters)
-            return record_enter_sampled(region);
-        recorder_hold(recorder);
-        done = record_try_short_enter(recorder, region);
-        recorder_release(recorder);
-    } else if (likely(muted <= GATE_MUTED && state != REGION_UNDEFINED && !recorder->stopped)) {
-        recorder_hold(recorder);
-        done = recorder->top < recorder->last_frame;
-        if (likely(done))
-            *++recorder->top = region | FRAME_UNWRITTEN;
-        recorder_release(recorder);
-    }
+    if (unlikely(state == REGION_UNDEFINED))
+        return record_enter_rarely(region);
+    if (muted == GATE_MUTED)
+        return unlikely(recorder->stopped) ? record_enter_rarely(region)
+                                           : record_follow(recorder, region);
+    if (unlikely(muted != 0))
+        return record_enter_rarely(region);
+    if (unlikely(state == REGION_EXCLUDED))
+        return record_follow(recorder, region);
+    if (recorder->counters)
+        return record_enter_sampled(region);
+    recorder_hold(recorder);
+    bool done = record_try_short_enter(recorder, region);
+    recorder_release(recorder);
     return likely(done) ? 0 : record_enter_rarely(region);
 }
 

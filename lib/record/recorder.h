@@ -30,6 +30,10 @@ enum {
 };
 
 struct recorder {
+    /* A load waits for an earlier store to the same offset in any page. This keeps the busy fields
+     * away from the offsets of the stacks and the window's header, which start their pages too. */
+    const struct region *name_cache[NAME_CACHE_SIZE]; /* by the address of the name */
+
     uint64_t gate;
     uint64_t *top;
     uint64_t *last_frame;
@@ -61,7 +65,6 @@ struct recorder {
     } tallies[OPEN_TALLIES_MAX];
 
     uint64_t written_values[COUNTERS_PER_SET_MAX];
-    const struct region *name_cache[NAME_CACHE_SIZE]; /* by the address of the name */
 };
 
 /* Never NULL: a thread starts with a shared, read-only recorder whose gate is GATE_UNBORN. */

@@ -32,6 +32,7 @@ struct region {
     uint32_t id;
     _Atomic(const char *) file;
     const char *symbol;
+    _Atomic(const char *) literal; /* its name in the program's read-only data, or NULL */
     uint32_t line;
     uint8_t paradigm;
     uint8_t role;

@@ -47,7 +47,8 @@ enum {
     EPOCH_PAGE_SIZE = 4096
 };
 extern HIDDEN struct epoch_page {
-    _Alignas(EPOCH_PAGE_SIZE) _Atomic uint64_t value;
+    _Alignas(EPOCH_PAGE_SIZE) char padding[EPOCH_PAGE_SIZE / 4 - 64]; /* as in struct recorder */
+    _Atomic uint64_t value;
 } session_epoch_page;
 
 /* Needs no lock. */

@@ -140,6 +140,19 @@ static void timers(void)
     timer_stop();
 }
 
+/* Only the text of a literal may be taken for granted. */
+UNTRACED static void literals(void)
+{
+    static char changing[] = "a";
+    for (int round = 0; round < 3; round++, changing[0]++) {
+        const char *const names[] = {"literal", changing};
+        for (size_t i = 0; i < 2; i++) {
+            papitrace_region_begin(names[i]);
+            papitrace_region_end(names[i]);
+        }
+    }
+}
+
 static void plugins(void)
 {
     for (char **path = arguments; *path; path++) {
@@ -210,8 +223,8 @@ UNTRACED int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(plain),  CASE(jumps),   CASE(recursive_jump), CASE(quit), CASE(signal_stack),
-                 CASE(timers), CASE(plugins), CASE(often),          CASE(names)};
+    } cases[] = {CASE(plain),  CASE(jumps),   CASE(recursive_jump), CASE(quit),  CASE(signal_stack),
+                 CASE(timers), CASE(plugins), CASE(often),          CASE(names), CASE(literals)};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof cases[0]; i++)
         if (strcmp(argv[1], cases[i].name) == 0)

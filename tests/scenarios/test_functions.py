@@ -134,6 +134,14 @@ def test_regions_that_begin_and_end_in_different_functions(run, compiler):
     assert {region["calls"] for region in regions} == {1}
 
 
+@pytest.mark.parametrize("flags", ["-fpie -pie", "-fno-pie -no-pie"])
+def test_a_name_in_the_programs_data_may_change(run, compiler, flags):
+    assert (
+        run(build(compiler, *flags.split()), "literals").trace.shape()
+        == "literal a literal b literal c"
+    )
+
+
 def test_threads_carry_their_names(run, compiler):
     locations = run(build(compiler), "names").trace.definitions.locations
     names = [location.name for location in locations]

@@ -109,6 +109,19 @@ static void read_anchor(struct trace *trace)
     }
 }
 
+OTF2_Reader *trace_new_reader(const struct trace *trace)
+{
+    char start[8];
+    file_read_text(trace->anchor, start, sizeof start);
+    OTF2_Reader *reader = strstr(start, "OTF2") && file_size(trace->anchor) >= 64
+                              ? OTF2_Reader_Open(trace->anchor)
+                              : NULL;
+    if (!reader || OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS)
+        exit(fail("%s is truncated, or is not an anchor file that OTF2 " OTF2_VERSION " can read",
+                  trace->anchor));
+    return reader;
+}
+
 struct trace *trace_open(const char *path)
 {
     struct trace *trace = allocate(1, sizeof *trace);
@@ -118,13 +131,7 @@ struct trace *trace_open(const char *path)
                 trace->anchor);
 
     OTF2_Error_RegisterCallback(keep_quiet, NULL);
-    char start[8];
-    file_read_text(trace->anchor, start, sizeof start);
-    if (strstr(start, "OTF2") && file_size(trace->anchor) >= 64)
-        trace->reader = OTF2_Reader_Open(trace->anchor);
-    if (!trace->reader || OTF2_Reader_SetSerialCollectiveCallbacks(trace->reader) != OTF2_SUCCESS)
-        exit(fail("%s is truncated, or is not an anchor file that OTF2 " OTF2_VERSION " can read",
-                  trace->anchor));
+    trace->reader = trace_new_reader(trace);
     read_anchor(trace);
 
     char definitions[PATH_MAX];
@@ -132,8 +139,6 @@ struct trace *trace_open(const char *path)
     trace_require_whole(definitions);
     if (!trace_read_definitions(trace) || trace->ticks_per_second == 0)
         exit(fail("%s is damaged, or defines no clock. Copy the trace again", definitions));
-    OTF2_Reader_OpenDefFiles(trace->reader);
-    OTF2_Reader_OpenEvtFiles(trace->reader);
     return trace;
 }
 

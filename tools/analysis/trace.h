@@ -38,7 +38,7 @@ struct trace_process {
 struct trace {
     char anchor[PATH_MAX];
     char stem[PATH_MAX]; /* the anchor without .otf2 */
-    OTF2_Reader *reader;
+    OTF2_Reader *reader; /* of the anchor and the global definitions */
     const char *creator, *description;
     uint64_t ticks_per_second, start, length;
     uint64_t event_count;
@@ -68,6 +68,7 @@ struct id_list {
 
 /* `path` is an anchor file or its folder. */
 struct trace *trace_open(const char *path);
+OTF2_Reader *trace_new_reader(const struct trace *trace);
 
 /* Ends the program unless the file is whole. libotf2 would loop for ever on one that is cut. */
 void trace_require_whole(const char *path);

@@ -16,7 +16,8 @@
         OTF2_AttributeList *attributes
 
 enum {
-    EVENTS_PER_STEP = 1 << 20
+    EVENTS_PER_STEP = 1 << 20,
+    LOCATIONS_PER_READER = 256
 };
 
 struct last_sample {
@@ -193,7 +194,7 @@ static void register_callbacks(struct walk *walk, OTF2_EvtReader *events)
     OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_receive_posted);
     OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
-    OTF2_Reader_RegisterEvtCallbacks(walk->trace->reader, events, callbacks, walk);
+    OTF2_Reader_RegisterEvtCallbacks(walk->reader, events, callbacks, walk);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
 }
 
@@ -203,25 +204,35 @@ static _Noreturn void reject(const char *path)
     exit(fail("%s is truncated or damaged. Copy the trace again", path));
 }
 
-/* libotf2 keeps a location's mappings and clock offsets, and refuses to read them twice. */
-static void read_local_definitions(const struct trace *trace, uint64_t id)
+/* libotf2 searches a list of all locations read so far, and refuses to read one's mappings twice.
+ */
+static void renew_reader_if_due(struct walk *walk, uint32_t next_location)
 {
-    static struct map already_read;
-    char path[PATH_MAX];
-    path_format(path, "%s/%llu.def", trace->stem, (unsigned long long)id);
-    uint64_t key = hash_mix((uintptr_t)trace, id);
-    bool optional = !strstr(trace->creator, "papitrace");
-    if (map_get(&already_read, key) || (optional && access(path, F_OK) != 0))
+    if (walk->reader && next_location > walk->location &&
+        ++walk->reader_uses < LOCATIONS_PER_READER)
         return;
-    remember(&already_read, key, 1);
+    if (walk->reader)
+        OTF2_Reader_Close(walk->reader);
+    walk->reader = trace_new_reader(walk->trace);
+    walk->reader_uses = 0;
+    OTF2_Reader_OpenDefFiles(walk->reader);
+    OTF2_Reader_OpenEvtFiles(walk->reader);
+}
+
+static void read_local_definitions(const struct walk *walk, uint64_t id)
+{
+    char path[PATH_MAX];
+    path_format(path, "%s/%llu.def", walk->trace->stem, (unsigned long long)id);
+    if (!strstr(walk->trace->creator, "papitrace") && access(path, F_OK) != 0)
+        return;
     trace_require_whole(path);
-    OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(trace->reader, id);
+    OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(walk->reader, id);
     uint64_t bound = file_size(path);
     uint64_t read = 0;
-    if (!definitions ||
-        OTF2_Reader_ReadLocalDefinitions(trace->reader, definitions, bound, &read) || read == bound)
+    if (!definitions || OTF2_Reader_ReadLocalDefinitions(walk->reader, definitions, bound, &read) ||
+        read == bound)
         reject(path);
-    OTF2_Reader_CloseDefReader(trace->reader, definitions);
+    OTF2_Reader_CloseDefReader(walk->reader, definitions);
 }
 
 /* No event is shorter than a byte, so a reader that loops runs into the size of its file. */
@@ -229,27 +240,28 @@ static void read_events(struct walk *walk, const struct location *location, cons
 {
     const struct trace *trace = walk->trace;
     trace_require_whole(path);
-    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(trace->reader, location->id);
+    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(walk->reader, location->id);
     if (!events)
         reject(path);
     register_callbacks(walk, events);
     uint64_t bound = file_size(path);
     uint64_t total = 0;
     for (uint64_t read = EVENTS_PER_STEP; read == EVENTS_PER_STEP; progress_add(read)) {
-        if (OTF2_Reader_ReadLocalEvents(trace->reader, events, EVENTS_PER_STEP, &read) ||
+        if (OTF2_Reader_ReadLocalEvents(walk->reader, events, EVENTS_PER_STEP, &read) ||
             total + read > bound)
             reject(path);
         total += read;
     }
     if (total != location->event_count && strstr(trace->creator, "papitrace"))
         reject(path);
-    OTF2_Reader_CloseEvtReader(trace->reader, events);
+    OTF2_Reader_CloseEvtReader(walk->reader, events);
 }
 
 void walk_location(struct walk *walk, uint32_t index)
 {
     const struct trace *trace = walk->trace;
     const struct location *location = &trace_locations(trace)[index];
+    renew_reader_if_due(walk, index);
     free(walk->totals);
     free(walk->samples);
     walk->totals = allocate(trace_count_counters(trace), sizeof *walk->totals);
@@ -263,7 +275,7 @@ void walk_location(struct walk *walk, uint32_t index)
     path_format(path, "%s/%llu.evt", trace->stem, (unsigned long long)location->id);
     if (location->event_count == 0 && access(path, F_OK) != 0)
         return;
-    read_local_definitions(trace, location->id);
+    read_local_definitions(walk, location->id);
     read_events(walk, location, path);
     while (walk->depth > 0)
         leave_innermost(walk);
@@ -271,6 +283,8 @@ void walk_location(struct walk *walk, uint32_t index)
 
 void walk_release(struct walk *walk)
 {
+    if (walk->reader)
+        OTF2_Reader_Close(walk->reader);
     free(walk->totals);
     free(walk->samples);
     free(walk->frames);

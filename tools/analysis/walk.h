@@ -56,6 +56,8 @@ struct walk {
     double *start_totals; /* those totals at each frame's entry */
     size_t capacity;
     struct last_sample *samples;
+    OTF2_Reader *reader;
+    uint32_t reader_uses;
 };
 
 static inline uint64_t walk_clamp(const struct walk *walk, uint64_t time)
