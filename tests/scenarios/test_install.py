@@ -17,7 +17,8 @@ def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     header = "".join(path.read_text() for path in SOURCE.glob("include/*.h"))
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
     in_c = {name for name in exported if not re.match(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$", name)}
-    assert in_c == declared
+    hooks = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool", "dlclose"}
+    assert in_c == declared | hooks
 
 
 def test_an_install_needs_no_library_path(run, compiler, tmp_path):
