@@ -3,6 +3,7 @@
 
 #ifdef WITH_MPI
 #include <mpi.h>
+#include <stdio.h>
 
 static int rank = -1;
 static char payload[1 << 16];
@@ -11,8 +12,12 @@ static int start(char **arguments)
 {
     (void)arguments;
     int provided;
-    return MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) ||
-           MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int error = MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+
+    /* MPICH makes stdout unbuffered, and then the ranks' lines come out in mingled pieces. */
+    static char line[BUFSIZ];
+    setvbuf(stdout, line, _IOLBF, sizeof line);
+    return error || MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 }
 
 static int finish(char **arguments)

@@ -163,7 +163,7 @@ class Trace:
             self.messages = self.match_messages()
             self.check_collectives()
             self.check_threads()
-        if "TRACE_CHECKER" in os.environ:
+        if os.environ.get("TRACE_CHECKER"):
             options = ["--partial"] if partial else []
             subprocess.run([os.environ["TRACE_CHECKER"], *options, self.anchor], check=True)
 
