@@ -20,11 +20,11 @@ lib_libbase_la_SOURCES = \
 
 lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libjournal_la_SOURCES = \
-    lib/journal/file.c lib/journal/file.h lib/journal/format.h lib/journal/journal.c \
-    lib/journal/journal.h lib/journal/log_reader.c lib/journal/log_reader.h \
-    lib/journal/members.c lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h \
-    lib/journal/room.c lib/journal/room.h lib/journal/snapshot.c lib/journal/snapshot.h \
-    lib/journal/stream.c lib/journal/stream.h lib/journal/stream_reader.c \
+    lib/journal/file.c lib/journal/file.h lib/journal/file_system.c lib/journal/file_system.h \
+    lib/journal/format.h lib/journal/journal.c lib/journal/journal.h lib/journal/log_reader.c \
+    lib/journal/log_reader.h lib/journal/members.c lib/journal/members.h lib/journal/mirror.c \
+    lib/journal/mirror.h lib/journal/room.c lib/journal/room.h lib/journal/snapshot.c \
+    lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h lib/journal/stream_reader.c \
     lib/journal/stream_reader.h lib/journal/window.c lib/journal/window.h \
     lib/journal/window_copy.c lib/journal/window_copy.h
 
@@ -33,18 +33,18 @@ lib_libcounters_la_SOURCES = \
     lib/counters/backend.h lib/counters/backend_os.c lib/counters/backend_papi.c \
     lib/counters/backend_perf.c lib/counters/catalog.c lib/counters/catalog.h \
     lib/counters/core_types.c lib/counters/core_types.h lib/counters/counters.c \
-    lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h \
-    lib/counters/generic.c lib/counters/generic.h lib/counters/libraries.c \
-    lib/counters/libraries.h lib/counters/papi_library.c lib/counters/papi_library.h \
-    lib/counters/perf_descriptor.c lib/counters/perf_descriptor.h lib/counters/rdpmc.h \
-    lib/counters/selection.c lib/counters/selection.h
+    lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h lib/counters/generic.c \
+    lib/counters/generic.h lib/counters/libraries.c lib/counters/libraries.h \
+    lib/counters/papi_library.c lib/counters/papi_library.h lib/counters/perf_descriptor.c \
+    lib/counters/perf_descriptor.h lib/counters/rdpmc.h lib/counters/selection.c \
+    lib/counters/selection.h
 
 lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
 lib_libarchive_la_SOURCES = \
     lib/archive/anchor.c lib/archive/anchor.h lib/archive/archive.c lib/archive/archive.h \
-    lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c \
-    lib/archive/definitions.h lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c \
-    lib/archive/folder.h lib/archive/global_definitions.c lib/archive/global_definitions.h \
+    lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c lib/archive/definitions.h \
+    lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c lib/archive/folder.h \
+    lib/archive/global_definitions.c lib/archive/global_definitions.h \
     lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/losses.c \
     lib/archive/losses.h lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
     lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
@@ -63,8 +63,8 @@ lib_librecord_la_SOURCES = \
     lib/record/output.c lib/record/output.h lib/record/record.c lib/record/record.h \
     lib/record/recorder.c lib/record/recorder.h lib/record/regions.c lib/record/regions.h \
     lib/record/samples.c lib/record/samples.h lib/record/session.c lib/record/session.h \
-    lib/record/tallies.c lib/record/tallies.h lib/record/thread_names.c \
-    lib/record/thread_names.h lib/record/throttle.c lib/record/throttle.h
+    lib/record/tallies.c lib/record/tallies.h lib/record/thread_names.c lib/record/thread_names.h \
+    lib/record/throttle.c lib/record/throttle.h
 
 lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libsymbols_la_SOURCES = \

@@ -10,7 +10,7 @@
 #include "counters/catalog.h"
 #include "counters/core_types.h"
 #include "counters/papi_library.h"
-#include "journal/mirror.h"
+#include "journal/file_system.h"
 #include "record/output.h"
 
 #include <dlfcn.h>
@@ -21,7 +21,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -163,20 +162,20 @@ static void check_output(void)
         slash[slash == existing] = '\0';
 
     char probe[PATH_MAX];
-    struct statvfs space;
     char size[SIZE_TEXT_MAX];
     path_format(probe, "%s/.papitrace-XXXXXX", existing);
-    if (!existing[0] || !mkdtemp(probe) || rmdir(probe) != 0 || statvfs(existing, &space) != 0) {
+    if (!existing[0] || !mkdtemp(probe) || rmdir(probe) != 0) {
         report(PROBLEM, "output", "cannot write in %s (%s). Set PAPITRACE_OUTPUT to another folder",
                existing, text_of_error(output.error ? output.error : errno));
         return;
     }
-    uint64_t free_bytes = (uint64_t)space.f_bavail * space.f_frsize;
+    struct file_system file_system = file_system_at(existing);
+    uint64_t free_bytes = file_system.free_bytes;
     bool scarce = free_bytes < 1 << 30;
     report(scarce ? WARNING : FINE, "output", "%s is writable, with %s free%s", existing,
-           text_of_size(size, free_bytes),
+           free_bytes == UNKNOWN_SPACE ? "an unknown amount" : text_of_size(size, free_bytes),
            scarce ? ". A long trace will stop early; set PAPITRACE_OUTPUT to a larger disk" : "");
-    if (!file_system_suits_windows(existing))
+    if (!file_system.suits_windows)
         report(FINE, "output",
                "its file system does not suit shared mappings, so the newest events "
                "go to local storage first (PAPITRACE_JOURNAL_DIR)");

@@ -127,24 +127,29 @@ bool file_read_text(const char *path, char *out, size_t size)
     return text_trim(out)[0] != '\0';
 }
 
+static bool create_level(const char *path)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+/* Climbs only as far as it must, since every rank of a job comes here at once. */
 bool directory_create_with_parents(const char *path)
 {
-    if (mkdir(path, 0777) == 0 || errno == EEXIST)
-        return true;
     char partial[PATH_MAX];
-    if (errno != ENOENT || !path_format(partial, "%s/", path))
+    if (!path_format(partial, "%s", path))
         return false;
-    int error = 0;
-    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    while (!create_level(partial)) {
+        char *slash = strrchr(partial, '/');
+        if (errno != ENOENT || !slash || slash == partial)
+            return false;
         *slash = '\0';
-        if (mkdir(partial, 0777) == 0 || errno == EEXIST)
-            error = 0;
-        else if (error == 0)
-            error = errno; /* the first missing level has the real cause */
-        *slash = '/';
     }
-    errno = error;
-    return error == 0;
+    for (size_t length; path[length = strlen(partial)] != '\0';) {
+        partial[length] = '/';
+        if (!create_level(partial))
+            return false;
+    }
+    return true;
 }
 
 bool directory_is_ours(const char *path)

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "journal/file.h"
+#include "journal/file_system.h"
 #include "journal/mirror.h"
 #include "journal/room.h"
 #include "journal/window.h"
@@ -34,8 +35,9 @@ bool journal_open(const char *directory, uint64_t max_size, const char *window_d
     journal.is_open = path_format(journal.directory, "%s", directory) &&
                       journal_file_write(&journal.log, &header, sizeof header, 0);
     if (journal.is_open) {
-        room_start(max_size);
-        mirror_start(window_directory);
+        struct file_system file_system = file_system_at(directory);
+        room_start(max_size, file_system.free_bytes);
+        mirror_start(window_directory, file_system.suits_windows);
         journal.first_tick = 0;
         return true;
     }

@@ -4,18 +4,17 @@
 #include "base/notice.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "journal/file_system.h"
 #include "journal/journal.h"
 #include "journal/window_copy.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 static struct {
@@ -28,18 +27,6 @@ static struct {
 /* Held during a round of copying, which happens outside the library lock. */
 static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
 static struct map copied_states;
-
-/* These overwrite in place, so a block that is allocated once can always be written again. */
-bool file_system_suits_windows(const char *path)
-{
-    static const unsigned long suitable[] = {EXT4_SUPER_MAGIC, TMPFS_MAGIC, 0x58465342 /* XFS */,
-                                             0x794c7630 /* overlay */};
-    struct statfs status;
-    for (size_t i = 0; i < COUNT_OF(suitable) && (i > 0 || statfs(path, &status) == 0); i++)
-        if ((unsigned long)status.f_type == suitable[i])
-            return true;
-    return false;
-}
 
 static bool write_file(const char *directory, const char *name, const void *data, size_t size)
 {
@@ -73,7 +60,7 @@ static bool use_local(const char *parent)
     return false;
 }
 
-void mirror_start(const char *wanted)
+void mirror_start(const char *wanted, bool journal_suits_windows)
 {
     mirror.owner = getpid();
     mirror.windows_in_use = 0;
@@ -83,10 +70,11 @@ void mirror_start(const char *wanted)
         notice("PAPITRACE_JOURNAL_DIR is ignored: cannot write in %.600s (%s)", wanted,
                text_of_error(errno));
     const char *const candidates[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
-    if (file_system_suits_windows(journal_directory()))
+    if (journal_suits_windows)
         return;
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
-        if (candidates[i] && file_system_suits_windows(candidates[i]) && use_local(candidates[i]))
+        if (candidates[i] && file_system_at(candidates[i]).suits_windows &&
+            use_local(candidates[i]))
             return;
 }
 

@@ -12,10 +12,8 @@ enum {
     MIRROR_INTERVAL_SECONDS = 2
 };
 
-bool file_system_suits_windows(const char *path);
-
 /* Decides where a new journal's windows go. `wanted` may be "". */
-void mirror_start(const char *wanted);
+void mirror_start(const char *wanted, bool journal_suits_windows);
 
 const char *mirror_window_directory(void);
 

@@ -2,10 +2,10 @@
 
 #include "base/notice.h"
 #include "base/text.h"
+#include "journal/file_system.h"
 #include "journal/journal.h"
 
 #include <sys/resource.h>
-#include <sys/statvfs.h>
 
 #define STOPPED "recording stopped early: "
 #define STILL_VALID ". The trace is valid up to that point. "
@@ -21,18 +21,11 @@ static struct {
     uint64_t used;
     uint64_t archive_estimate;
     uint64_t left_to_program;
-    uint64_t next_disk_check;
+    uint64_t free_bytes; /* at the last look */
+    uint64_t used_at_last_look;
     uint32_t processes;
     bool exhausted;
 } room;
-
-static uint64_t free_space(void)
-{
-    struct statvfs status;
-    if (statvfs(journal_directory(), &status) != 0 || status.f_blocks == 0)
-        return UINT64_MAX;
-    return (uint64_t)status.f_bavail * status.f_frsize;
-}
 
 static uint64_t file_size_limit(void)
 {
@@ -41,12 +34,12 @@ static uint64_t file_size_limit(void)
     return limited ? limit.rlim_cur : UINT64_MAX;
 }
 
-void room_start(uint64_t max_size)
+void room_start(uint64_t max_size, uint64_t free_bytes)
 {
-    uint64_t space = free_space();
     room.max_size = max_size;
-    room.left_to_program = space == UINT64_MAX ? 0 : space / 4;
-    room.used = room.archive_estimate = room.next_disk_check = 0;
+    room.free_bytes = free_bytes;
+    room.left_to_program = free_bytes == UNKNOWN_SPACE ? 0 : free_bytes / 4;
+    room.used = room.archive_estimate = room.used_at_last_look = 0;
     room.processes = 1;
     room.exhausted = false;
 }
@@ -54,7 +47,6 @@ void room_start(uint64_t max_size)
 void room_share_among(uint32_t processes)
 {
     room.processes = processes;
-    room.next_disk_check = 0;
 }
 
 size_t room_window_size(void)
@@ -76,15 +68,15 @@ void room_charge(uint64_t bytes)
 /* Asking the file system is slow on a cluster, so the next look waits until it could matter. */
 static bool disk_has_room(uint64_t bytes, unsigned expansion)
 {
-    if (room.used < room.next_disk_check)
-        return true;
     uint64_t needed = (room.archive_estimate + bytes) * room.processes + room.left_to_program;
-    uint64_t space = free_space();
-    if (space < needed)
-        return false;
-    uint64_t safe_growth = (space - needed) / 8 / room.processes / (expansion + 1);
-    room.next_disk_check = room.used + MIN_OF(safe_growth, (uint64_t)LONGEST_UNCHECKED_GROWTH);
-    return true;
+    uint64_t spare = room.free_bytes > needed ? room.free_bytes - needed : 0;
+    uint64_t safe_growth = spare / 8 / room.processes / (expansion + 1);
+    if (room.used - room.used_at_last_look <
+        MIN_OF(safe_growth, (uint64_t)LONGEST_UNCHECKED_GROWTH))
+        return true;
+    room.free_bytes = file_system_at(journal_directory()).free_bytes;
+    room.used_at_last_look = room.used;
+    return room.free_bytes >= needed;
 }
 
 bool room_take(uint64_t bytes, uint64_t stream_size, unsigned expansion)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void room_start(uint64_t max_size);
+void room_start(uint64_t max_size, uint64_t free_bytes);
 
 /* This many processes fill the same file system, presumably at the same rate. */
 void room_share_among(uint32_t processes);

@@ -23,6 +23,7 @@ enum {
 };
 
 static bool writing;
+static bool journal_has_moved;
 static bool speaks_for_job; /* is the first of those that share the folder */
 
 bool finish_is_pending(void)
@@ -50,9 +51,11 @@ static bool claim(const char *wanted, bool must_be_new, bool heed_stagings)
 static void move_journal(uint32_t rank)
 {
     char directory[PATH_MAX];
-    if (journal_is_open() && folder_name_journal(directory, session.claimed, rank) &&
-        journal_move(directory))
-        output_tidy(&session.output);
+    journal_has_moved = journal_is_open() &&
+                        folder_name_journal(directory, session.claimed, rank) &&
+                        journal_move(directory);
+    if (journal_has_moved)
+        output_tidy(&session.output, session.claimed);
 }
 
 /* Ends all writing to the journal, and gives its directory, or "". */
@@ -92,10 +95,10 @@ static bool write_archive(const struct team *team, const char *directory, bool a
                               .source_count = 1,
                               .options = archive_options_from_settings()};
     bool written = archive_build(&job);
-    if (written) {
+    if (written)
         archive_discard_journals(&job);
-        output_tidy(&session.output);
-    }
+    if (written && !journal_has_moved)
+        output_tidy(&session.output, session.claimed);
     if (written && announce && !is_worker())
         say("trace written to %s/%s.otf2; open it in Vampir, or list it with otf2-print",
             session.claimed, job.options.name);
@@ -259,7 +262,7 @@ bool finish_join_team(const struct team *team)
 
     /* The rank that made the folder may have tried to remove it while others were still inside. */
     if (!settled && recording > 0 && team_all(team, true))
-        output_tidy(&session.output);
+        output_tidy(&session.output, "");
     guard_leave(&guard);
     return settled;
 }

@@ -143,10 +143,10 @@ bool output_create_staging(struct output *output, char staging[PATH_MAX])
     return false;
 }
 
-void output_tidy(const struct output *output)
+void output_tidy(const struct output *output, const char *claimed)
 {
     if (strcmp(output->own, output->folder) != 0)
         rmdir(output->own);
-    if (output->created || output->generated)
+    if ((output->created || output->generated) && strcmp(claimed, output->folder) != 0)
         rmdir(output->folder);
 }

@@ -24,7 +24,8 @@ void output_choose_for_child(struct output *output, const char *parent_folder);
 /* Creates a uniquely named directory for the journal. Sets errno on failure. */
 bool output_create_staging(struct output *output, char staging[PATH_MAX]);
 
-/* Removes the folders that were made for the staging directory, where they are empty again. */
-void output_tidy(const struct output *output);
+/* Removes the folders that were made for the staging directory, where they are empty again.
+ * `claimed` is the folder that holds the trace, or "". */
+void output_tidy(const struct output *output, const char *claimed);
 
 #endif

@@ -209,7 +209,7 @@ bool session_open_journal(void)
                text_of_error(errno));
         if (staged)
             directory_remove_tree(staging);
-        output_tidy(&session.output);
+        output_tidy(&session.output, "");
         session.state = SESSION_DISABLED;
         session_advance_epoch();
         return false;
@@ -230,7 +230,7 @@ void session_discard_journal(void)
     journal_close();
     if (exists)
         directory_remove_tree(journal_directory());
-    output_tidy(&session.output);
+    output_tidy(&session.output, "");
 }
 
 void session_enforce_strict(void)
