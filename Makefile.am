@@ -3,6 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote lib -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+AM_LIBTOOLFLAGS = --tag=disable-static
+ARFLAGS = cr
 
 include_HEADERS = include/papitrace.h include/papitrace.hpp include/papitrace_binding.h \
     include/papitrace.f90
@@ -22,6 +24,7 @@ include python/local.mk
 include examples/local.mk
 include tests/local.mk
 include bench/local.mk
+include packaging/local.mk
 include doc/local.mk
 
 dist-hook:

@@ -12,7 +12,8 @@ AC_PROG_FC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
-LT_INIT([disable-static])
+AR_FLAGS=cr
+LT_INIT([pic-only])
 PKG_PROG_PKG_CONFIG
 
 AC_SEARCH_LIBS([pthread_create], [pthread])
@@ -26,18 +27,20 @@ PAPITRACE_FIND_PAPI
 PAPITRACE_FIND_OTF2
 PAPITRACE_FIND_LIBDW
 PAPITRACE_FIND_MPI
+PAPITRACE_LIBRARY_KINDS
 PAPITRACE_FIND_PYTHON
 PAPITRACE_FIND_PYTHON_PACKAGE
 PAPITRACE_FIND_TEST_TOOLS
 
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile lib/papitrace.pc tests/build.json])
+AC_CONFIG_FILES([Makefile tests/build.json])
 AC_OUTPUT
 
 AS_ECHO(["
 papitrace $PACKAGE_VERSION is ready to build:
   Prefix          $prefix
   Compiler        $CC $CFLAGS
+  Libraries       $kinds_summary
   PAPI            $papi_library
   libpfm4         $pfm_library
   OTF2            $otf2_summary

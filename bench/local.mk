@@ -1,7 +1,7 @@
 BENCHMARKS = bench/pairs bench/peak
 bench_pairs_SOURCES = bench/pairs.c bench/timing.h
 bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
-bench_pairs_LDADD = lib/libpapitrace.la -L$(PAPI_LIBDIR) -lpapi
+bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install
 
 check_PROGRAMS += bench/synthesize
@@ -13,7 +13,7 @@ bench_empty_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
 bench_empty_LDADD = $(MPI_LIBS)
 bench_messages_SOURCES = bench/messages.c bench/timing.h
 bench_messages_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
-bench_messages_LDADD = lib/libpapitrace.la $(MPI_LIBS)
+bench_messages_LDADD = $(PAPITRACE_LINK) $(MPI_LIBS)
 bench_messages_LDFLAGS = -no-install
 endif
 

@@ -1,24 +1,24 @@
 EXAMPLES = examples/hello examples/threads
-examples_hello_LDADD = lib/libpapitrace.la
+examples_hello_LDADD = $(PAPITRACE_LINK)
 examples_threads_SOURCES = examples/threads.cpp
 examples_threads_CXXFLAGS = -std=c++11 -pthread -Wall
-examples_threads_LDADD = lib/libpapitrace.la
+examples_threads_LDADD = $(PAPITRACE_LINK)
 
 if HAVE_FORTRAN
 EXAMPLES += examples/pendulum
 examples_pendulum_SOURCES = examples/pendulum.f90
-examples_pendulum_LDADD = lib/libpapitrace.la
+examples_pendulum_LDADD = $(PAPITRACE_LINK)
 examples/pendulum.$(OBJEXT): papitrace.mod
 endif
 
 if HAVE_MPI
 EXAMPLES += examples/stencil
 examples_stencil_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
-examples_stencil_LDADD = lib/libpapitrace.la $(MPI_LIBS)
+examples_stencil_LDADD = $(PAPITRACE_LINK) $(MPI_LIBS)
 endif
 
 check_PROGRAMS += $(EXAMPLES)
 TESTS += $(EXAMPLES)
 
 # The scenarios build these, with each compiler.
-EXTRA_DIST += examples/hybrid.c examples/hybrid.f90
+EXTRA_DIST += examples/hybrid.c examples/hybrid.f90 examples/project

@@ -1,8 +1,7 @@
-lib_LTLIBRARIES = lib/libpapitrace.la
-noinst_LTLIBRARIES = lib/libbase.la lib/libjournal.la lib/libcounters.la lib/libarchive.la \
-    lib/librecord.la lib/libsymbols.la $(ADAPTERS)
-ADAPTERS = lib/libadapter_fortran.la lib/libadapter_papi_hl.la lib/libadapter_functions.la \
-    lib/libadapter_openmp.la
+CORE = lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/libbase.la
+PARTS = lib/libadapter_fortran.la lib/libadapter_papi_hl.la lib/libadapter_functions.la \
+    lib/libadapter_openmp.la lib/libsymbols.la $(CORE)
+noinst_LTLIBRARIES = $(PARTS)
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
@@ -102,15 +101,6 @@ papitrace.mod: include/papitrace.f90
 	    rm module.o && touch $@
 endif
 
-# -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
-# dlclose, since threads still run our destructor when they end.
-lib_libpapitrace_la_SOURCES =
-lib_libpapitrace_la_LIBADD = $(ADAPTERS) lib/libsymbols.la lib/librecord.la lib/libarchive.la \
-    lib/libcounters.la lib/libjournal.la lib/libbase.la $(OTF2_LIBS)
-lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
-    -Wl,--version-script=$(srcdir)/lib/exports.map
-EXTRA_lib_libpapitrace_la_DEPENDENCIES = lib/exports.map
-
 MPI_GENERATOR = lib/mpi/calls.txt lib/mpi/call_table.py lib/mpi/generate.py
 MPI_GENERATED = lib/mpi/call_list.h lib/mpi/wrappers_c.c lib/mpi/wrappers_fortran.c
 EXTRA_DIST += lib/exports.map $(MPI_GENERATOR)
@@ -122,9 +112,8 @@ $(MPI_GENERATED): $(MPI_GENERATOR)
 	    mv $@.part $@
 
 if HAVE_MPI
-noinst_LTLIBRARIES += lib/libadapter_mpi.la
+PARTS += lib/libadapter_mpi.la
 BUILT_SOURCES += $(MPI_GENERATED)
-lib_libpapitrace_la_LIBADD += lib/libadapter_mpi.la $(MPI_LIBS)
 lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CPPFLAGS)
 lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
     lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
@@ -134,8 +123,32 @@ lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
     lib/mpi/linkage.c lib/mpi/linkage.h lib/mpi/messages.c lib/mpi/messages.h lib/mpi/mpi_team.c \
     lib/mpi/mpi_team.h lib/mpi/objects.c lib/mpi/objects.h lib/mpi/requests.c lib/mpi/requests.h \
     lib/mpi/rma.c lib/mpi/rma.h
-
 endif
 
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = lib/papitrace.pc
+if ENABLE_SHARED
+lib_LTLIBRARIES = lib/libpapitrace.la
+PAPITRACE_LINK = lib/libpapitrace.la
+
+# -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
+# dlclose, since threads still run our destructor when they end.
+lib_libpapitrace_la_SOURCES =
+lib_libpapitrace_la_LIBADD = $(PARTS) $(OTF2_LIBS) $(MPI_LIBS)
+lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
+    -Wl,--version-script=$(srcdir)/lib/exports.map
+EXTRA_lib_libpapitrace_la_DEPENDENCIES = lib/exports.map
+else
+PAPITRACE_LINK = lib/libpapitrace.a $(STATIC_LIBS)
+endif
+
+# The static library is one object. So the linker cannot drop the part that writes the trace at
+# exit, and our inner names, made local, cannot collide with the program's.
+if ENABLE_STATIC
+lib_LIBRARIES = lib/libpapitrace.a
+lib_libpapitrace_a_SOURCES =
+lib_libpapitrace_a_LIBADD = lib/papitrace.o
+CLEANFILES += lib/papitrace.o
+lib/papitrace.o: $(PARTS)
+	$(AM_V_GEN)$(CC) $(PARTIAL_LINK_FLAGS) -r -nostdlib -o $@.part -Wl,--whole-archive \
+	    $(PARTS:lib/%.la=lib/.libs/%.a) -Wl,--no-whole-archive && \
+	    $(OBJCOPY) --localize-hidden $@.part && mv $@.part $@
+endif

@@ -54,3 +54,29 @@ AS_IF([test -n "$FC" && test "$FC" != no], [
 ], [FC=])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
 ])
+
+dnl libtool makes only the shared library; lib/local.mk says how the static one is made.
+AC_DEFUN([PAPITRACE_LIBRARY_KINDS], [
+AM_CONDITIONAL([ENABLE_SHARED], [test "x$enable_shared" = xyes])
+AM_CONDITIONAL([ENABLE_STATIC], [test "x$enable_static" = xyes])
+AC_SUBST([enable_shared])
+AC_SUBST([enable_static])
+AS_CASE([$enable_shared,$enable_static],
+    [yes,yes], [kinds_summary="shared and static"],
+    [yes,*], [kinds_summary=shared],
+    [kinds_summary="static, so papitrace run will not work"])
+AC_SUBST([STATIC_LIBS], [`echo $OTF2_LIBS $MPI_LIBS $LIBS`])
+
+AS_IF([test "x$enable_static" = xyes], [
+    AC_CHECK_TOOL([OBJCOPY], [objcopy], [no])
+    AS_IF([test "$OBJCOPY" = no],
+        [AC_MSG_ERROR([the static library needs objcopy. Install binutils, or use --disable-static])])
+    for flag in $CFLAGS; do
+        AS_CASE([$flag], [-flto*], [PARTIAL_LINK_FLAGS=$flag])
+    done
+    AS_IF([test -n "$PARTIAL_LINK_FLAGS"], [
+        PAPITRACE_TRY_LINK([-flinker-output=exec], [], [], [],
+            [PARTIAL_LINK_FLAGS="$PARTIAL_LINK_FLAGS -flinker-output=nolto-rel"], [])])
+])
+AC_SUBST([PARTIAL_LINK_FLAGS])
+])

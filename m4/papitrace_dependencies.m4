@@ -102,7 +102,10 @@ AS_IF([test $have_mpi = yes && test "$PYTHON" = false && test ! -f "$srcdir/lib/
 AC_DEFUN([PAPITRACE_FIND_PYTHON_PACKAGE], [
 AC_ARG_WITH([python], [AS_HELP_STRING([--without-python], [leave out the Python package])])
 python_summary="no (--without-python)"
-AS_IF([test "x$with_python" != xno], [
+AS_IF([test "x$with_python" != xno && test "x$enable_shared" != xyes], [
+    python_summary="no (it needs the shared library)"
+    AS_IF([test "x$with_python" = xyes], [AC_MSG_ERROR([the Python package needs --enable-shared])])
+], [test "x$with_python" != xno], [
     ask_python() { "$PYTHON" -c "import sys, sysconfig; assert sys.version_info >= (3, 9); print($[]1)" 2>/dev/null; }
     PYTHON_INCLUDE=`ask_python 'sysconfig.get_path("include")'`
     PYTHON_SUFFIX=`ask_python 'sysconfig.get_config_var("EXT_SUFFIX")'`

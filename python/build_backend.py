@@ -41,7 +41,7 @@ def build(scratch: Path) -> Path:
             raise SystemExit("papitrace needs autoconf, automake and libtool to build from git")
         subprocess.run(["autoreconf", "--install"], cwd=source, check=True)
     objects.mkdir()
-    options = ["--with-python", f"PYTHON={sys.executable}", "FC=no"]
+    options = ["--with-python", f"PYTHON={sys.executable}", "FC=no", "--disable-static"]
     options += shlex.split(os.environ.get("CONFIGURE_OPTIONS", ""))
     subprocess.run([str(source / "configure"), *options], cwd=objects, check=True)
     subprocess.run(["make", f"-j{os.cpu_count()}"], cwd=objects, check=True)

@@ -19,7 +19,10 @@ stage/papitrace/_papi$(PYTHON_SUFFIX): python/native/papi.c
 	    -L$(PAPI_LIBDIR) -lpapi -Wl,-rpath,$(PAPI_LIBDIR)
 
 all-local: $(EXTENSIONS)
-	@for file in $(PACKAGE_FILES); do cp -fp $(srcdir)/python/papitrace/$$file stage/papitrace; done
+	@for file in $(PACKAGE_FILES); do \
+	    cmp -s $(srcdir)/python/papitrace/$$file stage/papitrace/$$file || \
+	    cp -f $(srcdir)/python/papitrace/$$file stage/papitrace; \
+	done
 
 install-exec-local: all-local
 	$(MKDIR_P) '$(DESTDIR)$(packagedir)'

@@ -25,11 +25,9 @@ stress: all
 FUZZERS = tests/fuzz/journal tests/fuzz/settings
 EXTRA_PROGRAMS += $(FUZZERS)
 CLEANFILES += $(FUZZERS)
-FUZZED_CODE = lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la \
-    lib/libbase.la
 tests_fuzz_journal_SOURCES = tests/fuzz/fuzz_journal.c
-tests_fuzz_journal_LDADD = $(FUZZED_CODE) $(OTF2_LIBS)
+tests_fuzz_journal_LDADD = $(CORE) $(OTF2_LIBS)
 tests_fuzz_journal_LDFLAGS = -XCClinker -fsanitize=fuzzer
 tests_fuzz_settings_SOURCES = tests/fuzz/fuzz_settings.c
-tests_fuzz_settings_LDADD = $(FUZZED_CODE) $(OTF2_LIBS)
+tests_fuzz_settings_LDADD = $(CORE) $(OTF2_LIBS)
 tests_fuzz_settings_LDFLAGS = -XCClinker -fsanitize=fuzzer

@@ -1,7 +1,6 @@
 bin_PROGRAMS = tools/papitrace
 tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) $(OTF2_CPPFLAGS) $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
-tools_papitrace_LDADD = lib/libsymbols.la lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/libbase.la \
-    $(OTF2_LIBS) $(MPI_LIBS) -lm
+tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) $(MPI_LIBS) -lm
 tools_papitrace_SOURCES = \
     tools/command.h tools/diff.c tools/doctor.c tools/events.c tools/installation.c \
     tools/installation.h tools/json.c tools/json.h tools/main.c tools/run.c tools/support.c \

@@ -107,7 +107,8 @@ static int run(int argc, char **argv)
 
     char library[PATH_MAX];
     if (!installation_library(library))
-        return fail("cannot find " LIBRARY_NAME " in " LIBDIR ". Run make install again");
+        return fail("cannot find " LIBRARY_NAME " in " LIBDIR
+                    ". Configure papitrace with --enable-shared, and run make install again");
     if (strpbrk(library, ": "))
         return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
                     "elsewhere, or link the program with -lpapitrace",

@@ -67,8 +67,18 @@ static void after_fork_in_child(void)
     after_fork_in_parent();
 }
 
-/* The linker provides these bounds of our own code. */
+/* The linker provides these bounds of the code: ours, or the whole program's in a static link. */
 extern HIDDEN char __ehdr_start[], __etext[]; // NOLINT(*-reserved-identifier,cert-dcl*)
+
+/* Otherwise the first use of each page of our code would count as the program's page fault. */
+static void load_own_code(void)
+{
+    const uintptr_t reach = 1 << 20; /* more than all of the library's code */
+    uintptr_t here = (uintptr_t)load_own_code / reach * reach;
+    uintptr_t start = MAX_OF((uintptr_t)__ehdr_start + reach, here) - reach;
+    uintptr_t end = MIN_OF((uintptr_t)__etext, here + 2 * reach);
+    madvise((void *)start, end - start, MADV_POPULATE_READ);
+}
 
 static void prepare_process(void)
 {
@@ -81,8 +91,7 @@ static void prepare_process(void)
     if (sysconf(_SC_PAGESIZE) == EPOCH_PAGE_SIZE)
         madvise(&session_epoch_page, sizeof session_epoch_page, MADV_WIPEONFORK);
 
-    /* Otherwise the first use of each page of our code would count as the program's page fault. */
-    madvise(__ehdr_start, (uintptr_t)__etext - (uintptr_t)__ehdr_start, MADV_POPULATE_READ);
+    load_own_code();
 }
 
 static void begin_generation(void)

@@ -23,9 +23,10 @@
     X(dwarf_dieoffset)                                                                             \
     X(dwarf_offdie)                                                                                \
     X(dwarf_ranges)                                                                                \
-    X(dwarf_getfuncs) X(dwarf_decl_file) X(dwarf_decl_line) X(dwarf_diename) X(dwarf_srclang)      \
-        X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_attr_integrate)               \
-            X(dwarf_formstring) X(dwarf_getscopes) X(dwarf_tag) X(free)
+    X(dwarf_getfuncs)                                                                              \
+    X(dwarf_decl_file) X(dwarf_decl_line) X(dwarf_diename) X(dwarf_srclang) X(dwarf_getsrc_die)    \
+        X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_attr_integrate) X(dwarf_formstring)               \
+            X(dwarf_getscopes) X(dwarf_tag) X(free)
 
 #define DECLARE(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
 static struct {

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "traces", "mpi_cases")
+pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "projects")
 
 from harness import PAPI, Compiler, Runner  # noqa: E402
 

@@ -20,7 +20,10 @@ SOURCE = Path(BUILD.source)
 PROGRAMS = SOURCE / "tests/programs"
 LIBRARY_DIR = Path(BUILD.build) / "lib/.libs"
 TOOL = Path(BUILD.build) / "tools/papitrace"
-LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
+SHARED = BUILD.shared == "yes"
+SHARED_LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
+STATIC_LINK = [f"{BUILD.build}/lib/libpapitrace.a", *BUILD.static_libs.split()]
+LINK = SHARED_LINK if SHARED else STATIC_LINK
 PAPI = [*BUILD.papi_cppflags.split(), f"-L{BUILD.papi_libdir}", f"-Wl,-rpath,{BUILD.papi_libdir}"]
 TIMEOUT = int(os.environ.get("TEST_TIMEOUT", "180"))
 ARCHIVE = ["traces", "traces.def", "traces.otf2"]
@@ -31,6 +34,9 @@ SANITIZED = "-fsanitize" in BUILD.cflags
 SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
 uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)
 
+NOT_SHARED = "papitrace was built without its shared library"
+needs_shared = pytest.mark.skipif(not SHARED, reason=NOT_SHARED)
+needs_static = pytest.mark.skipif(BUILD.static != "yes", reason="the static library was not built")
 needs_libdw = pytest.mark.skipif(not BUILD.libdw, reason="papitrace was built without libdw")
 needs_clang = pytest.mark.skipif(
     SANITIZED or not shutil.which("clang"), reason="this needs clang, and no sanitizer of GCC's"
@@ -56,6 +62,10 @@ MPI_ENVIRONMENT = {
 
 # Makes libpfm4 forget every CPU, so PAPI behaves as on one that is newer than itself.
 HIDDEN_CPU = {"LIBPFM_DISABLED_PMUS": ",".join("abcdghijklmnoqstuvwxyz")}
+
+
+def needs_program(name):
+    return pytest.mark.skipif(not shutil.which(name), reason=f"this needs {name}")
 
 
 def skip_under_sanitizer():
@@ -140,6 +150,8 @@ class Runner:
     def start(self, *command, ranks=None, env=None, preexec_fn=None, **settings):
         if TOOL in command and "run" in command:
             skip_under_sanitizer()
+            if not SHARED:
+                pytest.skip(NOT_SHARED)
         settings = {"OUTPUT": self.folder, "EVENTS": "none", **settings}
         environment = {**base_environment(), **{f"PAPITRACE_{k}": v for k, v in settings.items()}}
         environment.update(env or {})
@@ -197,6 +209,10 @@ class Runner:
         for child in self.children:
             if child.poll() is None:
                 self.kill(child)
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
 
 
 def listing(folder):

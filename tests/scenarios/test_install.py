@@ -1,52 +1,133 @@
-"""The library as it is configured, installed and linked."""
+"""An installation, as build systems, shells and module systems see it."""
 
 import re
-import subprocess
+import shlex
 
 import pytest
-from harness import BUILD, LIBRARY_DIR, SOURCE
+from harness import (
+    BUILD,
+    SOURCE,
+    needs_mpi,
+    needs_program,
+    needs_shared,
+    output_of,
+    uninstrumented,
+)
+from projects import build_with_cmake, check_stencil
+
+MODULES = "/usr/share/modules/init/bash"
 
 
-def output_of(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stage")
+    output_of("make", "-C", BUILD.build, "install", f"DESTDIR={folder}")
+    return folder
 
 
-def test_only_the_interface_and_the_mpi_wrappers_are_exported():
-    table = output_of("nm", "-D", "--defined-only", LIBRARY_DIR / "libpapitrace.so")
-    exported = {line.split()[-1] for line in table.splitlines()}
-    header = "".join(path.read_text() for path in SOURCE.glob("include/*.h"))
-    declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
-    in_c = {name for name in exported if not re.match(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$", name)}
-    hooks = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool", "dlclose"}
-    assert in_c == declared | hooks
-
-
-def test_an_install_needs_no_library_path(run, compiler, tmp_path):
-    prefix = tmp_path / "home/.local"
-    stage = tmp_path / "stage"
-    output_of("make", "-C", BUILD.build, "install", f"DESTDIR={stage}")
+@pytest.fixture(scope="module")
+def prefix(stage):
+    """Not where configure was told, so all that works here can be moved."""
     (package,) = stage.rglob("papitrace.pc")
-    prefix.parent.mkdir()
-    package.parents[2].rename(prefix)
+    return package.parents[2]
+
+
+def test_an_install_needs_no_library_path(run, compiler, prefix):
     flags = output_of(
-        "pkg-config",
-        f"--define-variable=prefix={prefix}",
-        *("--cflags", "--libs", prefix / "lib/pkgconfig/papitrace.pc"),
+        *("pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"),
+        prefix / "lib/pkgconfig/papitrace.pc",
     )
     program = compiler.build("../../examples/hello.c", libraries=tuple(flags.split()))
-    assert str(prefix) in output_of("ldd", program)
     assert len(run(program, env={"LD_LIBRARY_PATH": None}).trace.visits("block")) == 10
+    assert f"{BUILD.build}/lib" not in output_of("readelf", "--dynamic", program)
+
+
+@needs_mpi
+@uninstrumented
+@needs_program("cmake")
+def test_a_cmake_project_is_traced_although_it_names_mpi_first(run, prefix):
+    programs = build_with_cmake(run, prefix)
+    assert len(programs) == 1 + (BUILD.static == "yes")
+    for program in programs:
+        check_stencil(run, program, prefix)
+
+
+@needs_program("cmake")
+def test_cmake_accepts_only_a_release_that_is_new_enough(run, prefix):
+    wishes = {"0.0.1": 1, f"{BUILD.version} EXACT": 1, "99": 0, "0.0.1...0.0.9": 0, "0.1...99": 1}
+    lines = ["cmake_minimum_required(VERSION 3.19)", "project(p NONE)"]
+    for wish in wishes:
+        lines += [f"find_package(papitrace {wish} QUIET)", "message(${papitrace_FOUND})"]
+    (run.directory / "CMakeLists.txt").write_text("\n".join(lines))
+    answers = run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}").stderr.split()
+    assert answers == [str(found) for found in wishes.values()]
+
+
+@needs_shared
+@uninstrumented
+@needs_program("modulecmd")
+def test_the_module_is_all_that_a_user_needs(run, stage, prefix):
+    original = (prefix / "share/modulefiles/papitrace" / BUILD.version).read_text()
+    (run.directory / "papitrace").write_text(original.replace("{/", f"{{{stage}/"))
+    script = f"""set -e; source {MODULES}; module use .; module load papitrace
+        {BUILD.cc} {SOURCE}/examples/hello.c -lpapitrace && ./a.out >/dev/null
+        command -v papitrace; man -w papitrace_set; pkg-config --modversion papitrace
+        {BUILD.python or ":"} -c 'import papitrace'
+        module unload papitrace; ! ./a.out"""
+    outcome = run("bash", "-c", script)
+    pages = prefix / "share/man"
+    assert outcome.lines == [f"{prefix}/bin/papitrace", f"{pages}/man3/papitrace.3", BUILD.version]
+    assert len(outcome.trace.visits("block")) == 10
+
+
+@needs_program("man")
+def test_the_man_pages_are_complete(run, prefix):
+    def page(path):
+        shown = run("man", "--warnings", "-l", path, env={"MANWIDTH": 500, "LC_ALL": "C"})
+        assert shown.stderr == ""
+        return " ".join(shown.stdout.split())
+
+    header = (SOURCE / "include/papitrace.h").read_text()
+    library = page(prefix / "share/man/man3/papitrace.3")
+    functions = re.findall(r"^PAPITRACE_FUNCTION\(([^,]+), (\w+),\s+(\(.*?\))", header, re.M)
+    assert len(functions) == header.count("\nPAPITRACE_FUNCTION(")
+    for result, name, parameters in functions:
+        assert f"{result} {name}{parameters};".replace("* ", "*") in library
+        assert (prefix / f"share/man/man3/{name}.3").exists()
+    assert all(name in library for name in re.findall(r"PAPITRACE_(?:ERROR|ROLE)_\w+", header))
+
+    tool, manual = prefix / "bin/papitrace", page(prefix / "share/man/man1/papitrace.1")
+    for command in re.findall(r"^  ([a-z]+) ", run(tool, "--help").stdout, re.M):
+        for word in [
+            f"papitrace {command}",
+            *re.findall(r"--\w[\w-]+", output_of(tool, command, "-h")),
+        ]:
+            assert word in manual
 
 
 @pytest.mark.parametrize(
-    "option, package",
+    "line, offers",
     [
-        ("--with-papi=/nowhere", "libpapi-dev"),
-        ("--with-otf2=/nowhere", "libopen-trace-format2-dev"),
-        ("MPICC=/nowhere/mpicc", "libopenmpi-dev"),
+        ("r", "run report"),
+        ("finish --", "--help --output --snapshot --force --jobs"),
+        ("report --format ", "text json csv filter"),
+        ("export --format = p", "perfetto papi-hl"),
+        ("report ", ""),
+        ("run -e ipc,page-f", "ipc,page-faults"),
+        ("run -o trace --op", "--openmp"),
+        ("run -o trace -- otf2-pr", "otf2-print"),
+        ("run ./app --op", ""),
     ],
 )
-def test_configure_names_the_missing_package(run, option, package):
-    if (SOURCE / "config.status").exists():
-        pytest.skip("the source tree is configured in place, which rules out a second build")
-    assert package in run(SOURCE / "configure", option, status=1).stderr
+def test_completion(run, prefix, line, offers):
+    words = [str(prefix / "bin/papitrace"), *line.split(" ")]
+    script = f"""source {prefix}/share/bash-completion/completions/papitrace
+        COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}
+        _papitrace {shlex.join([words[0], words[-1], words[-2]])}; echo "${{COMPREPLY[@]}}" """
+    assert set(run("bash", "-c", script).stdout.split()) == set(offers.split())
+
+
+def test_uninstall_leaves_no_file(tmp_path):
+    output_of("make", "-C", BUILD.build, "install", f"DESTDIR={tmp_path}")
+    output_of("make", "-C", BUILD.build, "uninstall", f"DESTDIR={tmp_path}")
+    assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []

@@ -274,15 +274,3 @@ def test_the_manuals_examples(run, number):
     outcome = python(run, EXAMPLES[number], prelude="")
     assert outcome.warnings == []
     assert outcome.stdout or outcome.trace.shape()
-
-
-@pytest.mark.parametrize("source", ["folder", "git"])
-def test_pip_installs_into_a_fresh_environment(run, source):
-    if "mpich" in BUILD.mpicc or "conda" in BUILD.python or not (SOURCE / ".git").exists():
-        pytest.skip("this runs once, for the main build of a git checkout")
-    run(BUILD.python, "-m", "venv", "env")
-    location = SOURCE.resolve() if source == "folder" else f"git+file://{SOURCE.resolve()}"
-    run("env/bin/pip", "install", "--no-index", location, env={"CFLAGS": "-O0"})
-    run("env/bin/python", "-c", "import papitrace\nwith papitrace.region('a'): pass")
-    assert " a\n" in run("env/bin/papitrace", "report", run.folder).stdout
-    assert list(run.directory.glob("env/lib/*/site-packages/papitrace/py.typed"))

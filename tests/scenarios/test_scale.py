@@ -2,12 +2,11 @@
 
 import json
 import re
-import shutil
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import BUILD, TOOL, listing, needs_mpi, uninstrumented
+from harness import BUILD, TOOL, listing, needs_mpi, needs_program, uninstrumented
 from traces import Trace
 
 
@@ -41,7 +40,7 @@ def test_1000_processes_with_their_own_communicators(run):
 
 @needs_mpi
 @uninstrumented
-@pytest.mark.skipif(not shutil.which("strace"), reason="this needs strace")
+@needs_program("strace")
 def test_ranks_leave_the_shared_folder_to_the_first(run):
     run.folder.mkdir()
     watch = 'exec strace -e trace=%file -o calls-${OMPI_COMM_WORLD_RANK:-$PMI_RANK} "$@"'

@@ -1,0 +1,46 @@
+# How other build systems, shells and module systems find an installation.
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = packaging/made/papitrace.pc
+cmakedir = $(libdir)/cmake/papitrace
+cmake_DATA = packaging/made/papitraceConfig.cmake packaging/made/papitraceConfigVersion.cmake
+modulefiledir = $(datadir)/modulefiles/papitrace
+modulefile_DATA = packaging/made/$(VERSION)
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = packaging/bash/papitrace
+
+CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA) $(modulefile_DATA)
+EXTRA_DIST += packaging/papitrace.pc.in packaging/papitraceConfig.cmake.in \
+    packaging/papitraceConfigVersion.cmake.in packaging/modulefile.in packaging/spack \
+    packaging/abi.xml packaging/abi-suppressions
+
+if ENABLE_SHARED
+PUBLIC_LIBS = -Wl,-rpath,$${libdir} -lpapitrace
+else
+PUBLIC_LIBS = -lpapitrace $(STATIC_LIBS)
+endif
+if HAVE_PYTHON
+PYTHON_PATH = $(packagedir:/papitrace=)
+endif
+
+FILL_IN = $(AM_V_GEN)$(MKDIR_P) packaging/made && \
+    below() { realpath -sm --relative-to="$$1" "$$2"; } && sed \
+    -e 's|%VERSION%|$(VERSION)|; s|%PREFIX%|$(prefix)|; s|%BINDIR%|$(bindir)|' \
+    -e 's|%LIBDIR%|$(libdir)|; s|%INCLUDEDIR%|$(includedir)|; s|%MANDIR%|$(mandir)|' \
+    -e 's|%PYTHON_PATH%|$(PYTHON_PATH)|; s|%MPICC%|$(MPICC)|' \
+    -e 's|%PUBLIC_LIBS%|$(PUBLIC_LIBS)|; s|%STATIC_LIBS%|$(STATIC_LIBS)|' \
+    -e "s|%PREFIX_TO_LIBDIR%|$$(below '$(prefix)' '$(libdir)')|" \
+    -e "s|%PREFIX_TO_INCLUDEDIR%|$$(below '$(prefix)' '$(includedir)')|" \
+    -e "s|%LIBDIR_TO_PREFIX%|$$(below '$(libdir)' '$(prefix)')|" $< > $@
+
+packaging/made/%: packaging/%.in Makefile
+	$(FILL_IN)
+packaging/made/$(VERSION): packaging/modulefile.in Makefile
+	$(FILL_IN)
+
+# The tests compare each build with this record of the interface.
+.PHONY: abi-update
+abi-update: all
+	abidw --suppressions $(srcdir)/packaging/abi-suppressions --exported-interfaces-only \
+	    --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --no-architecture \
+	    --short-locs --type-id-style hash --out-file $(srcdir)/packaging/abi.xml \
+	    lib/.libs/libpapitrace.so

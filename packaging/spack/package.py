@@ -1,0 +1,45 @@
+"""A recipe for Spack 1.0. doc/install.md says how to use it."""
+
+from spack.package import conflicts, depends_on, extends, license, variant, version
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
+
+
+class Papitrace(AutotoolsPackage):  # type: ignore[misc]
+    """Records code regions, PAPI counters and MPI calls into OTF2 traces."""
+
+    # There is no public download, so Spack takes the tarball from a mirror.
+    url = "file:///papitrace-0.1.0.tar.gz"
+    manual_download = True
+
+    license("BSD-3-Clause")
+    version("0.1.0")
+
+    variant("mpi", default=True, description="Trace MPI calls")
+    variant("fortran", default=True, description="Build the Fortran module")
+    variant("python", default=False, description="Build the Python package")
+    variant("libdw", default=True, description="Give functions their files and lines")
+    variant("static", default=True, description="Build the static library too")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
+    depends_on("pkgconfig", type="build")
+    depends_on("papi@7: +shared")
+    depends_on("otf2@3:")
+    depends_on("mpi@3.1:", when="+mpi")
+    depends_on("elfutils", when="+libdw")
+    extends("python@3.9:", when="+python")
+
+    conflicts("platform=darwin", msg="papitrace needs Linux with the GNU C library")
+
+    def configure_args(self) -> list[str]:
+        spec = self.spec
+        options = [f"--with-{name}={spec[name].prefix}" for name in ("papi", "otf2")]
+        options += self.with_or_without("libdw") + self.with_or_without("python")
+        options += self.enable_or_disable("static")
+        options.append(f"MPICC={spec['mpi'].mpicc}" if spec.satisfies("+mpi") else "--without-mpi")
+        if spec.satisfies("+python"):
+            options.append(f"PYTHON={spec['python'].command.path}")
+        if spec.satisfies("~fortran"):
+            options.append("FC=no")
+        return options
