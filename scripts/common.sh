@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
     python3-dev python3-mpi4py python3-venv eztrace chromium chromium-driver python3-selenium
-    clang libomp-dev strace cmake environment-modules man-db abigail-tools)
+    clang libomp-dev strace cmake environment-modules man-db git abigail-tools)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing.
@@ -55,7 +55,7 @@ allow_small_machine() {
     export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
 }
 
-passed=0 failed=0 skipped=0
+passed=0 failed=0 skipped=0 failed_in=()
 
 # The last number in a log that stands before this word, or 0.
 counted() {
@@ -81,9 +81,26 @@ check_in() {
     failed=$((failed + (status != 0 && broken == 0 ? 1 : broken)))
     grep ^SKIPPED "$scenarios" || :
     [ $status -eq 0 ] || cat "$1/test-suite.log" || :
+    [ $status -eq 0 ] || failed_in+=("$1" "$(grep -E '^(FAILED|ERROR)' "$scenarios" || :)")
+}
+
+# count_as_test LOG COMMAND...
+count_as_test() {
+    if "${@:2}" >"$1" 2>&1; then
+        passed=$((passed + 1))
+    else
+        tail -n 60 "$1"
+        failed=$((failed + 1)) failed_in+=("$1")
+    fi
+}
+
+skip() {
+    echo "SKIPPED $1"
+    skipped=$((skipped + 1))
 }
 
 report_totals() {
+    [ $failed -eq 0 ] || printf '%s\n' "Failures in:" "${failed_in[@]}"
     echo "$passed passed, $failed failed, $skipped skipped"
     [ $failed -eq 0 ]
 }

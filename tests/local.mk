@@ -1,5 +1,5 @@
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/run-one
-AM_TESTS_ENVIRONMENT = export TEST_PYTHON='$(TEST_PYTHON)';
+AM_TESTS_ENVIRONMENT = export TEST_PYTHON='$(TEST_PYTHON)' EMULATOR='$(EMULATOR)';
 
 if HAVE_CHECK
 check_PROGRAMS += tests/units

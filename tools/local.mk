@@ -34,7 +34,7 @@ PAGE_FILES = tools/view/page.html tools/view/page.css tools/view/page.js tools/v
 EXTRA_DIST += $(PAGE_FILES)
 tools/view/papitrace-view.$(OBJEXT): $(PAGE_FILES)
 
-TOOL_PATHS = -Wa,-I$(srcdir)/tools/view -DLIBDIR='"$(libdir)"' \
+TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/view"' -DLIBDIR='"$(libdir)"' \
     -DLIBDIR_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(libdir)')\""
 
 if HAVE_MPI

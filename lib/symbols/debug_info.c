@@ -13,20 +13,14 @@
 
 /* libdwfl would be shorter to use, but it keeps descriptors open, may ask a debuginfod server, and
  * finds no lines in what Clang writes, which has no .debug_aranges. */
-#define LIBDW_FUNCTIONS(X)                                                                         \
-    X(elf_version)                                                                                 \
-    X(elf_memory)                                                                                  \
-    X(elf_end)                                                                                     \
-    X(dwarf_begin_elf)                                                                             \
-    X(dwarf_end)                                                                                   \
-    X(dwarf_get_units)                                                                             \
-    X(dwarf_dieoffset)                                                                             \
-    X(dwarf_offdie)                                                                                \
-    X(dwarf_ranges)                                                                                \
-    X(dwarf_getfuncs)                                                                              \
-    X(dwarf_decl_file) X(dwarf_decl_line) X(dwarf_diename) X(dwarf_srclang) X(dwarf_getsrc_die)    \
-        X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_attr_integrate) X(dwarf_formstring)               \
-            X(dwarf_getscopes) X(dwarf_tag) X(free)
+// clang-format off
+#define LIBDW_FUNCTIONS(X) \
+    X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_get_units) \
+    X(dwarf_dieoffset) X(dwarf_offdie) X(dwarf_ranges) X(dwarf_getfuncs) X(dwarf_decl_file) \
+    X(dwarf_decl_line) X(dwarf_diename) X(dwarf_srclang) X(dwarf_getsrc_die) X(dwarf_linesrc) \
+    X(dwarf_lineno) X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_getscopes) X(dwarf_tag) \
+    X(free)
+// clang-format on
 
 #define DECLARE(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
 static struct {

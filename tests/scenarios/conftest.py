@@ -4,7 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "projects")
 
-from harness import PAPI, Compiler, Runner  # noqa: E402
+from harness import PAPI, Compiler, Runner, runnable  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def run(tmp_path, compiler):
 def papi_has(compiler):
     """Tells whether PAPI, on its own, has a component or can count an event here."""
     probe = compiler.build("papi_probe.c", flags=tuple(PAPI), libraries=("-lpapi",))
-    return lambda event: subprocess.run([probe, event]).returncode == 0
+    return lambda event: subprocess.run(runnable(probe, event)).returncode == 0
 
 
 @pytest.fixture(scope="session")

@@ -34,6 +34,9 @@ SANITIZED = "-fsanitize" in BUILD.cflags
 SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
 uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)
 
+EMULATOR_TROUBLE = "an emulator has its own threads and pages, and cannot filter calls or exec"
+native = pytest.mark.skipif(bool(BUILD.emulator), reason=EMULATOR_TROUBLE)
+
 NOT_SHARED = "papitrace was built without its shared library"
 needs_shared = pytest.mark.skipif(not SHARED, reason=NOT_SHARED)
 needs_static = pytest.mark.skipif(BUILD.static != "yes", reason="the static library was not built")
@@ -71,6 +74,26 @@ def needs_program(name):
 def skip_under_sanitizer():
     if SANITIZED:
         pytest.skip(SANITIZER_TROUBLE)
+
+
+def skip_under_emulator():
+    if BUILD.emulator:
+        pytest.skip(EMULATOR_TROUBLE)
+
+
+def machine_of(path):
+    with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
+        header = file.read(20)
+        return header[18:] if header.startswith(b"\x7fELF") else None
+
+
+def runnable(*command):
+    """The command's words, with the emulator before the first cross-compiled program."""
+    words = [str(word) for word in command]
+    for place, word in enumerate(words if BUILD.emulator else []):
+        if os.path.isfile(word) and machine_of(word) == machine_of(TOOL):
+            return [*words[:place], *BUILD.emulator.split(), *words[place:]]
+    return words
 
 
 def base_environment():
@@ -150,6 +173,7 @@ class Runner:
     def start(self, *command, ranks=None, env=None, preexec_fn=None, **settings):
         if TOOL in command and "run" in command:
             skip_under_sanitizer()
+            skip_under_emulator()
             if not SHARED:
                 pytest.skip(NOT_SHARED)
         settings = {"OUTPUT": self.folder, "EVENTS": "none", **settings}
@@ -158,7 +182,7 @@ class Runner:
         launcher = [*BUILD.mpiexec.split(), "-n", str(ranks)] if ranks else []
         self.children.append(
             subprocess.Popen(
-                [*launcher, *map(str, command)],
+                runnable(*launcher, *command),
                 env={k: str(v) for k, v in environment.items() if v is not None},
                 cwd=self.directory,
                 stdin=subprocess.DEVNULL,

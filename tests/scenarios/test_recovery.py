@@ -237,7 +237,7 @@ def test_long_work_is_announced_and_shows_progress(run):
     shutil.rmtree(run.folder)
     run.script("pairs tiny 20000000", FINISH="later")
     terminal, screen = pty.openpty()
-    subprocess.run([TOOL, "finish", run.folder], stderr=screen, check=True)
+    subprocess.run(runnable(TOOL, "finish", run.folder), stderr=screen, check=True)
     assert b"\rEncoding: " in os.read(terminal, 4096)
     shutil.rmtree(run.folder)
 

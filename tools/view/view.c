@@ -13,9 +13,10 @@ enum {
     MATRIX_SIDE_MAX = 128
 };
 
-/* The assembler finds these files through its include path. */
+/* The symbols are global, as link-time optimisation may move their users to another object. */
 #define EMBED(symbol, file)                                                                        \
-    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" file "\"\n.byte 0\n.popsection");      \
+    __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" PAGE_DIRECTORY     \
+            "/" file "\"\n.byte 0\n.popsection");                                                  \
     extern HIDDEN const char symbol[] // NOLINT(bugprone-macro-parentheses)
 EMBED(page_html, "page.html");
 EMBED(page_css, "page.css");
