@@ -12,7 +12,7 @@
 
 struct open_call {
     struct hook_call hook;
-    uintptr_t position; /* of its return address if that is known, else lower */
+    uintptr_t position; /* of its frame's top if that is known, else lower */
     uint64_t entered;
     uint32_t region;
     bool is_throttled;
@@ -108,9 +108,9 @@ static ALWAYS_INLINE void begin_call(struct recorder *recorder, struct hook_call
         throttle_judge(usage, known.region);
 
     /* A frame that is aligned at run time has its return address in varying places. */
-    uintptr_t slot = hook.stack + known.return_slot * sizeof(uintptr_t);
+    uintptr_t slot = hook.stack + known.top_slot * sizeof(uintptr_t);
     bool is_real = is_real_call(known, &hook);
-    uintptr_t position = is_real && holds_return_address(slot, hook.caller) ? slot : hook.stack;
+    uintptr_t position = is_real && is_top_of_frame(slot, hook.caller) ? slot : hook.stack;
     if (unlikely(!is_real || position >= innermost(recorder)->position))
         position = settle(recorder, hook, position, is_real);
 
@@ -186,12 +186,12 @@ static ALWAYS_INLINE bool enter_quickly(struct recorder *recorder, struct hook_c
                                         union known_function known)
 {
     struct buffer *calls = &recorder->calls;
-    uintptr_t slot = hook.stack + known.return_slot * sizeof(uintptr_t);
+    uintptr_t slot = hook.stack + known.top_slot * sizeof(uintptr_t);
     const struct usage *usage = throttle_known_usage(recorder, known.region);
     if (unlikely(!is_real_call(known, &hook) || !usage || usage->throttled ||
                  throttle_is_due(usage) ||
                  calls->capacity - calls->size < sizeof(struct open_call) ||
-                 slot >= innermost(recorder)->position || !holds_return_address(slot, hook.caller)))
+                 slot >= innermost(recorder)->position || !is_top_of_frame(slot, hook.caller)))
         return false;
     struct open_call *call = innermost(recorder) + 1;
     call->hook = hook;

@@ -2,6 +2,7 @@
 
 #include "base/guard.h"
 #include "record/regions.h"
+#include "symbols/machine_code.h"
 #include "symbols/modules.h"
 
 struct address_map known_functions;
@@ -31,11 +32,22 @@ static union known_function define(uintptr_t address)
     return known;
 }
 
-/* The function has called the hook, so its return address must be somewhere in its frame. */
-static uint64_t find_return_slot(struct hook_call call)
+static uint64_t top_slot_from_prologue(struct hook_call call)
 {
-    for (uint64_t slot = 0; slot <= RETURN_SLOT_MAX; slot++)
-        if (holds_return_address(call.stack + slot * sizeof(uintptr_t), call.caller))
+    struct module *module = module_at(call.function, &known_functions);
+    uint64_t size = machine_code_stack_taken(&module->binary.file, call.function - module->bias,
+                                             call.site - module->bias);
+    return size ? MIN_OF(size / sizeof(uintptr_t) - 1, (uint64_t)TOP_SLOT_MAX) : 0;
+}
+
+static uint64_t find_top_slot(struct hook_call call)
+{
+    if (!FRAMES_START_WITH_RETURN_ADDRESS)
+        return top_slot_from_prologue(call);
+
+    /* The function has called the hook, so its return address must be somewhere in its frame. */
+    for (uint64_t slot = 0; slot <= TOP_SLOT_MAX; slot++)
+        if (is_top_of_frame(call.stack + slot * sizeof(uintptr_t), call.caller))
             return slot;
     return 0;
 }
@@ -49,7 +61,7 @@ union known_function known_function_learn(struct hook_call call)
         known = define(call.function);
     if (has_more_to_learn(known, &call)) {
         known.entry = (call.site - call.function) & ENTRY_OFFSET_MAX;
-        known.return_slot = find_return_slot(call) & RETURN_SLOT_MAX;
+        known.top_slot = find_top_slot(call) & TOP_SLOT_MAX;
     }
     address_map_put(&known_functions, call.function, known.bits);
     guard_leave(&guard);

@@ -6,7 +6,7 @@
 
 enum {
     ENTRY_OFFSET_MAX = (1 << 12) - 1,
-    RETURN_SLOT_MAX = (1 << 13) - 1
+    TOP_SLOT_MAX = (1 << 13) - 1
 };
 
 /* The compiler also calls the hooks for a function that it has inlined. `entry` tells a real call
@@ -16,9 +16,9 @@ union known_function {
     struct {
         uint64_t region : 21; /* 0 if it has none */
         uint64_t is_known : 1;
-        uint64_t size : 12;        /* up to ENTRY_OFFSET_MAX, or 0 if unknown */
-        uint64_t entry : 12;       /* 0 until a real call has been seen */
-        uint64_t return_slot : 13; /* words from the stack pointer to the return address */
+        uint64_t size : 12;     /* up to ENTRY_OFFSET_MAX, or 0 if unknown */
+        uint64_t entry : 12;    /* 0 until a real call has been seen */
+        uint64_t top_slot : 13; /* words from the stack pointer to its frame's top one */
     };
 };
 
@@ -48,11 +48,18 @@ static ALWAYS_INLINE bool has_more_to_learn(union known_function known,
     return !known.is_known || (!known.entry && call->site - call->function < known.size);
 }
 
-/* Pointer authentication keeps a signature in the top bits of a stored return address. */
+/* A frame's top word is its return address, except on AArch64, where GCC saves that at the bottom.
+ * There the top comes from the prologue, and needs no check. */
+#ifdef __aarch64__
+#define FRAMES_START_WITH_RETURN_ADDRESS false
+#else
+#define FRAMES_START_WITH_RETURN_ADDRESS true
+#endif
+
 __attribute__((no_sanitize_address, no_sanitize_thread)) static inline bool
-holds_return_address(uintptr_t slot, uintptr_t address)
+is_top_of_frame(uintptr_t slot, uintptr_t return_address)
 {
-    return (uint64_t)(*(const uintptr_t *)slot ^ address) << 16 == 0;
+    return !FRAMES_START_WITH_RETURN_ADDRESS || *(const uintptr_t *)slot == return_address;
 }
 
 /* Defines the function's region, and measures its frame. */

@@ -76,3 +76,28 @@ uint64_t machine_code_slot_at(const struct elf_file *file, uint64_t address)
         slot = x86_64_operand(code, address, opcodes[i]);
     return slot;
 }
+
+static uint64_t aarch64_stack_taken(uint32_t word, uint32_t previous)
+{
+    if ((word & 0xff8003ff) == 0xd10003ff) /* sub sp, sp, #n */
+        return (uint64_t)(word >> 10 & 0xfff) << (word >> 22 & 1 ? 12 : 0);
+    if ((word & 0xffe003e0) == 0xa9a003e0 || (word & 0xffe003e0) == 0x6da003e0)
+        return 8 * -sign_extended(word >> 15, 7); /* stp a, b, [sp, #-n]! */
+    if ((word & 0xfbf00fe0) == 0xf8100fe0)        /* str a, [sp, #-n]! */
+        return -sign_extended(word >> 12, 9);
+    if ((word & 0xffe0ffff) == 0xcb2063ff && (previous & 0xffe00000) == 0xd2800000 &&
+        (previous & 31) == (word >> 16 & 31)) /* mov a, #n, and then sub sp, sp, a */
+        return previous >> 5 & 0xffff;
+    return 0;
+}
+
+uint64_t machine_code_stack_taken(const struct elf_file *file, uint64_t start, uint64_t end)
+{
+    if (!is_for(file, EM_AARCH64))
+        return 0;
+    struct cursor code = elf_content_at(file, start);
+    uint64_t taken = 0;
+    for (size_t i = 0; start + 4 * i < end; i++)
+        taken += aarch64_stack_taken(aarch64_word(code, i), i ? aarch64_word(code, i - 1) : 0);
+    return taken;
+}

@@ -54,10 +54,14 @@ APART static void doomed(int depth)
     sink++;
 }
 
+#ifndef ROOM
+#define ROOM 3000
+#endif
+
 /* Its stack pointer is below that of every call that was jumped out of. */
 APART static void roomy(void)
 {
-    volatile char room[3000];
+    volatile char room[ROOM];
     room[sink % 8] = 0;
     leaf();
 }
