@@ -9,6 +9,7 @@ WIDTH = 680
 BARS_START = 170
 LONGEST_BAR = 430
 ROW = 24
+FONT = 'font-family="sans-serif" font-size="13"'
 OURS, THEIRS = "#1f6fb2", "#a7adb5"
 
 
@@ -35,16 +36,17 @@ def draw(panels: list[Panel]) -> str:
             y += ROW
             length = LONGEST_BAR * ratio / max(panel.ratios.values())
             colour = OURS if name == "papitrace" else THEIRS
+            box = f'x="{BARS_START}" y="{y - 14}" width="{length:.0f}" height="18"'
             parts += [
                 text(BARS_START - 10, y, name, ' text-anchor="end"'),
-                f'<rect x="{BARS_START}" y="{y - 14}" width="{length:.0f}" height="18" fill="{colour}"/>',
+                f'<rect {box} fill="{colour}"/>',
                 text(BARS_START + length + 8, y, f"{ratio:.3g}"),
             ]
         y += ROW // 2
     size = f'width="{WIDTH}" height="{y + 8}"'
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT}>',
             f'<rect {size} fill="white"/>',
             *parts,
             "</svg>\n",

@@ -1,12 +1,15 @@
 EXAMPLES = examples/hello examples/threads
+examples_hello_LDFLAGS = -no-install
 examples_hello_LDADD = $(PAPITRACE_LINK)
 examples_threads_SOURCES = examples/threads.cpp
 examples_threads_CXXFLAGS = -std=c++11 -pthread -Wall
+examples_threads_LDFLAGS = -no-install
 examples_threads_LDADD = $(PAPITRACE_LINK)
 
 if HAVE_FORTRAN
 EXAMPLES += examples/pendulum
 examples_pendulum_SOURCES = examples/pendulum.f90
+examples_pendulum_LDFLAGS = -no-install
 examples_pendulum_LDADD = $(PAPITRACE_LINK)
 examples/pendulum.$(OBJEXT): papitrace.mod
 endif
@@ -14,6 +17,7 @@ endif
 if HAVE_MPI
 EXAMPLES += examples/stencil
 examples_stencil_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
+examples_stencil_LDFLAGS = -no-install
 examples_stencil_LDADD = $(PAPITRACE_LINK) $(MPI_LIBS)
 endif
 

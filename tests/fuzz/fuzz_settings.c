@@ -1,14 +1,28 @@
-/* Gives the input to every setting, and to what reads their texts. */
+/* Gives the input to every setting, to what reads their texts, and to the filter's parser. */
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "counters/generic.h"
+#include "record/filter_file.h"
 #include "record/output.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void use_as_filter(const uint8_t *data, size_t size)
+{
+    /* Random bytes would seldom get past the opening word. */
+    static const char opening[] = "SCOREP_REGION_NAMES_BEGIN EXCLUDE ";
+    struct filter_file filter = {0};
+    buffer_append(&filter.text, opening, size % 2 ? sizeof opening - 1 : 0);
+    buffer_append(&filter.text, data, size);
+    filter_file_parse(&filter, "input");
+    filter_file_excludes(&filter, "solve(int)", "_Z5solvei", "src/solver.cpp");
+    buffer_release(&filter.text);
+    buffer_release(&filter.rules);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -17,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t number;
     const char *nearest;
     notices_reset(true);
+    use_as_filter(data, size);
     setting_named(text, &nearest);
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
         const struct setting_definition *definition = &setting_definitions[setting];

@@ -34,7 +34,7 @@ SANITIZED = "-fsanitize" in BUILD.cflags
 SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
 uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)
 
-EMULATOR_TROUBLE = "an emulator has its own threads and pages, and cannot filter calls or exec"
+EMULATOR_TROUBLE = "qemu-user has no perf_event_open or exec, and its own pages and threads"
 native = pytest.mark.skipif(bool(BUILD.emulator), reason=EMULATOR_TROUBLE)
 
 NOT_SHARED = "papitrace was built without its shared library"
@@ -42,7 +42,8 @@ needs_shared = pytest.mark.skipif(not SHARED, reason=NOT_SHARED)
 needs_static = pytest.mark.skipif(BUILD.static != "yes", reason="the static library was not built")
 needs_libdw = pytest.mark.skipif(not BUILD.libdw, reason="papitrace was built without libdw")
 needs_clang = pytest.mark.skipif(
-    SANITIZED or not shutil.which("clang"), reason="this needs clang, and no sanitizer of GCC's"
+    SANITIZED or bool(BUILD.emulator) or not shutil.which("clang"),
+    reason="this needs clang, and neither a sanitizer of GCC's nor a cross-build",
 )
 each_compiler = pytest.mark.parametrize("cc", ["gcc", pytest.param("clang", marks=needs_clang)])
 
@@ -111,6 +112,7 @@ class Compiler:
 
     @functools.lru_cache(maxsize=None)
     def build(self, *sources, compiler=BUILD.cc, flags=(), libraries=tuple(LINK)):
+        compiler = BUILD.cc if BUILD.emulator and compiler == "gcc" else compiler
         self.count += 1
         folder = self.directory / str(self.count)
         folder.mkdir()

@@ -2,7 +2,7 @@
 
 import otf2
 import pytest
-from harness import HIDDEN_CPU, needs_mpi, uninstrumented
+from harness import HIDDEN_CPU, native, needs_mpi, uninstrumented
 from test_counters import FAULTS, TOUCH, assert_exact_faults
 from traces import rank_of
 
@@ -31,7 +31,10 @@ def test_counting_goes_on_where_perf_event_open_is_refused(run):
     assert nap.count("cs") >= 1 and 0 < nap.count("task-clock") < 20e6
 
 
-@pytest.mark.parametrize("name", ["Page-Faults", "faults", "PERF::page-faults", "page-faults:u"])
+@pytest.mark.parametrize(
+    "name",
+    ["Page-Faults", "faults", "PERF::page-faults", pytest.param("page-faults:u", marks=native)],
+)
 @pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
 def test_names_as_people_type_them(run, name, env):
     assert_exact_faults(run.script(TOUCH, EVENTS=name, env=env).trace, 1, name)
@@ -60,6 +63,7 @@ def test_the_kernel_domain_leaves_out_the_programs_own_faults(run, env):
     assert outcome.trace.visits("fresh")[0].count(FAULTS) == 0
 
 
+@native
 def test_presets_map_to_the_kernels_events(on_simulated_pmu):
     outcome = on_simulated_pmu(EVENTS=None, RDPMC="on")
     assert outcome.warnings == []
@@ -71,12 +75,14 @@ def test_a_preset_without_an_equivalent_is_explained(on_simulated_pmu):
     on_simulated_pmu(EVENTS="papi_l2_dcm").warning("papi_l2_dcm", "newer PAPI")
 
 
+@native
 def test_events_that_do_not_fit_are_named(on_simulated_pmu):
     outcome = on_simulated_pmu(EVENTS=f"ipc, cache-misses, {FAULTS}")
     outcome.warning("cache-misses", "PAPITRACE_MULTIPLEX")
     assert list(outcome.trace.counters) == ["PAPI_TOT_CYC", "PAPI_TOT_INS", FAULTS]
 
 
+@native
 def test_multiplexed_counts_are_marked_as_estimates(on_simulated_pmu):
     outcome = on_simulated_pmu(EVENTS=f"ipc, cache-misses, {FAULTS}", MULTIPLEX="on")
     estimates = ["estimate" in member.description for member in outcome.trace.counters.values()]
@@ -84,6 +90,7 @@ def test_multiplexed_counts_are_marked_as_estimates(on_simulated_pmu):
     assert_exact_faults(outcome.trace, 1, "cache-misses")
 
 
+@native
 def test_a_missed_core_type_is_named(on_simulated_pmu, can_mount):
     hybrid = """
         cd /sys/bus/event_source && mount -t tmpfs none devices && cd devices &&

@@ -2,16 +2,23 @@
 
 import otf2
 import pytest
-from harness import HIDDEN_CPU, needs_mpi, skip_under_sanitizer, uninstrumented
+from harness import BUILD, HIDDEN_CPU, native, needs_mpi, skip_under_sanitizer, uninstrumented
 
 FAULTS = "perf::PAGE-FAULTS"
 TOUCH = "touch fresh 1000 touch none 0"
 
 
+def faults(count):
+    """An emulator adds a few of its own, when it first translates a piece of code."""
+    return pytest.approx(count, abs=10) if BUILD.emulator else count
+
+
 def assert_exact_faults(trace, locations, counter=FAULTS):
     skip_under_sanitizer()
-    assert [visit.count(counter) for visit in trace.visits("fresh")] == [1000] * locations
-    assert [visit.count(counter) for visit in trace.visits("none")] == [0] * locations
+    for name, expected in [("fresh", 1000), ("none", 0)]:
+        assert [visit.count(counter) for visit in trace.visits(name)] == [
+            faults(expected)
+        ] * locations
 
 
 @needs_mpi
@@ -24,6 +31,7 @@ def test_page_faults_are_exact_on_every_location(run, env):
     assert_exact_faults(outcome.trace, 8)
 
 
+@native
 @uninstrumented
 def test_spills_never_count_as_a_regions_faults(run):
     trace = run.script("pairs tiny 30000", EVENTS=FAULTS).trace
@@ -40,6 +48,7 @@ def test_papi_counts_where_it_can(run, papi_has):
     assert_exact_faults(trace, 1)
 
 
+@native
 def test_the_kernel_takes_over_on_a_cpu_that_papi_does_not_know(run):
     encoded = "perf::PERF_COUNT_SW_PAGE_FAULTS_MIN:u"
     outcome = run.script(TOUCH, EVENTS=f"perf::TASK-CLOCK,{FAULTS},{encoded}", env=HIDDEN_CPU)

@@ -1,7 +1,7 @@
 """papitrace events and papitrace doctor."""
 
 import pytest
-from harness import HIDDEN_CPU, TOOL, listing
+from harness import HIDDEN_CPU, TOOL, listing, native
 
 
 def names_in(outcome):
@@ -16,6 +16,7 @@ def test_everything_listed_is_really_counted(run):
         assert (outcome.warnings, list(outcome.trace.counters)) == ([], [name])
 
 
+@native
 def test_patterns(run):
     assert names_in(run(TOOL, "events", "m*OR-faults")) == ["minor-faults", "major-faults"]
     outcome = run(TOOL, "events", "task-cl", env=HIDDEN_CPU)
@@ -24,6 +25,7 @@ def test_patterns(run):
     assert "Did you mean page-faults?" in run(TOOL, "events", "page-fualts", status=1).stderr
 
 
+@native
 def test_events_under_a_seccomp_filter(run):
     outcome = run.script(["refuse_perf", "exec", TOOL, "events", "--all", "migrations"], status=1)
     assert "NOT COUNTED" in outcome.lines[0] and "perf_event" in outcome.lines[0]
@@ -40,6 +42,7 @@ def test_doctor_checks_everything_and_changes_nothing(run):
     assert listing(run.directory) == []
 
 
+@native
 def test_doctor_explains_a_refusing_kernel_and_an_unknown_cpu(run):
     found = findings(run.script(["refuse_perf", "exec", TOOL, "doctor"], env=HIDDEN_CPU))
     assert "PERFMON" in found["warning", "kernel"] or "sysctl" in found["warning", "kernel"]

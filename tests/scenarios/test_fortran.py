@@ -2,11 +2,10 @@
 
 import re
 import shutil
-import subprocess
 
 import otf2
 import pytest
-from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, needs_mpi
+from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, needs_mpi, needs_shared, output_of
 from traces import kind_of
 
 pytestmark = pytest.mark.skipif(not BUILD.fc, reason="there is no Fortran compiler")
@@ -37,9 +36,11 @@ def test_the_module_offers_the_whole_interface():
     assert re.findall(constant, module) == re.findall(constant, header)
 
 
+@needs_shared
 def test_the_library_needs_no_fortran_runtime():
-    needed = subprocess.run(["ldd", LIBRARY_DIR / "libpapitrace.so"], capture_output=True).stdout
-    assert b"libc.so" in needed and b"fort" not in needed
+    dynamic = output_of("readelf", "--dynamic", LIBRARY_DIR / "libpapitrace.so")
+    needed = " ".join(re.findall(r"NEEDED.*", dynamic))
+    assert "libc.so" in needed and "fort" not in needed
 
 
 def story(trace):

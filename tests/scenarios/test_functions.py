@@ -45,7 +45,7 @@ def test_without_relinking(run, compiler):
 
 def test_a_stripped_program_gives_offsets(run, compiler, tmp_path):
     program = build(compiler)
-    subprocess.run(["strip", "-o", tmp_path / "bare", program], check=True)
+    subprocess.run([BUILD.strip, "-o", tmp_path / "bare", program], check=True)
     table = subprocess.run(["nm", program], capture_output=True, text=True).stdout
     offsets = {name: int(at, 16) for at, name in re.findall(r"^(\w+) [tT] (\w+)$", table, re.M)}
     expected = re.sub(r"\w+", lambda name: f"bare+{offsets[name[0]]:#x}", PLAIN)
@@ -55,8 +55,8 @@ def test_a_stripped_program_gives_offsets(run, compiler, tmp_path):
 @needs_libdw
 def test_debug_information_in_a_file_of_its_own(run, compiler, tmp_path):
     shutil.copy(build(compiler), tmp_path / "bare")
-    split = "objcopy --only-keep-debug bare bare.debug && strip bare"
-    run("sh", "-c", split + " && objcopy --add-gnu-debuglink=bare.debug bare")
+    split = f"{BUILD.objcopy} --only-keep-debug bare bare.debug && {BUILD.strip} bare"
+    run("sh", "-c", f"{split} && {BUILD.objcopy} --add-gnu-debuglink=bare.debug bare")
     trace = run(tmp_path / "bare", "plain").trace
     assert trace.shape() == PLAIN and trace.region("leaf").source_file.endswith("functions.c")
 
@@ -68,7 +68,7 @@ def test_a_library_at_the_address_of_an_unloaded_one(run, compiler, tmp_path):
     loaded = ["./first.so", "./other.so", "./first.so", "./other.so"]
     outcome = run(build(compiler), "plugins", *loaded, env={"PLUGINS": tmp_path})
     assert outcome.trace.shape() == "plugins(" + " ".join(["entry(first) entry(other)"] * 2) + ")"
-    assert outcome.lines[-1] == outcome.lines[-2]
+    assert outcome.lines[-1] == outcome.lines[-2] or BUILD.emulator, "the address is not reused"
 
 
 @each_compiler
@@ -200,6 +200,13 @@ def test_coverage_lists_what_never_ran(run, compiler, cc, flags):
     assert result["functions"] == len(defined)
 
 
+@each_compiler
+@pytest.mark.parametrize("room", [200, 440, 5000, 60000])
+def test_a_jump_is_noticed_from_a_frame_of_any_size(run, compiler, cc, room):
+    trace = run(build(compiler, f"-DROOM={room}", cc=cc), "jumps").trace
+    assert [visit.name for visit in trace.visits("jumps")[0].children] == ["doomed"] * 3 + ["roomy"]
+
+
 def test_coverage_as_text_and_its_mistakes(run, compiler, tmp_path):
     program = build(compiler, source="functions.cpp", cc=BUILD.cxx)
     run(program)
@@ -210,7 +217,7 @@ def test_coverage_as_text_and_its_mistakes(run, compiler, tmp_path):
         .lines[1]
         .startswith('"mesh::unused(long)",')
     )
-    subprocess.run(["strip", "-o", tmp_path / "bare", program], check=True)
+    subprocess.run([BUILD.strip, "-o", tmp_path / "bare", program], check=True)
     (tmp_path / "cut").write_bytes(program.read_bytes()[:5000])
     for binary, remedy in [
         (TOOL, "-finstrument-functions"),

@@ -4,10 +4,10 @@ import os
 import resource
 
 import pytest
-from harness import HIDDEN_CPU, LIBRARY_DIR, uninstrumented
+from harness import HIDDEN_CPU, LIBRARY_DIR, native, uninstrumented
+from test_counters import FAULTS, faults
 from traces import Trace, anchor_facts, count_records
 
-FAULTS = "perf::PAGE-FAULTS"
 BACKENDS = pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
 
 
@@ -25,9 +25,9 @@ def test_a_forked_child_has_its_own_trace_and_counts(run, env):
     outcome = run.script(script, EVENTS=FAULTS, env=env)
     assert (outcome.stdout, outcome.warnings) == ("", [])
     assert outcome.trace.shape() == "main(warm warm parent)"
-    assert outcome.trace.visits("parent")[0].count(FAULTS) == 200
+    assert outcome.trace.visits("parent")[0].count(FAULTS) == faults(200)
     (child,) = (Trace(folder) for folder in (run.folder / "children").iterdir())
-    assert (child.shape(), child.visits("child")[0].count(FAULTS)) == ("warm child", 300)
+    assert (child.shape(), child.visits("child")[0].count(FAULTS)) == ("warm child", faults(300))
 
 
 @uninstrumented
@@ -36,6 +36,7 @@ def test_a_fork_without_handlers_leaves_the_parent_alone(run):
     assert (outcome.stdout, outcome.trace.shape()) == ("", "main(a)")
 
 
+@native
 @uninstrumented
 def test_forks_while_other_threads_record(run):
     script = "spawn { names n 20000 } repeat 20 { fork { pairs child 1 } } join"
@@ -49,6 +50,7 @@ def test_exec_inherits_nothing_and_leaves_the_journal(run):
     assert run.finish().trace.shape() == "a a"
 
 
+@native
 @uninstrumented
 @BACKENDS
 @pytest.mark.parametrize("how", ["close", "reuse"])
@@ -138,6 +140,7 @@ def test_finished_threads_give_everything_back(run, env):
     assert (records["LEAVE", "t"], records["METRIC", "perf::PAGE-FAULTS"]) == (2000, 4000)
 
 
+@native
 def test_live_threads_leave_the_program_its_descriptors(run):
     script = "repeat 100 { spawn { pairs t 1 say ready await go } } "
     script += "await count free_descriptors say ready join"

@@ -7,6 +7,7 @@ import pytest
 from harness import (
     BUILD,
     SOURCE,
+    native,
     needs_mpi,
     needs_program,
     needs_shared,
@@ -63,6 +64,7 @@ def test_cmake_accepts_only_a_release_that_is_new_enough(run, prefix):
     assert answers == [str(found) for found in wishes.values()]
 
 
+@native
 @needs_shared
 @uninstrumented
 @needs_program("modulecmd")
@@ -80,6 +82,7 @@ def test_the_module_is_all_that_a_user_needs(run, stage, prefix):
     assert len(outcome.trace.visits("block")) == 10
 
 
+@native
 @needs_program("man")
 def test_the_man_pages_are_complete(run, prefix):
     def page(path):
@@ -105,6 +108,7 @@ def test_the_man_pages_are_complete(run, prefix):
             assert word in manual
 
 
+@native
 @pytest.mark.parametrize(
     "line, offers",
     [

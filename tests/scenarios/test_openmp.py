@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 from collections import Counter
 
@@ -16,18 +15,13 @@ from harness import (
     TOOL,
     each_compiler,
     line_with,
+    needs_clang,
+    needs_libdw,
     needs_mpi,
-    uninstrumented,
 )
-from harness import needs_libdw
 from traces import Trace, rank_of
 
-pytestmark = [
-    uninstrumented,
-    pytest.mark.skipif(
-        not shutil.which("clang"), reason="this needs Debian's clang and libomp-dev"
-    ),
-]
+pytestmark = needs_clang
 QUIET_WAITING = {"OMP_WAIT_POLICY": "passive", "KMP_WARNINGS": "off"}
 ON_LLVM = [TOOL, "run", "--openmp"]
 

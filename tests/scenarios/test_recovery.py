@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from harness import ARCHIVE, SOURCE, TOOL, listing, needs_mpi
+from harness import ARCHIVE, SOURCE, TOOL, listing, needs_mpi, runnable
 from traces import Trace, count_records
 
 FAULTS = "perf::PAGE-FAULTS"

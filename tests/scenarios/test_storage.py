@@ -6,7 +6,7 @@ import stat
 import time
 
 import pytest
-from harness import ARCHIVE, TOOL, listing, needs_mpi, uninstrumented
+from harness import ARCHIVE, TOOL, listing, native, needs_mpi, uninstrumented
 from traces import Trace, count_records
 
 
@@ -16,6 +16,7 @@ def mounted(kind, options, then):
     return ["unshare", "-m", "sh", "-c", script, "sh"]
 
 
+@native
 @uninstrumented
 def test_local_windows_are_tidied_away(run):
     outcome = run.script("pairs a 2 thread { pairs b 1 } fork { pairs c 1 }", JOURNAL_DIR="local/x")
@@ -51,6 +52,7 @@ def test_the_helper_does_not_keep_the_process_alive(run):
     assert run.script("pairs a 1 end_thread", JOURNAL_DIR="local").trace.shape() == "a"
 
 
+@native
 def test_an_unsuitable_file_system_gets_local_windows_by_default(run, can_mount):
     (run.directory / "tmp").mkdir()
     prefix = mounted("ramfs", "rw", f"ls tmp/*; {TOOL} finish disk -o trace")
@@ -104,6 +106,7 @@ def test_a_full_disk_leaves_room_for_the_archive_and_the_program(run, can_mount)
     assert_stopped_but_valid(outcome, "disk is nearly full")
 
 
+@native
 @pytest.mark.parametrize("pairs", [20000, 1000000], ids=["in the last write", "in mid-run"])
 def test_an_archive_that_does_not_fit_can_be_written_elsewhere(run, can_mount, pairs):
     prefix = mounted("tmpfs", "size=80m", f"ls disk/trace; {TOOL} finish -o trace disk/trace")
