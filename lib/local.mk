@@ -8,7 +8,8 @@ LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 lib_libbase_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libbase_la_SOURCES = \
     lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
-    lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/descriptors.c \
+    lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/copies.c \
+    lib/base/copies.h lib/base/descriptors.c \
     lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
     lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h lib/base/map.c \
     lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \

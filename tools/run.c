@@ -64,9 +64,26 @@ static bool preload_openmp_runtime(void)
     return true;
 }
 
+/* Opens the file that execvp would run. */
+static int open_program(const char *program)
+{
+    int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+    if (strchr(program, '/'))
+        return open(program, flags);
+    for (const char *folders = getenv("PATH"); folders;) {
+        int length = (int)strcspn(folders, ":");
+        char path[PATH_MAX];
+        if (path_format(path, "%.*s%s%s", length, folders, length ? "/" : "", program) &&
+            access(path, X_OK) == 0)
+            return open(path, flags);
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    return -1;
+}
+
 static bool is_statically_linked(const char *program)
 {
-    int fd = open(program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open_program(program);
     if (fd < 0)
         return false;
     ElfW(Ehdr) header;
@@ -118,7 +135,9 @@ static int run(int argc, char **argv)
 
     const char *program = argv[optind];
     if (is_statically_linked(program) && process_launch().rank == 0)
-        fail("%s is linked statically, so it runs untraced. Link it dynamically", program);
+        fail("%s is linked statically, so it is traced only if it holds libpapitrace.a. If it does "
+             "not, link it dynamically",
+             program);
     execvp(program, argv + optind);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0;

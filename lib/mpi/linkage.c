@@ -1,5 +1,6 @@
 #include "mpi/linkage.h"
 
+#include "base/copies.h"
 #include "base/guard.h"
 #include "base/imports.h"
 #include "base/notice.h"
@@ -158,7 +159,7 @@ __attribute__((destructor(102))) static void report_bypassed_wrappers(void)
         (session.pid != 0 && session.pid != getpid()))
         return;
     PMPI_Initialized(&started);
-    if (!started)
+    if (!started || copy_in_program())
         return;
     struct guard guard;
     guard_enter_locked(&guard);

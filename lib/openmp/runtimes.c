@@ -2,6 +2,7 @@
  * here, with every library loaded, can it be seen whether it has all that the program needs. */
 #include "openmp/runtimes.h"
 
+#include "base/copies.h"
 #include "base/imports.h"
 #include "base/notice.h"
 #include "base/process.h"
@@ -128,7 +129,7 @@ __attribute__((constructor(102))) static void examine_runtimes(void)
 {
     int saved_errno = errno;
     session.explain_adapters = explain_in_trace;
-    if (dlsym(RTLD_DEFAULT, "GOMP_parallel")) {
+    if (dlsym(RTLD_DEFAULT, "GOMP_parallel") && !copy_in_program()) {
         stays_on_gnu = !has_tool_interface();
         imports_redirect(_r_debug.r_map, note_use);
         if (!stays_on_gnu && getenv(setting_definitions[SETTING_OPENMP_RUNTIME].name))

@@ -1,4 +1,5 @@
 /* Signs up with an OpenMP runtime that has the tool interface. */
+#include "base/copies.h"
 #include "openmp/locks.h"
 #include "openmp/runtimes.h"
 #include "openmp/teams.h"
@@ -57,9 +58,18 @@ static void finalize(union ompt_data *tool_data)
     (void)tool_data;
 }
 
+HIDDEN __attribute__((used)) struct ompt_tool *openmp_own_tool(void);
+COPY_ANNOUNCE(openmp_own_tool);
+
+struct ompt_tool *openmp_own_tool(void)
+{
+    static struct ompt_tool tool = {initialize, finalize, {0}};
+    return runtimes_other_tool() ? NULL : &tool;
+}
+
 EXPORTED struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     (void)version, (void)runtime;
-    static struct ompt_tool tool = {initialize, finalize, {0}};
-    return runtimes_other_tool() ? NULL : &tool;
+    __typeof__(openmp_own_tool) *of_program = (__typeof__(of_program))copy_in_program();
+    return of_program ? of_program() : openmp_own_tool();
 }

@@ -9,15 +9,19 @@ from collections import Counter
 import otf2
 import pytest
 from harness import (
+    ARCHIVE,
     BUILD,
     PROGRAMS,
     SOURCE,
+    STATIC_LINK,
     TOOL,
     each_compiler,
     line_with,
+    listing,
     needs_clang,
     needs_libdw,
     needs_mpi,
+    needs_static,
 )
 from traces import Trace, rank_of
 
@@ -234,3 +238,18 @@ def test_the_hybrid_example(run, compiler, kind):
     assert all(len({rank_of(m) for m in team.group.members}) == 1 for team in teams(trace))
     assert not [r.name for r in trace.definitions.regions if "omp_" in r.name]
     assert kind != "fortran" or not BUILD.libdw or len(trace.visits("hybrid")) == 2
+
+
+@needs_mpi
+@needs_static
+def test_a_program_with_the_static_library_gets_one_trace_under_run(run, compiler):
+    program = compiler.build(
+        SOURCE / "examples/hybrid.c",
+        compiler=BUILD.mpicc,
+        flags=("-fopenmp", "-s", "-Wl,--gc-sections"),
+        libraries=tuple(STATIC_LINK),
+    )
+    outcome = run(*ON_LLVM, program, ranks=2, env={**QUIET_WAITING, "OMP_NUM_THREADS": 3})
+    assert (outcome.warnings, listing(run.folder)) == ([], ARCHIVE)
+    assert (len(outcome.trace.timelines), len(outcome.trace.messages)) == (6, 10)
+    run(TOOL, "run", program, env={"OMP_NUM_THREADS": 2}, ranks=1).warning("--openmp")

@@ -107,3 +107,12 @@ def test_vite_draws_the_messages(run, compiler):
     trace = run(compiler.mpi("../../examples/stencil.c"), ranks=4).trace
     run("vite", trace.anchor, "-e", "out.svg", env={"QT_QPA_PLATFORM": "offscreen"})
     assert (run.directory / "out.svg").read_text().count("<line ") == len(trace.messages)
+
+
+@pytest.mark.parametrize("name", ["./bin/empty", "empty"])
+def test_a_static_program_draws_a_warning(run, name):
+    (run.directory / "bin").mkdir()
+    (run.directory / "empty.c").write_text("int main(void) { return 7; }")
+    run("gcc", "-static", "empty.c", "-o", "bin/empty")
+    outcome = run(TOOL, "run", name, env={"PATH": "/nowhere::bin"}, status=7)
+    outcome.warning(name, "link it dynamically")
