@@ -162,36 +162,40 @@ static bool is_inside_mpi_call(const struct replay *replay)
                    ->paradigm == PARADIGM_MPI;
 }
 
-/* The first field names an object. If its definition was lost, or the call's, so is the record. */
+/* The first field names an object. If its definition was lost, so is the record. */
+static void replay_fields(struct replay *replay, enum record_kind kind, const uint64_t *field)
+{
+    if (kind == RECORD_SEND || kind == RECORD_RECEIVE || kind == RECORD_SEND_REQUEST ||
+        kind == RECORD_RECEIVE_DONE) {
+        if (replay_knows(replay, DEF_COMM, field[0]))
+            replay_message(replay, kind, field);
+    } else if (kind == RECORD_COLLECTIVE || kind == RECORD_COLLECTIVE_DONE) {
+        if (replay_knows(replay, DEF_COMM, field[0]))
+            replay_collective(replay, kind, field);
+    } else if (kind <= RECORD_COLLECTIVE_DONE) {
+        replay_request(replay, kind, field[0]);
+    } else if (kind <= RECORD_RMA_DONE) {
+        if (replay_knows(replay, DEF_RMA_WINDOW, field[0]))
+            replay_rma(replay, kind, field);
+    } else if (kind == RECORD_IO_DELETE) {
+        if (replay_knows(replay, DEF_FILE, field[0]))
+            EMIT(replay, IoDeleteFile, MPI_IO_PARADIGM, (uint32_t)field[0]);
+    } else if (replay_knows(replay, DEF_FILE_HANDLE, field[0])) {
+        replay_io(replay, kind, field);
+    }
+}
+
 bool replay_mpi_record(struct replay *replay, struct record *record)
 {
     enum record_kind kind = record->kind;
+    if (!(kind >= RECORD_SEND && kind <= RECORD_COLLECTIVE_DONE) &&
+        !(kind >= RECORD_RMA_CREATE && kind <= RECORD_RMA_DONE) &&
+        !(kind >= RECORD_IO_OPEN && kind <= RECORD_IO_CANCELLED))
+        return false;
     uint64_t field[MPI_FIELDS_MAX] = {0};
     for (size_t i = 0; i < MPI_FIELDS_MAX && cursor_left(&record->fields) > 0; i++)
         field[i] = cursor_number(&record->fields);
-    bool placed = is_inside_mpi_call(replay);
-
-    if (kind == RECORD_SEND || kind == RECORD_RECEIVE || kind == RECORD_SEND_REQUEST ||
-        kind == RECORD_RECEIVE_DONE) {
-        if (placed && replay_knows(replay, DEF_COMM, field[0]))
-            replay_message(replay, kind, field);
-    } else if (kind == RECORD_COLLECTIVE || kind == RECORD_COLLECTIVE_DONE) {
-        if (placed && replay_knows(replay, DEF_COMM, field[0]))
-            replay_collective(replay, kind, field);
-    } else if (kind >= RECORD_SEND && kind <= RECORD_COLLECTIVE_DONE) {
-        if (placed)
-            replay_request(replay, kind, field[0]);
-    } else if (kind >= RECORD_RMA_CREATE && kind <= RECORD_RMA_DONE) {
-        if (placed && replay_knows(replay, DEF_RMA_WINDOW, field[0]))
-            replay_rma(replay, kind, field);
-    } else if (kind == RECORD_IO_DELETE) {
-        if (placed && replay_knows(replay, DEF_FILE, field[0]))
-            EMIT(replay, IoDeleteFile, MPI_IO_PARADIGM, (uint32_t)field[0]);
-    } else if (kind >= RECORD_IO_OPEN && kind <= RECORD_IO_CANCELLED) {
-        if (placed && replay_knows(replay, DEF_FILE_HANDLE, field[0]))
-            replay_io(replay, kind, field);
-    } else {
-        return false;
-    }
+    if (is_inside_mpi_call(replay))
+        replay_fields(replay, kind, field);
     return true;
 }

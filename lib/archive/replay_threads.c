@@ -51,7 +51,7 @@ static void end_innermost(struct replay *replay)
     replay->constructs.size -= sizeof *construct;
     if (construct->written && construct->end == RECORD_JOIN)
         EMIT(replay, ThreadJoin, OTF2_PARADIGM_OPENMP);
-    else if (construct->written)
+    else if (construct->written && construct->team)
         EMIT(replay, ThreadTeamEnd, construct->team->comm);
 }
 

@@ -7,6 +7,7 @@
 
 #include "mpi/call.h"
 
+// NOLINTNEXTLINE(misc-redundant-expression): they are the same type in most MPIs
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's INTEGER arrays are read as int arrays");
 
 #define FORTRAN_STATUS_SIZE (sizeof(MPI_Status) / sizeof(MPI_Fint))

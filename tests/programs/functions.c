@@ -166,7 +166,8 @@ static void plugins(void)
         void (*entry)(void) = (void (*)(void))dlsym(library, "entry");
         entry();
         printf("%p\n", (void *)entry);
-        if (chdir(getenv("PLUGINS")) != 0 || dlclose(library) != 0)
+        const char *home = getenv("PLUGINS");
+        if (!home || chdir(home) != 0 || dlclose(library) != 0)
             exit(1);
     }
 }

@@ -183,7 +183,7 @@ static void match_messages(const struct conclusion *conclusion)
             return;
         int order = compare_channels(send, receive);
         communication->unmatched += order != 0;
-        if (order == 0) {
+        if (send && receive && order == 0) {
             note_delay(conclusion, WAIT_LATE_SENDER, receive, send);
             announce(conclusion, send, receive);
         }

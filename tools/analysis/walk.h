@@ -78,7 +78,7 @@ static inline double walk_counted(const struct walk *walk, uint32_t counter)
            walk->start_totals[(walk->depth - 1) * trace_count_counters(walk->trace) + counter];
 }
 
-void walk_location(struct walk *walk, uint32_t location);
+void walk_location(struct walk *walk, uint32_t index);
 void walk_release(struct walk *walk);
 
 #endif

@@ -11,7 +11,7 @@ struct message_sample {
     uint64_t seen, stride;
 };
 
-void message_sample_add(void *sample, const struct message *message);
+void message_sample_add(void *opaque, const struct message *message);
 
 /* Reads the trace a second time, now that the analysis knows how much is in it. */
 void timeline_write(struct json *json, const struct analysis *analysis,
