@@ -65,7 +65,8 @@ AS_CASE([$enable_shared,$enable_static],
     [yes,yes], [kinds_summary="shared and static"],
     [yes,*], [kinds_summary=shared],
     [kinds_summary="static, so papitrace run will not work"])
-AC_SUBST([STATIC_LIBS], [`echo $OTF2_LIBS $MPI_LIBS $LIBS`])
+dnl -u takes the library in even where MPI or PAPI, named before it, has answered every call.
+AC_SUBST([STATIC_LIBS], [`echo -Wl,-u,papitrace_init $OTF2_LIBS $MPI_LIBS $LIBS`])
 
 AS_IF([test "x$enable_static" = xyes], [
     AC_CHECK_TOOL([OBJCOPY], [objcopy], [no])

@@ -100,8 +100,8 @@ static bool write_archive(const struct team *team, const char *directory, bool a
     if (written && !journal_has_moved)
         output_tidy(&session.output, session.claimed);
     if (written && announce && !is_worker())
-        say("trace written to %s/%s.otf2; open it in Vampir, or list it with otf2-print",
-            session.claimed, job.options.name);
+        say("trace written to %s/%s.otf2; open it in Vampir, or run: papitrace report %s",
+            session.claimed, job.options.name, session.claimed);
     else if (!written && team->rank == 0)
         point_to_finish("the journals are kept", session.claimed);
     return written;
@@ -168,7 +168,7 @@ int finish_alone(void)
         status = PAPITRACE_ERROR_OUTPUT;
     else if (one_of_several && launch.rank == 0)
         say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
-            "in Vampir, or list it with otf2-print",
+            "in Vampir, or with papitrace report",
             session.output.folder, setting_text(SETTING_ARCHIVE_NAME));
     end_writing();
     guard_leave(&guard);

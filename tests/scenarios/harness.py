@@ -40,6 +40,7 @@ native = pytest.mark.skipif(bool(BUILD.emulator), reason=EMULATOR_TROUBLE)
 NOT_SHARED = "papitrace was built without its shared library"
 needs_shared = pytest.mark.skipif(not SHARED, reason=NOT_SHARED)
 needs_static = pytest.mark.skipif(BUILD.static != "yes", reason="the static library was not built")
+NO_LIBDW = "functions have no files and lines"
 needs_libdw = pytest.mark.skipif(not BUILD.libdw, reason="papitrace was built without libdw")
 needs_clang = pytest.mark.skipif(
     SANITIZED or bool(BUILD.emulator) or not shutil.which("clang"),
@@ -154,7 +155,8 @@ class Outcome:
 
     @property
     def warnings(self):
-        return [line for line in self.said if not line.startswith("trace written")]
+        routine = ("trace written",) if BUILD.libdw else ("trace written", NO_LIBDW)
+        return [line for line in self.said if not line.startswith(routine)]
 
     def warning(self, *parts):
         """Asserts that there is just one warning, that it has these parts, and returns it."""

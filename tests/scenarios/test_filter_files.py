@@ -73,7 +73,7 @@ def test_a_filter_that_cannot_be_read(run, filtered):
 
 @needs_libdw
 def test_files_and_mangled_names(filtered, compiler):
-    flags = ("-finstrument-functions", "-g")
+    flags = ("-finstrument-functions", "-g", "-O0")
     program = [compiler.build("functions.cpp", compiler=BUILD.cxx, flags=flags)]
     rules = names("EXCLUDE MANGLED _ZNK4mesh4grid6refineEid\nEXCLUDE *twice<int>(int) main")
     assert filtered(rules, program).trace.shape() == "mesh::attempt() mesh::attempt()"

@@ -9,7 +9,16 @@ from collections import Counter
 
 import otf2
 import pytest
-from harness import BUILD, PROGRAMS, TOOL, each_compiler, line_with, needs_libdw, uninstrumented
+from harness import (
+    BUILD,
+    NO_LIBDW,
+    PROGRAMS,
+    TOOL,
+    each_compiler,
+    line_with,
+    needs_libdw,
+    uninstrumented,
+)
 from traces import Trace
 
 HOOKS = ("-finstrument-functions", "-g")
@@ -36,6 +45,8 @@ def test_functions_have_names_files_and_lines(run, compiler, cc, flags):
         source = PROGRAMS / "functions.c"
         assert source.samefile(leaf.source_file)
         assert leaf.begin_line_number == line_with(source, "the line of leaf")
+    else:
+        assert outcome.said[0].startswith(NO_LIBDW) and "libdw-dev" in outcome.said[0]
 
 
 def test_without_relinking(run, compiler):
@@ -64,7 +75,8 @@ def test_debug_information_in_a_file_of_its_own(run, compiler, tmp_path):
 def test_a_library_at_the_address_of_an_unloaded_one(run, compiler, tmp_path):
     for name in ("first", "other"):
         flags = ("-shared", "-fPIC", f"-DNAME={name}")
-        shutil.copy(build(compiler, *flags, source="functions_plugin.c"), tmp_path / f"{name}.so")
+        plugin = build(compiler, *flags, source="functions_plugin.c", libraries=())
+        shutil.copy(plugin, tmp_path / f"{name}.so")
     loaded = ["./first.so", "./other.so", "./first.so", "./other.so"]
     outcome = run(build(compiler), "plugins", *loaded, env={"PLUGINS": tmp_path})
     assert outcome.trace.shape() == "plugins(" + " ".join(["entry(first) entry(other)"] * 2) + ")"
@@ -152,7 +164,7 @@ def test_include_and_exclude(run, compiler):
     program = build(compiler)
     assert run(program, "plain", EXCLUDE="branch,count*").trace.shape() == "plain(leaf leaf)"
     assert run(program, "plain", INCLUDE="branch").trace.shape() == "branch"
-    program = build(compiler, source="functions.cpp", cc=BUILD.cxx)
+    program = build(compiler, "-O0", source="functions.cpp", cc=BUILD.cxx)
     shape = run(program, EXCLUDE="mesh::grid::refine,*twice*").trace.shape()
     assert shape == "main(mesh::attempt() mesh::attempt())"
 
