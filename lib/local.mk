@@ -15,7 +15,8 @@ lib_libbase_la_SOURCES = \
     lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \
     lib/base/pages.c lib/base/pages.h lib/base/private_libraries.c lib/base/private_libraries.h \
     lib/base/process.c lib/base/process.h lib/base/rank_list.c lib/base/rank_list.h \
-    lib/base/settings.c lib/base/settings.h lib/base/team.c lib/base/team.h lib/base/text.c \
+    lib/base/settings.c lib/base/settings.h lib/base/stacks.c lib/base/stacks.h \
+    lib/base/team.c lib/base/team.h lib/base/text.c \
     lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
 
 lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)

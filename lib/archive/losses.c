@@ -118,7 +118,7 @@ void losses_report(const struct definitions *definitions, bool after_the_run)
     report_threads(definitions);
     report_clocks(definitions, &losses);
     if (losses.interrupted_calls > 0)
-        notice("%llu calls were dropped because they interrupted another papitrace call on the "
+        notice("%llu events were dropped because they interrupted another papitrace call on the "
                "same thread, as a signal handler may",
                (unsigned long long)losses.interrupted_calls);
     if (losses.calls_after_stop > 0)

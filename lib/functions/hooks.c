@@ -3,12 +3,12 @@
  * A longjmp skips the exit hooks, and under Clang so does an exception. So each open call remembers
  * its position on the stack, and is ended as soon as a hook runs at or above that. */
 #include "base/guard.h"
+#include "base/stacks.h"
 #include "functions/known.h"
 #include "record/record.h"
 #include "record/throttle.h"
 
 #include <errno.h>
-#include <signal.h>
 
 struct open_call {
     struct hook_call hook;
@@ -21,6 +21,21 @@ struct open_call {
 static ALWAYS_INLINE struct open_call *innermost(const struct recorder *recorder)
 {
     return (struct open_call *)(recorder->calls.data + recorder->calls.size) - 1;
+}
+
+/* A call is listed before its region begins and until that has ended, so a jump out of a signal
+ * handler never leaves a region that nothing would end. */
+static ALWAYS_INLINE void push_call(struct buffer *calls)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->size += sizeof(struct open_call);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static ALWAYS_INLINE void pop_call(struct buffer *calls)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->size -= sizeof(struct open_call);
 }
 
 /* The first entry lies above every stack, and is never ended. */
@@ -36,10 +51,8 @@ static NOINLINE bool make_room(struct buffer *calls)
     return grown;
 }
 
-static ALWAYS_INLINE void end_innermost(struct recorder *recorder)
+static ALWAYS_INLINE void leave_region(struct recorder *recorder, const struct open_call *call)
 {
-    const struct open_call *call = innermost(recorder);
-    recorder->calls.size -= sizeof *call;
     if (call->is_throttled)
         return;
     if (unlikely(*recorder->top != call->region)) {
@@ -52,16 +65,16 @@ static ALWAYS_INLINE void end_innermost(struct recorder *recorder)
         throttle_note_visit(usage, recorder->stream.last_tick - call->entered);
 }
 
+static ALWAYS_INLINE void end_innermost(struct recorder *recorder)
+{
+    leave_region(recorder, innermost(recorder));
+    pop_call(&recorder->calls);
+}
+
 static NOINLINE void end_down_to(struct recorder *recorder, const struct open_call *survivor)
 {
     while (innermost(recorder) > survivor)
         end_innermost(recorder);
-}
-
-static bool is_on_signal_stack(void)
-{
-    stack_t stack;
-    return sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
 }
 
 /* Ends the calls that a new one at `position` shows to be over, and returns its final position. */
@@ -87,7 +100,7 @@ static NOINLINE uintptr_t settle(struct recorder *recorder, struct hook_call hoo
             break;
         }
     }
-    if (parent < top && is_on_signal_stack())
+    if (parent < top && stack_is_for_signals())
         return top->position - 1;
     end_down_to(recorder, parent);
     bool is_inlined =
@@ -114,9 +127,9 @@ static ALWAYS_INLINE void begin_call(struct recorder *recorder, struct hook_call
     if (unlikely(!is_real || position >= innermost(recorder)->position))
         position = settle(recorder, hook, position, is_real);
 
-    calls->size += sizeof(struct open_call);
-    struct open_call *call = innermost(recorder);
+    struct open_call *call = innermost(recorder) + 1;
     *call = (struct open_call){hook, position, 0, known.region, usage->throttled};
+    push_call(calls);
     if (usage->throttled)
         throttle_count(recorder, usage, known.region);
     else
@@ -130,17 +143,18 @@ static ALWAYS_INLINE bool is_left_out(union known_function known)
 }
 
 /* The library's own work may call the program's functions, such as its malloc. */
-static ALWAYS_INLINE bool is_ready(void)
+static ALWAYS_INLINE bool is_ready(uintptr_t stack)
 {
     return likely(recorder_is_current()) ||
-           (session.state <= SESSION_RUNNING && !guard_active() && recorder_refresh() == 0);
+           (session.state <= SESSION_RUNNING && !guard_active() && recorder_refresh(stack) == 0);
 }
 
 static NOINLINE void enter(uintptr_t function, uintptr_t caller, uintptr_t site, uintptr_t stack,
                            union known_function known)
 {
     struct hook_call hook = {function, caller, site, stack};
-    if (!is_ready())
+    size_t frame_words = is_real_call(known, &hook) ? known.top_slot + 1U : 0;
+    if (!is_ready(stack + frame_words * sizeof(uintptr_t)))
         return;
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
@@ -169,7 +183,7 @@ static NOINLINE void end_call_further_out(struct recorder *recorder, uintptr_t f
 
 static NOINLINE void leave(uintptr_t function, uintptr_t stack)
 {
-    if (!is_ready() || unlikely(this_recorder->calls.size == 0))
+    if (!is_ready(MAX_OF(stack, CALLER_STACK)) || unlikely(this_recorder->calls.size == 0))
         return;
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
@@ -198,10 +212,12 @@ static ALWAYS_INLINE bool enter_quickly(struct recorder *recorder, struct hook_c
     call->position = slot;
     call->region = known.region;
     call->is_throttled = false;
-    if (!record_try_short_enter(recorder, known.region))
+    push_call(calls);
+    if (unlikely(!record_try_short_enter(recorder, known.region))) {
+        pop_call(calls);
         return false;
+    }
     call->entered = recorder->stream.last_tick;
-    calls->size += sizeof *call;
     return true;
 }
 
@@ -216,7 +232,7 @@ static ALWAYS_INLINE bool leave_quickly(struct recorder *recorder, uintptr_t sta
             return false;
         throttle_note_visit(usage, recorder->stream.last_tick - call->entered);
     }
-    recorder->calls.size -= sizeof *call;
+    pop_call(&recorder->calls);
     return true;
 }
 
@@ -227,8 +243,7 @@ EXPORTED void __cyg_profile_func_enter(void *function, void *caller)
     if (is_left_out(known))
         return;
     struct hook_call hook = {(uintptr_t)function, (uintptr_t)caller,
-                             (uintptr_t)__builtin_return_address(0),
-                             (uintptr_t)__builtin_dwarf_cfa()};
+                             (uintptr_t)__builtin_return_address(0), CALLER_STACK};
     struct recorder *recorder = this_recorder;
     bool done = false;
     if (likely(recorder->gate == session_epoch())) {
@@ -243,7 +258,7 @@ EXPORTED void __cyg_profile_func_enter(void *function, void *caller)
 /* As a tail call it runs once the function's frame is gone, so the stack pointer says nothing. */
 EXPORTED void __cyg_profile_func_exit(void *function, void *caller)
 {
-    uintptr_t stack = __builtin_return_address(0) == caller ? 0 : (uintptr_t)__builtin_dwarf_cfa();
+    uintptr_t stack = __builtin_return_address(0) == caller ? 0 : CALLER_STACK;
     struct recorder *recorder = this_recorder;
     bool done = false;
     if (likely(recorder->gate == session_epoch() && recorder->calls.size > 0)) {

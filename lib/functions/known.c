@@ -1,6 +1,6 @@
 #include "functions/known.h"
 
-#include "base/guard.h"
+#include "base/stacks.h"
 #include "record/regions.h"
 #include "symbols/machine_code.h"
 #include "symbols/modules.h"
@@ -52,10 +52,15 @@ static uint64_t find_top_slot(struct hook_call call)
     return 0;
 }
 
-union known_function known_function_learn(struct hook_call call)
+struct lesson {
+    struct hook_call call;
+    union known_function known;
+};
+
+static void learn(void *opaque)
 {
-    struct guard guard;
-    guard_enter_locked(&guard);
+    struct lesson *lesson = opaque;
+    struct hook_call call = lesson->call;
     union known_function known = known_function_at(call.function);
     if (!known.is_known)
         known = define(call.function);
@@ -64,6 +69,12 @@ union known_function known_function_learn(struct hook_call call)
         known.top_slot = find_top_slot(call) & TOP_SLOT_MAX;
     }
     address_map_put(&known_functions, call.function, known.bits);
-    guard_leave(&guard);
-    return known;
+    lesson->known = known;
+}
+
+union known_function known_function_learn(struct hook_call call)
+{
+    struct lesson lesson = {.call = call};
+    stack_call_locked(learn, &lesson);
+    return lesson.known;
 }

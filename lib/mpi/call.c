@@ -37,7 +37,7 @@ void call_returned(struct call *call)
     if (unlikely(!call->region || recorder_ready() != 0 || *this_recorder->top != call->region))
         return;
     call->recorder = this_recorder;
-    recorder_hold(call->recorder);
+    recorder_hold_for_caller(call->recorder);
     record_stamp(call->recorder);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/guard.h"
 #include "base/pages.h"
+#include "base/stacks.h"
 #include "base/text.h"
 #include "record/regions.h"
 #include "symbols/modules.h"
@@ -72,21 +73,30 @@ static struct place *describe(uintptr_t address, const struct place *enclosing)
     return place;
 }
 
+struct lookup {
+    uintptr_t call;
+    const struct place *enclosing;
+    struct place *place;
+};
+
+static void look_up(void *opaque)
+{
+    struct lookup *lookup = opaque;
+    lookup->place = (struct place *)(uintptr_t)address_map_get(&places, lookup->call);
+    if (!lookup->place)
+        lookup->place = describe(lookup->call, lookup->enclosing);
+    address_map_put(&places, lookup->call, (uintptr_t)lookup->place);
+}
+
 struct place *place_of(const void *address, struct place *enclosing)
 {
     if (!address)
         return enclosing;
-    uintptr_t call = (uintptr_t)address;
-    struct place *place = (struct place *)(uintptr_t)address_map_get(&places, call);
-    if (unlikely(!place)) {
-        struct guard guard;
-        guard_enter_locked(&guard);
-        place = (struct place *)(uintptr_t)address_map_get(&places, call);
-        place = place ? place : describe(call, enclosing);
-        address_map_put(&places, call, (uintptr_t)place);
-        guard_leave(&guard);
-    }
-    return place == &unknown ? enclosing : place;
+    struct lookup lookup = {(uintptr_t)address, enclosing, NULL};
+    lookup.place = (struct place *)(uintptr_t)address_map_get(&places, lookup.call);
+    if (unlikely(!lookup.place))
+        stack_call_locked(look_up, &lookup);
+    return lookup.place == &unknown ? enclosing : lookup.place;
 }
 
 /* As in "!$omp for in solve @heat.c:12". */

@@ -7,6 +7,7 @@
 #include "base/notice.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "base/stacks.h"
 #include "base/text.h"
 #include "journal/journal.h"
 #include "journal/mirror.h"
@@ -146,32 +147,37 @@ static bool prepare_alone(char directory[PATH_MAX], int *status)
     return writing;
 }
 
-int finish_alone(void)
+static void write_alone(void *opaque)
 {
-    if (guard_active())
-        return session_note_interruption();
-    record_close_all();
-
+    int *status = opaque;
     char directory[PATH_MAX];
-    int status = PAPITRACE_OK;
     struct guard guard;
     guard_enter_locked(&guard);
-    bool prepared = prepare_alone(directory, &status);
+    bool prepared = prepare_alone(directory, status);
     guard_leave(&guard);
     if (!prepared)
-        return status;
+        return;
 
     guard_enter_interruptible(&guard);
     struct launch launch = process_launch();
     bool one_of_several = launch.several && !session.is_forked_child;
     if (!write_archive(&team_of_one, directory, !one_of_several))
-        status = PAPITRACE_ERROR_OUTPUT;
+        *status = PAPITRACE_ERROR_OUTPUT;
     else if (one_of_several && launch.rank == 0)
         say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
             "in Vampir, or with papitrace report",
             session.output.folder, setting_text(SETTING_ARCHIVE_NAME));
     end_writing();
     guard_leave(&guard);
+}
+
+int finish_alone(void)
+{
+    if (guard_active())
+        return session_note_interruption();
+    record_close_all();
+    int status = PAPITRACE_OK;
+    stack_call_on_own(write_alone, &status);
     return status;
 }
 
@@ -323,10 +329,9 @@ void finish_point_to_recovery(const char *cause)
     guard_leave(&guard);
 }
 
-/* A library's destructor runs after the program's atexit handlers and static destructors, so the
- * regions in those are recorded too. The priority keeps that order in a static link. */
-__attribute__((destructor(101))) static void finish_at_exit(void)
+static void finish_at_exit(void *unused)
 {
+    (void)unused;
     bool adopts = session.adopts_children_in == getpid() && !guard_active();
     if (!adopts && (session.state == SESSION_UNSTARTED || session.pid != getpid()))
         return;
@@ -341,4 +346,12 @@ __attribute__((destructor(101))) static void finish_at_exit(void)
     if (adopts && !session.finishes_later && session.claimed[0] &&
         strcmp(session.claimed, session.output.own) != 0)
         orphans_finish(session.claimed);
+}
+
+/* A library's destructor runs after the program's atexit handlers and static destructors, so the
+ * regions in those are recorded too. The priority keeps that order in a static link. */
+__attribute__((destructor(101))) static void at_exit(void)
+{
+    if (session.state != SESSION_UNSTARTED || session.adopts_children_in)
+        stack_call_on_own(finish_at_exit, NULL);
 }

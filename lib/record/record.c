@@ -291,7 +291,7 @@ int record_leave_overlapping(uint32_t region)
 
 bool record_close_all(void)
 {
-    if (this_recorder->gate == GATE_UNBORN || this_recorder->gate == GATE_BUSY ||
+    if (this_recorder->gate == GATE_UNBORN || !recorder_is_free(CALLER_STACK) ||
         recorder_ready() != PAPITRACE_OK)
         return false;
     struct recorder *recorder = this_recorder;

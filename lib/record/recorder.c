@@ -4,6 +4,7 @@
 #include "base/guard.h"
 #include "base/notice.h"
 #include "base/pages.h"
+#include "base/stacks.h"
 #include "counters/counters.h"
 #include "journal/journal.h"
 #include "journal/room.h"
@@ -73,7 +74,7 @@ static void detach(struct recorder *recorder)
 
 void recorder_detach(void)
 {
-    if (this_recorder != &unborn && this_recorder->gate != GATE_BUSY)
+    if (this_recorder != &unborn && !recorder_is_held(this_recorder))
         detach(this_recorder);
 }
 
@@ -86,6 +87,8 @@ static void destroy(struct recorder *recorder)
     pages_release(recorder, sizeof *recorder);
 }
 
+static void end_abandoned_hold(struct recorder *recorder);
+
 static void at_thread_exit(void *opaque)
 {
     /* Going round again lets the program's own destructors mark regions first. */
@@ -93,7 +96,8 @@ static void at_thread_exit(void *opaque)
     if (recorder->exit_rounds++ < 2 && pthread_setspecific(exit_key, recorder) == 0)
         return;
 
-    recorder->gate = recorder->open_gate; /* it may have been cancelled inside a record */
+    if (recorder_is_held(recorder)) /* it was cancelled inside a record */
+        end_abandoned_hold(recorder);
     bool current = record_close_all();
     struct guard guard;
     guard_enter(&guard);
@@ -172,24 +176,28 @@ static int refresh_locked(void)
     return PAPITRACE_OK;
 }
 
-int recorder_refresh(void)
+static void refresh(void *status)
 {
-    struct recorder *recorder = this_recorder;
-    if (recorder->gate == GATE_BUSY && stream_is_open(&recorder->stream) && !guard_active()) {
-        atomic_fetch_add(&recorder->stream.window.header->tallies[TALLY_INTERRUPTED], 1);
+    *(int *)status = refresh_locked();
+}
+
+int recorder_refresh(uintptr_t stack)
+{
+    if (guard_active())
+        return session_note_interruption();
+    if (!recorder_is_free(stack)) {
+        if (!stream_is_open(&this_recorder->stream))
+            return session_note_interruption();
+        atomic_fetch_add(&this_recorder->stream.window.header->tallies[TALLY_INTERRUPTED], 1);
         return PAPITRACE_ERROR_BUSY;
     }
-    if (recorder->gate == GATE_BUSY || guard_active())
-        return session_note_interruption();
     if (session.state == SESSION_DISABLED)
         return RECORDER_IGNORES;
     if (session.state == SESSION_FINALIZED)
         return PAPITRACE_ERROR_FINALIZED;
 
-    struct guard guard;
-    guard_enter_locked(&guard);
-    int status = refresh_locked();
-    guard_leave(&guard);
+    int status;
+    stack_call_locked(refresh, &status);
     return status;
 }
 
@@ -252,15 +260,20 @@ static bool spill(struct recorder *recorder, bool may_advance_time)
     return true;
 }
 
-bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
+struct care {
+    struct recorder *recorder;
+    bool may_advance_time;
+    bool must_spill;
+};
+
+static void take_care(void *opaque)
 {
-    if (recorder->stopped)
-        return false;
+    const struct care *care = opaque;
+    struct recorder *recorder = care->recorder;
     struct stream *stream = &recorder->stream;
-    struct guard guard;
-    guard_enter(&guard);
-    bool usable = !stream_is_open(stream) || stream_space(stream) > STREAM_SLACK ||
-                  spill(recorder, may_advance_time);
+    bool usable = !stream_is_open(stream) ||
+                  (stream_space(stream) > STREAM_SLACK && !care->must_spill) ||
+                  spill(recorder, care->may_advance_time);
 
     struct guard locked;
     guard_enter_locked(&locked);
@@ -276,8 +289,43 @@ bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
         session_advance_epoch();
     }
     guard_leave(&locked);
+}
+
+static bool give_care(struct care care)
+{
+    if (care.recorder->stopped)
+        return false;
+    struct guard guard;
+    guard_enter(&guard);
+    stack_call_on_own(take_care, &care);
     guard_leave(&guard);
-    return usable;
+    return !care.recorder->stopped;
+}
+
+bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
+{
+    return give_care((struct care){recorder, may_advance_time, false});
+}
+
+/* Times and counts are stored as differences, and a record that was left half made has upset them.
+ * A new block starts them afresh. */
+static void end_abandoned_hold(struct recorder *recorder)
+{
+    if (stream_is_open(&recorder->stream) && recorder->generation == session.generation)
+        give_care((struct care){recorder, true, true});
+    recorder_release(recorder);
+}
+
+bool recorder_is_free(uintptr_t stack)
+{
+    struct recorder *recorder = this_recorder;
+    if (!recorder_is_held(recorder))
+        return true;
+    if (stack < recorder->gate - GATE_BUSY || guard_active() || stack_is_for_signals())
+        return false;
+    recorder_hold_below(recorder, stack);
+    end_abandoned_hold(recorder);
+    return true;
 }
 
 void recorder_set_flag(struct recorder *recorder, enum thread_flag flag)

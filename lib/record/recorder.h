@@ -11,7 +11,7 @@
 /* A gate equal to the session's epoch lets the thread record without any further check. */
 enum {
     GATE_MUTED = 1, /* added to the epoch while regions are followed but not written */
-    GATE_BUSY = 2,  /* the thread is in the middle of a record */
+    GATE_BUSY = 2,  /* in the middle of a record; added to the place on the stack that writes it */
     GATE_UNBORN = 3
 };
 
@@ -70,11 +70,30 @@ struct recorder {
 /* Never NULL: a thread starts with a shared, read-only recorder whose gate is GATE_UNBORN. */
 extern HIDDEN THREAD_LOCAL struct recorder *this_recorder;
 
+/* The stack pointer of the present function's caller. */
+#define CALLER_STACK ((uintptr_t)__builtin_dwarf_cfa())
+
 /* The fences only stop the compiler: the other party is a signal handler on the same thread. */
+static ALWAYS_INLINE void recorder_hold_below(struct recorder *recorder, uintptr_t stack)
+{
+    recorder->gate = stack + GATE_BUSY;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 static ALWAYS_INLINE void recorder_hold(struct recorder *recorder)
 {
-    recorder->gate = GATE_BUSY;
-    atomic_signal_fence(memory_order_seq_cst);
+    recorder_hold_below(recorder, CALLER_STACK);
+}
+
+/* For a hold that a function further out releases. */
+static ALWAYS_INLINE void recorder_hold_for_caller(struct recorder *recorder)
+{
+    recorder_hold_below(recorder, CALLER_STACK + 256);
+}
+
+static inline bool recorder_is_held(const struct recorder *recorder)
+{
+    return recorder->gate % 4 == GATE_BUSY;
 }
 
 static ALWAYS_INLINE void recorder_release(struct recorder *recorder)
@@ -88,7 +107,11 @@ static inline bool recorder_is_muted(const struct recorder *recorder)
     return recorder->open_gate & GATE_MUTED;
 }
 
-int recorder_refresh(void);
+/* False if this call has interrupted another. A signal handler may have jumped out of that one,
+ * which shows when `stack` is no deeper than the hold; the hold is then ended. */
+bool recorder_is_free(uintptr_t stack);
+
+int recorder_refresh(uintptr_t stack);
 
 static ALWAYS_INLINE bool recorder_is_current(void)
 {
@@ -97,9 +120,9 @@ static ALWAYS_INLINE bool recorder_is_current(void)
 
 /* Brings this thread's recorder up to date with the session, creating either if need be.
  * Returns PAPITRACE_OK, RECORDER_IGNORES or an error. */
-static inline int recorder_ready(void)
+static ALWAYS_INLINE int recorder_ready(void)
 {
-    return likely(recorder_is_current()) ? 0 : recorder_refresh();
+    return likely(recorder_is_current()) ? 0 : recorder_refresh(CALLER_STACK);
 }
 
 /* The rest need a held recorder. */
@@ -115,14 +138,14 @@ void recorder_set_flag(struct recorder *recorder, enum thread_flag flag);
 void recorder_detach(void);
 
 /* Readies and holds this thread's recorder. Otherwise returns NULL, with a public code. */
-static inline struct recorder *recorder_acquire(int *status)
+static ALWAYS_INLINE struct recorder *recorder_acquire(int *status)
 {
     *status = recorder_ready();
     if (unlikely(*status != 0)) {
         *status = *status == RECORDER_IGNORES ? 0 : *status;
         return NULL;
     }
-    recorder_hold(this_recorder);
+    recorder_hold_for_caller(this_recorder);
     return this_recorder;
 }
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/pages.h"
+#include "base/stacks.h"
 #include "journal/journal.h"
 #include "papitrace.h"
 #include "record/filter.h"
@@ -141,6 +142,18 @@ int region_define_locked(const struct region_description *description, const str
     return PAPITRACE_OK;
 }
 
+struct request {
+    const struct region_description *description;
+    const struct region **region;
+    int status;
+};
+
+static void serve(void *opaque)
+{
+    struct request *request = opaque;
+    request->status = region_define_locked(request->description, request->region);
+}
+
 int region_define(const struct region_description *description, const struct region **region)
 {
     *region = region_find(description);
@@ -149,11 +162,9 @@ int region_define(const struct region_description *description, const struct reg
     if (guard_active())
         return session_note_interruption();
 
-    struct guard guard;
-    guard_enter_locked(&guard);
-    int status = region_define_locked(description, region);
-    guard_leave(&guard);
-    return status;
+    struct request request = {description, region, 0};
+    stack_call_locked(serve, &request);
+    return request.status;
 }
 
 void regions_log_all(void)

@@ -11,9 +11,9 @@ static int hardware_in_group;
 long syscall(long number, ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
 {
     va_list list;
-    long given[6];
+    long given[5];
     va_start(list, number);
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < 5; i++) /* a sixth would be on the stack, if the caller gave one */
         given[i] = va_arg(list, long);
     va_end(list);
 
@@ -33,5 +33,5 @@ long syscall(long number, ...) // NOLINT(readability-inconsistent-declaration-pa
         }
     }
     long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    return real(number, given[0], given[1], given[2], given[3], given[4], given[5]);
+    return real(number, given[0], given[1], given[2], given[3], given[4]);
 }

@@ -94,7 +94,7 @@ def test_regions_in_signal_handlers(run, events, pairs):
     records = count_records(run.folder / "traces.otf2")
     assert (records["LEAVE", "handler"], records["LEAVE", "tiny"]) == (handled, pairs)
     assert refused > 0
-    outcome.warning(f"{2 * refused} calls were dropped")
+    outcome.warning(f"{2 * refused} events were dropped")
 
 
 def test_regions_while_the_program_and_its_threads_end(run):
