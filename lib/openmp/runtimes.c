@@ -21,6 +21,7 @@ static void *gnu;
 static char lacking[128]; /* a function that only GCC's runtime has */
 static bool program_uses_openmp;
 static bool stays_on_gnu;
+static bool schedules_at_run_time;
 
 const char *runtimes_other_tool(void)
 {
@@ -36,11 +37,32 @@ static void *look_up(void *library, struct import import)
                           : dlsym(library, import.name);
 }
 
-static void *note_lacking(struct import import)
+/* LLVM's runtime has these in name only. */
+static bool is_unsound_in_llvm(const char *name)
+{
+    static const char *const unsound[] = {
+        /* They abort on a scan or a conditional lastprivate. */
+        "GOMP_loop_start", "GOMP_loop_ull_start", "GOMP_loop_ordered_start",
+        "GOMP_loop_ull_ordered_start", "GOMP_loop_doacross_start", "GOMP_loop_ull_doacross_start",
+        "GOMP_sections2_start",
+        /* They abort now and then if threads are bound. */
+        "GOMP_parallel_loop_runtime", "GOMP_parallel_loop_nonmonotonic_runtime",
+        "GOMP_parallel_loop_maybe_nonmonotonic_runtime",
+        /* They give gfortran's programs wrong answers. */
+        "omp_get_place_num_procs_", "omp_get_place_proc_ids_", "omp_pause_resource_",
+        "omp_pause_resource_all_"};
+    for (size_t i = 0; i < COUNT_OF(unsound); i++)
+        if (strcmp(name, unsound[i]) == 0)
+            return true;
+    return false;
+}
+
+static void *note_needs(struct import import)
 {
     void *in_gnu = look_up(gnu, import);
-    if (in_gnu && in_gnu == look_up(RTLD_DEFAULT, import))
+    if (in_gnu && (in_gnu == look_up(RTLD_DEFAULT, import) || is_unsound_in_llvm(import.name)))
         text_format(lacking, sizeof lacking, "%s", import.name);
+    schedules_at_run_time |= in_gnu && strstr(import.name, "_runtime");
     return NULL;
 }
 
@@ -96,17 +118,21 @@ static void settle_replacement(void)
     gnu = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
     if (!gnu || dlsym(gnu, "GOMP_parallel") == dlsym(RTLD_DEFAULT, "GOMP_parallel"))
         return;
-    visit_modules(note_lacking);
-    if (lacking[0])
+    visit_modules(note_needs);
+    if (lacking[0]) {
         visit_modules(choose_gnu);
-    else
-        undo_binding();
+        return;
+    }
+    undo_binding();
+    if (schedules_at_run_time)
+        setenv("OMP_SCHEDULE", "dynamic,1", 0); /* GCC's default, where LLVM's is static */
 }
 
 static void explain(void (*tell)(const char *format, ...) PRINTF_LIKE(1))
 {
     if (lacking[0])
-        tell("--openmp is declined, since LLVM's OpenMP runtime lacks %s. The program runs on "
+        tell("--openmp is declined, since LLVM's OpenMP runtime lacks a working %s. The program "
+             "runs on "
              "GCC's, so OpenMP constructs are not recorded. Build it with Clang, or install a "
              "newer libomp",
              lacking);

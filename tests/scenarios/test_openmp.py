@@ -190,6 +190,50 @@ def test_a_program_that_llvm_cannot_run_stays_on_gnu(run, compiler):
     assert outcome.lines == ["2"] and calls(*outcome.trace.timelines.values()) == {"work": 1}
 
 
+SCAN = """
+    int sums[100];
+    int main(void) {
+        int sum = 0;
+        #pragma omp parallel for reduction(inscan, + : sum)
+        for (int i = 0; i < 100; i++) {
+            sum += i;
+            #pragma omp scan inclusive(sum)
+            sums[i] = sum;
+        }
+        __builtin_printf("%d\\n", sums[99]);
+    }"""
+PLACES = "use omp_lib\nprint *, omp_get_place_num_procs(0)\nend\n"
+SCHEDULE = """
+    use omp_lib
+    integer :: i, kind, chunk
+    !$omp parallel do schedule(runtime)
+    do i = 1, LAST
+        call omp_get_schedule(kind, chunk)
+    end do
+    print *, kind, chunk
+    end
+"""
+
+
+@pytest.mark.parametrize(
+    "name, text, declined",
+    [
+        ("scan.c", SCAN, True),
+        ("places.f90", PLACES, True),
+        ("known.f90", SCHEDULE.replace("LAST", "2"), True),
+        ("schedule.f90", SCHEDULE.replace("LAST", "2 + command_argument_count()"), False),
+    ],
+    ids=["scan", "places", "known bounds", "schedule"],
+)
+def test_results_are_those_of_gnus_runtime(run, name, text, declined):
+    (run.directory / name).write_text(text)
+    run("gfortran", "-fopenmp", name)
+    env = {"OMP_PLACES": "threads", "OMP_SCHEDULE": None, **QUIET_WAITING}
+    outcome = run(*ON_LLVM, "./a.out", env=env)
+    assert outcome.stdout == run("./a.out", env=env).stdout
+    assert ("declined" in outcome.stderr) == declined
+
+
 def test_a_missing_runtime_is_named(openmp):
     outcome = openmp("gcc", "sizes", OPENMP_RUNTIME="/nowhere/libomp.so")
     assert "libomp-dev" in outcome.stderr and len(outcome.trace.visits("work")) == 16
