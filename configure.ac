@@ -3,6 +3,8 @@ AC_INIT([papitrace], [0.1.0])
 AC_CONFIG_SRCDIR([include/papitrace.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
+AS_CASE([$srcdir$PWD$prefix$exec_prefix$libdir], [*" "*],
+    [AC_MSG_ERROR([libtool cannot build or install under a path with a space. Use another folder or prefix, or a symbolic link to it])])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 

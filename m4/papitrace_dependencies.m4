@@ -66,7 +66,7 @@ PAPITRACE_TRY_LINK([$OTF2_CPPFLAGS], [$OTF2_LIBS], [#include <otf2/otf2.h>],
     [return OTF2_EvtWriter_NonBlockingCollectiveRequest(0, 0, 0, 0);], [], [otf2_summary=])
 AC_MSG_RESULT([${otf2_summary:-no}])
 AS_IF([test -z "$otf2_summary"],
-    [AC_MSG_ERROR([OTF2 3.0 or newer is missing. Install libopen-trace-format2-dev and pkg-config (Debian) or otf2-devel (Fedora), or use --with-otf2=PREFIX])])
+    [AC_MSG_ERROR([OTF2 3.0 or newer is missing${with_otf2:+ from $with_otf2}. Install libopen-trace-format2-dev and pkg-config (Debian) or otf2-devel (Fedora), or use --with-otf2=PREFIX])])
 AC_SUBST([OTF2_CPPFLAGS])
 AC_SUBST([OTF2_LIBS])
 ])

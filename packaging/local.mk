@@ -14,9 +14,18 @@ EXTRA_DIST += packaging/papitrace.pc.in packaging/papitraceConfig.cmake.in \
     packaging/abi.xml packaging/abi-suppressions
 
 if ENABLE_SHARED
-PUBLIC_LIBS = -Wl,-rpath,$${libdir} -lpapitrace
+# The linker would drop the library from a program that only the wrappers or hooks are to trace.
+PUBLIC_LIBS = -Wl,-rpath,$${libdir} -Wl,--push-state,--no-as-needed,-lpapitrace,--pop-state \
+    -lpapitrace
 else
 PUBLIC_LIBS = -lpapitrace $(STATIC_LIBS)
+endif
+# pkg-config drops a folder that is in CPATH, where no Fortran compiler looks. So the module has a
+# second home.
+if HAVE_FORTRAN
+fortrandir = $(libdir)/papitrace
+nodist_fortran_DATA = papitrace.mod
+FORTRAN_CFLAGS = -I$${libdir}/papitrace
 endif
 if HAVE_PYTHON
 PYTHON_PATH = $(packagedir:/papitrace=)
@@ -27,6 +36,7 @@ FILL_IN = $(AM_V_GEN)$(MKDIR_P) packaging/made && \
     -e 's|%VERSION%|$(VERSION)|; s|%PREFIX%|$(prefix)|; s|%BINDIR%|$(bindir)|' \
     -e 's|%LIBDIR%|$(libdir)|; s|%INCLUDEDIR%|$(includedir)|; s|%MANDIR%|$(mandir)|' \
     -e 's|%PYTHON_PATH%|$(PYTHON_PATH)|; s|%MPICC%|$(MPICC)|' \
+    -e 's|%FORTRAN_CFLAGS%|$(FORTRAN_CFLAGS)|' \
     -e 's|%PUBLIC_LIBS%|$(PUBLIC_LIBS)|; s|%STATIC_LIBS%|$(STATIC_LIBS)|' \
     -e "s|%PREFIX_TO_LIBDIR%|$$(below '$(prefix)' '$(libdir)')|" \
     -e "s|%PREFIX_TO_INCLUDEDIR%|$$(below '$(prefix)' '$(includedir)')|" \

@@ -25,6 +25,7 @@ def build_with_cmake(run, prefix):
     folder = copy_project(run, "with-cmake")
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DMPI_C_COMPILER={shutil.which(BUILD.mpicc)}"]
     options += ["-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed"]
+    options += ["-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON"]  # as after cmake --install
     run("cmake", "-S", folder, "-B", folder / "build", *options)
     run("cmake", "--build", folder / "build")
     return sorted(folder.glob("build/stencil*"))

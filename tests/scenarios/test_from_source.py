@@ -1,6 +1,7 @@
 """Each way of getting from the sources to an installation."""
 
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -89,10 +90,11 @@ def test_pip_installs_into_a_fresh_environment(run, location):
         ("--with-papi=/nowhere", "libpapi-dev"),
         ("--with-otf2=/nowhere", "libopen-trace-format2-dev"),
         ("MPICC=/nowhere/mpicc", "libopenmpi-dev"),
+        ("'--prefix=/my opt'", "symbolic link"),
         ("--disable-shared --with-python", "--enable-shared"),
     ],
 )
 def test_configure_names_the_remedy(run, options, remedy):
     if (SOURCE / "config.status").exists():
         pytest.skip("the source tree is configured in place, which rules out a second build")
-    assert remedy in run(SOURCE / "configure", *options.split(), status=1).stderr
+    assert remedy in run(SOURCE / "configure", *shlex.split(options), status=1).stderr

@@ -33,14 +33,26 @@ def prefix(stage):
     return package.parents[2]
 
 
-def test_an_install_needs_no_library_path(run, compiler, prefix):
+def flags_of(prefix):
     flags = output_of(
         *("pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"),
         prefix / "lib/pkgconfig/papitrace.pc",
     )
-    program = compiler.build("../../examples/hello.c", libraries=tuple(flags.split()))
+    return tuple(flags.split())
+
+
+def test_an_install_needs_no_library_path(run, compiler, prefix):
+    program = compiler.build("../../examples/hello.c", libraries=flags_of(prefix))
     assert len(run(program, env={"LD_LIBRARY_PATH": None}).trace.visits("block")) == 10
     assert f"{BUILD.build}/lib" not in output_of("readelf", "--dynamic", program)
+
+
+@uninstrumented
+def test_the_linker_keeps_the_library_for_a_program_that_never_names_it(run, compiler, prefix):
+    (run.directory / "plain.c").write_text("int main(void) { return 0; }")
+    flags = ("-flto", "-finstrument-functions", "-Wl,--as-needed")
+    program = compiler.build(run.directory / "plain.c", flags=flags, libraries=flags_of(prefix))
+    assert run(program).trace.shape() == "main"
 
 
 @needs_mpi
@@ -71,8 +83,10 @@ def test_cmake_accepts_only_a_release_that_is_new_enough(run, prefix):
 def test_the_module_is_all_that_a_user_needs(run, stage, prefix):
     original = (prefix / "share/modulefiles/papitrace" / BUILD.version).read_text()
     (run.directory / "papitrace").write_text(original.replace("{/", f"{{{stage}/"))
+    fortran = f"{BUILD.fc} -c {SOURCE}/examples/pendulum.f90" if BUILD.fc else ":"
     script = f"""set -e; source {MODULES}; module use .; module load papitrace
         {BUILD.cc} {SOURCE}/examples/hello.c -lpapitrace && ./a.out >/dev/null
+        {fortran} $(pkg-config --define-variable=prefix={prefix} --cflags papitrace)
         command -v papitrace; man -w papitrace_set; pkg-config --modversion papitrace
         {BUILD.python or ":"} -c 'import papitrace'
         module unload papitrace; ! ./a.out"""
@@ -135,3 +149,9 @@ def test_uninstall_leaves_no_file(tmp_path):
     output_of("make", "-C", BUILD.build, "install", f"DESTDIR={tmp_path}")
     output_of("make", "-C", BUILD.build, "uninstall", f"DESTDIR={tmp_path}")
     assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []
+
+
+def test_the_installed_manual_has_no_dead_link(prefix):
+    pages = list(prefix.glob("share/doc/papitrace/**/*.md"))
+    links = [(p, to) for p in pages for to in re.findall(r"\]\(([^)#]+)", p.read_text())]
+    assert links and [to for page, to in links if not (page.parent / to).exists()] == []
