@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import importlib.util
 import os
 import runpy
 import sys
@@ -40,12 +41,18 @@ def coverage_path(path: str) -> str:
     return stem + (f"-{rank}" if rank else "") + suffix
 
 
+def has_module(name: str) -> bool:
+    """Only the top package is looked for, as going deeper would run it unprofiled."""
+    package = name.partition(".")[0]
+    return bool(package) and importlib.util.find_spec(package) is not None
+
+
 def main() -> None:
     parser = make_parser()
     options = parser.parse_args()
     words = (options.module or []) + options.script
     sys.argv = words[1:] if words[:1] == ["--"] else words
-    if not sys.argv or (not options.module and not os.path.exists(sys.argv[0])):
+    if not sys.argv or not (has_module if options.module else os.path.exists)(sys.argv[0]):
         parser.error(f"cannot find {sys.argv[0]}" if sys.argv else "name a script, or -m MODULE")
     filters = {name: ",".join(getattr(options, name)).split(",") for name in FILTERS}
     filters = {name: [g.strip() for g in globs if g.strip()] for name, globs in filters.items()}

@@ -7,6 +7,15 @@ import os
 from . import _native
 
 
+def _check(complaint: str, variable: str, *value: str) -> None:
+    try:
+        _native.set(variable, *value)
+    except _native.Error as error:
+        if not _native.is_initialized():
+            error.args = (f"{complaint}. papitrace --help lists the settings and their values",)
+        raise
+
+
 class Config:
     """Reading gives what was set here or in the environment, or None for the default."""
 
@@ -22,9 +31,10 @@ class Config:
             value = ",".join(map(str, value))
 
         # The library only checks the value. It lives in the environment, for workers to inherit.
+        _check(f"there is no setting {name!r}", variable)
         if value is not None:
-            _native.set(variable, str(value))
-        _native.set(variable)
+            _check(f"{name} cannot be {value!r}", variable, str(value))
+            _native.set(variable)
         if value is None:
             os.environ.pop(variable, None)
         else:

@@ -95,6 +95,17 @@ def test_settings_and_a_notebooks_restart(run):
     assert (first.shape(), list(first.counters), second.shape()) == ("a a", ["faults"], "a")
 
 
+def test_a_mistake_is_named_in_the_exception(run):
+    code = """
+        for name in ("event", "finish"):
+            try: setattr(pt.config, name, "x")
+            except pt.Error as error: print(str(error).split(".")[0])
+    """
+    assert python(run, code).lines == ["there is no setting 'event'", "finish cannot be 'x'"]
+    outcome = run(BUILD.python, "-m", "papitrace", "-m", "nope", env=PACKAGE_PATH, status=2)
+    assert "cannot find nope" in outcome.stderr and not run.folder.exists()
+
+
 CALLS = """
     def leaf(n, label="x"): return abs(n)
     def items(): yield leaf(1)
