@@ -112,8 +112,9 @@ static int run(int argc, char **argv)
         print_change(&comparison, change, fails);
     }
     fflush(stdout);
-    return regressions ? fail("%zu of the regions grew by more than %g%%", regressions, limit)
-                       : EXIT_SUCCESS;
+    return regressions
+               ? fail("%zu of the regions grew by more than %g%%, or are new", regressions, limit)
+               : EXIT_SUCCESS;
 }
 
 const struct command diff_command = {

@@ -36,6 +36,14 @@ static void collect(const char *name, void *context)
     buffer_put_text(&listing->names, name);
 }
 
+static void note_failure(struct listing *listing, const char *name, const char *reason)
+{
+    if (listing->failed++ == 0)
+        text_format(listing->first_failure, sizeof listing->first_failure, "%s: %s", name, reason);
+    if (listing->shows_failures)
+        printf("%-40s NOT COUNTED: %s\n", name, reason);
+}
+
 static void try_event(struct listing *listing, const char *name)
 {
     struct counter counter;
@@ -43,21 +51,18 @@ static void try_event(struct listing *listing, const char *name)
     if (counters_try(name, &counter, reason)) {
         listing->counted++;
         printf("%-40s %s\n", name, counter.description);
-        return;
+    } else {
+        note_failure(listing, name, reason);
     }
-    if (listing->failed++ == 0)
-        text_format(listing->first_failure, sizeof listing->first_failure, "%s: %s", name, reason);
-    if (listing->shows_failures)
-        printf("%-40s NOT COUNTED: %s\n", name, reason);
 }
 
 static void list_set(struct listing *listing, const struct event_set_name *set)
 {
     char working[512] = "";
     char item[COUNTER_NAME_MAX];
+    char reason[REASON_MAX] = "";
     for (const char *rest = set->events; text_next_item(&rest, item, sizeof item);) {
         struct counter counter;
-        char reason[REASON_MAX];
         char *others = NULL;
         char *name = strtok_r(item, "|", &others);
         while (name && !counters_try(name, &counter, reason))
@@ -68,6 +73,8 @@ static void list_set(struct listing *listing, const struct event_set_name *set)
     if (working[0]) {
         listing->counted++;
         printf("%-40s A set; here it gives %s\n", set->name, working);
+    } else {
+        note_failure(listing, set->name, reason);
     }
 }
 

@@ -86,6 +86,7 @@ static void write_process(struct build *build, const struct archive_source *sour
 {
     struct process process = {.definitions = &build->definitions,
                               .directory = source->journal,
+                              .is_running = source->is_running,
                               .process_count = build->job->process_count,
                               .count_progress = build->job->count_progress,
                               .row.rank = source->rank};

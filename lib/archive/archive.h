@@ -10,6 +10,7 @@ struct definitions;
 struct archive_source {
     uint32_t rank;
     const char *journal; /* its directory, or NULL if the rank has none */
+    bool is_running;     /* then its open regions last until now */
 };
 
 struct archive_options {

@@ -95,6 +95,20 @@ static bool move_archive(const char *from, const char *to, const char *archive_n
     return true;
 }
 
+/* A page that papitrace view has made would otherwise pass for the next trace's. */
+static bool move_with_page(const char *from, const char *to, const char *archive_name)
+{
+    char page[PATH_MAX];
+    char start[256] = "";
+    struct stat status;
+    if (path_format(page, "%s/%s.html", from, archive_name) && lstat(page, &status) == 0 &&
+        S_ISREG(status.st_mode))
+        file_read_text(page, start, sizeof start);
+    if (strstr(start, "content=\"papitrace\""))
+        path_rename(from, to, page + strlen(from) + 1);
+    return move_archive(from, to, archive_name);
+}
+
 /* A move that was cut short left a folder without an anchor, and `resumes` there. */
 static bool move_earlier_trace(const char *folder, const char *archive_name, bool resumes)
 {
@@ -102,11 +116,11 @@ static bool move_earlier_trace(const char *folder, const char *archive_name, boo
     char earlier[PATH_MAX];
     for (unsigned number = 1; path_format(earlier, "%s/earlier-%u", folder, number); number++) {
         if (mkdir(earlier, 0777) == 0)
-            return move_archive(folder, earlier, archive_name);
+            return move_with_page(folder, earlier, archive_name);
         if (errno != EEXIST)
             break;
         if (resumes && directory_is_ours(earlier) && !path_exists(earlier, anchor.name))
-            return move_archive(folder, earlier, archive_name);
+            return move_with_page(folder, earlier, archive_name);
     }
     return false;
 }

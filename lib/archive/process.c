@@ -1,10 +1,12 @@
 #include "archive/process.h"
 
 #include "archive/teams.h"
+#include "base/clock.h"
 #include "base/notice.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* Bounds the memory that a wrong id can claim. */
 enum {
@@ -222,6 +224,22 @@ static void read_journal(struct process *process, struct identity *identity)
     process->row.calls_after_stop = process->snapshot.tallies[TALLY_AFTER_STOP];
 }
 
+/* A hung process logs nothing, but if it shares our clock we can take a point for it. On another
+ * host its helper thread does that. */
+static void extend_to_present(struct clock_evidence *clock, const char *domain)
+{
+    for (int monotonic = 0; monotonic <= 1; monotonic++) {
+        char ours[CLOCK_DOMAIN_MAX];
+        clock_choose(monotonic);
+        clock_domain(ours);
+        if (clock->point_count > 0 && strcmp(ours, domain) == 0) {
+            clock->last_point = clock_take_point();
+            clock->point_count++;
+            return;
+        }
+    }
+}
+
 void process_open(struct process *process)
 {
     struct identity identity = {"unknown", ""};
@@ -229,6 +247,8 @@ void process_open(struct process *process)
     process->command = cursor_over(NULL, 0);
     if (process->directory)
         read_journal(process, &identity);
+    if (process->is_running && !(process->row.flags & PROCESS_ENDED))
+        extend_to_present(&process->clock, identity.clock_domain);
     snapshot_thread(&process->snapshot, 0);
     snapshot_sort(&process->snapshot);
     teams_sort(process);

@@ -12,6 +12,7 @@
 struct process {
     struct definitions *definitions;
     const char *directory; /* NULL if the process has no journal */
+    bool is_running;
     uint32_t process_count;
     struct process_row row;
     struct id_mapping ids;

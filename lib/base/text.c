@@ -167,3 +167,17 @@ void nearest_consider(struct nearest *nearest, const char *candidate)
         memcpy(nearest->name, candidate, length + 1);
     }
 }
+
+struct shell_word text_for_shell(const char *path)
+{
+    struct shell_word word = {""};
+    const char *quote = strpbrk(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~") ? "'" : "";
+    text_append(word.text, sizeof word.text, "%s", quote);
+    for (size_t length; *path; path += length + (path[length] != '\0')) {
+        length = strcspn(path, "'");
+        text_append(word.text, sizeof word.text, "%.*s%s", (int)length, path,
+                    path[length] ? "'\\''" : "");
+    }
+    text_append(word.text, sizeof word.text, "%s", quote);
+    return word;
+}

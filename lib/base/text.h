@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +35,12 @@ enum {
     SIZE_TEXT_MAX = 24
 };
 const char *text_of_size(char out[SIZE_TEXT_MAX], uint64_t bytes);
+
+/* A path as one word of a command that the user may paste. */
+struct shell_word {
+    char text[PATH_MAX];
+};
+struct shell_word text_for_shell(const char *path);
 
 /* The description of an errno value; unlike strerror, safe in any thread or signal handler. */
 const char *text_of_error(int error);

@@ -71,7 +71,7 @@ static void seal_journal(char directory[PATH_MAX])
 
 static void point_to_finish(const char *situation, const char *folder)
 {
-    say("%s. To write the trace, run: papitrace finish %s", situation, folder);
+    say("%s. To write the trace, run: papitrace finish %s", situation, text_for_shell(folder).text);
 }
 
 /* A family's parent speaks for its workers. */
@@ -86,9 +86,9 @@ static bool write_archive(const struct team *team, const char *directory, bool a
     uint64_t bytes = team_sum(team, directory[0] ? room_used() : 0);
     if (bytes >= LONG_ENCODING_BYTES && team->rank == 0)
         say("encoding %s of journals. Should this be cut short, run: papitrace finish %s",
-            text_of_size(size, bytes), session.claimed);
+            text_of_size(size, bytes), text_for_shell(session.claimed).text);
 
-    struct archive_source source = {team->rank, directory[0] ? directory : NULL};
+    struct archive_source source = {team->rank, directory[0] ? directory : NULL, false};
     struct archive_job job = {.team = team,
                               .folder = session.claimed,
                               .process_count = team->size,
@@ -102,7 +102,7 @@ static bool write_archive(const struct team *team, const char *directory, bool a
         output_tidy(&session.output, session.claimed);
     if (written && announce && !is_worker())
         say("trace written to %s/%s.otf2; open it in Vampir, or run: papitrace report %s",
-            session.claimed, job.options.name, session.claimed);
+            session.claimed, job.options.name, text_for_shell(session.claimed).text);
     else if (!written && team->rank == 0)
         point_to_finish("the journals are kept", session.claimed);
     return written;
@@ -125,6 +125,10 @@ static bool prepare_alone(char directory[PATH_MAX], int *status)
     session_stop();
     if (session.in_team)
         return false;
+    if (!journal_is_open() && !session.is_forked_child && process_launch().rank == 0 &&
+        regions_are_all_left_out())
+        notice("no trace is written, as every region was left out. Check PAPITRACE_INCLUDE, "
+               "PAPITRACE_EXCLUDE and PAPITRACE_FILTER");
     session_release_notices();
     if (!journal_is_open())
         return false;
@@ -325,7 +329,8 @@ void finish_point_to_recovery(const char *cause)
     journal_log_clock_point();
     mirror_copy_now();
     notices_keep_with(NULL); /* the recovered trace has no use for this advice */
-    notice_once("%s. To recover the trace, run: papitrace finish %.800s", cause, session.claimed);
+    notice_once("%s. To recover the trace, run: papitrace finish %.800s", cause,
+                text_for_shell(session.claimed).text);
     guard_leave(&guard);
 }
 

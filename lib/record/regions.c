@@ -180,6 +180,14 @@ void regions_filter_again(void)
         atomic_store(&region_states[id], (uint8_t)decide(regions_by_id[id]));
 }
 
+bool regions_are_all_left_out(void)
+{
+    uint32_t id = 1;
+    while (id <= region_count && region_state(id) == REGION_EXCLUDED)
+        id++;
+    return region_count > 0 && id > region_count;
+}
+
 void region_set_role(uint32_t id, enum role role)
 {
     if (regions_by_id[id]->role == role)

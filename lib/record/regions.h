@@ -63,6 +63,9 @@ int region_define_locked(const struct region_description *description,
 void regions_filter_again(void);
 void regions_log_all(void);
 
+/* True if there are regions, and the filters admit none. */
+bool regions_are_all_left_out(void);
+
 void region_set_role(uint32_t id, enum role role);
 
 #endif

@@ -60,9 +60,22 @@ static bool demangle_fortran(char *name)
     return false;
 }
 
+/* A dot starts the suffix of a clone, except in gfortran's submodules and procedures with ENTRY. */
+static size_t length_with_own_dots(const char *symbol)
+{
+    const char *procedure = text_starts_with(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
+    if (procedure)
+        return (size_t)(procedure - symbol);
+    size_t prefix = strlen("master.");
+    size_t digits =
+        strncmp(symbol, "master.", prefix) == 0 ? strspn(symbol + prefix, "0123456789") : 0;
+    return digits && symbol[prefix + digits] == '.' ? prefix + digits + 1 : symbol[0] != '\0';
+}
+
 bool demangle(char *name, size_t size, const char *symbol)
 {
-    size_t length = symbol[0] ? 1 + strcspn(symbol + 1, ".@") : 0;
+    size_t kept = length_with_own_dots(symbol);
+    size_t length = kept + strcspn(symbol + kept, ".@");
     text_format(name, size, "%.*s", (int)MIN_OF(length, size), symbol);
     return strncmp(name, "_Z", 2) == 0 ? demangle_cxx(name, size) : demangle_fortran(name);
 }

@@ -138,3 +138,8 @@ def test_set_wins_over_the_environment_until_the_trace_starts(run):
     assert (facts["Description"], facts["Machine name"]) == ("a test", "Orion")
     assert (facts["Chunk size events"], facts["Chunk size definitions"]) == ("2097152", "1048576")
     assert Trace(run.folder, name="run1").shape() == "b"
+
+
+def test_a_filter_that_leaves_nothing_says_so(run):
+    run.script("pairs a 1", INCLUDE="zzz").warning("every region", "PAPITRACE_INCLUDE")
+    assert not run.folder.exists()

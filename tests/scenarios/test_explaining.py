@@ -59,3 +59,8 @@ def test_doctor_explains_a_refusing_kernel_and_an_unknown_cpu(run):
 )
 def test_doctor_fails_on_a_problem(run, settings, topic, remedy):
     assert remedy in findings(run(TOOL, "doctor", status=1, **settings))["PROBLEM", topic]
+
+
+def test_a_set_is_never_called_unknown(run):
+    (line,) = [s for s in run(TOOL, "events", "--all", "ipc", status=None).lines if s[:4] == "ipc "]
+    assert "no event has that name" not in line and ("A set" in line or "NOT COUNTED" in line)

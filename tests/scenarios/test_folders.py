@@ -4,7 +4,7 @@ import re
 import signal
 import socket
 
-from harness import ARCHIVE, listing, needs_mpi
+from harness import ARCHIVE, TOOL, listing, needs_mpi
 from traces import Trace
 
 
@@ -108,3 +108,14 @@ def test_an_mpi_job_moves_an_earlier_trace_aside(run):
     outcome = run.script("mpi_init mpi_finalize", ranks=2)
     assert listing(run.folder) == ["earlier-1", *ARCHIVE]
     assert len(outcome.trace.timelines) == 2
+
+
+def test_a_page_moves_with_its_trace(run):
+    run.script("pairs a 1")
+    run(TOOL, "view", run.folder)
+    run.script("pairs b 1")
+    assert "traces.html" in listing(run.folder / "earlier-1")
+    assert "traces.html" not in listing(run.folder)
+    (run.folder / "traces.html").write_text("not ours")
+    run.script("pairs c 1")
+    assert (run.folder / "traces.html").read_text() == "not ours"

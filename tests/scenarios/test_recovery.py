@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import shlex
 import shutil
 import struct
 import subprocess
@@ -89,6 +90,27 @@ def test_a_live_job_is_refused_but_gives_snapshots(run):
     assert Trace(run.directory / "copy").shape() == "main(a a)"
     (run.directory / "go").touch()
     assert run.wait(job).trace.shape() == "main(a a b)"
+
+
+@pytest.mark.parametrize("clock", ["auto", "monotonic"])
+def test_a_snapshot_shows_how_long_a_job_has_hung(run, clock):
+    before = time.monotonic()
+    run.start_script("begin stuck say ready await go", CLOCK=clock)
+    time.sleep(0.5)
+    run.finish("--snapshot", "-o", "copy")
+    longest = time.monotonic() - before
+    trace = Trace(run.directory / "copy")
+    assert 0.5 < trace.seconds(trace.visits("stuck")[0]) < longest
+
+
+@pytest.mark.parametrize("part", ["traces.otf2", "journals/"])
+def test_the_command_for_later_can_be_pasted_and_a_part_stands_for_the_folder(run, part):
+    folder = run.directory / "it's mine"
+    (advice,) = run.script("pairs a 1", OUTPUT=folder, FINISH="later").said
+    assert shlex.split(advice.split("run: ")[1]) == ["papitrace", "finish", str(folder)]
+    run(TOOL, "finish", f"{folder}/{part}")
+    assert Trace(folder).shape() == "a"
+    assert "it's mine" in run(TOOL, "report", ".", status=1).stderr
 
 
 def test_snapshots_of_a_busy_thread_are_sound(run):

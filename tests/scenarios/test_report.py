@@ -222,7 +222,8 @@ def test_a_bad_file_is_named(run, name, damage):
     "arguments, status, message",
     [
         ("report absent", 1, "cannot read absent"),
-        ("report .", 1, "holds no trace"),
+        ("report .", 1, "such as ./trace"),
+        ("report trace/traces", 1, "holds no trace"),
         ("report unfinished", 1, "papitrace finish unfinished"),
         ("report trace/traces.def", 1, "not an OTF2 anchor"),
         ("report --format xml trace", 2, "text, json, csv"),
@@ -279,3 +280,19 @@ def test_diff(run):
     assert (
         "solve  <- regression" in run(TOOL, "diff", "--fail-above=10%", "a", "b", status=1).stdout
     )
+
+
+def test_a_counter_goes_by_any_of_its_names(run):
+    run.script("touch few 1 touch many 500", EVENTS="perf::PAGE-FAULTS")
+    rows = run(TOOL, "report", "--sort=page-faults", "--format=csv", run.folder).lines
+    assert rows[1].startswith(("many", '"many"'))
+    run.script("touch few 1 touch many 900", EVENTS="faults")
+    check = (
+        "diff",
+        "--counter=page-faults",
+        "--fail-above=50",
+        run.folder / "earlier-1",
+        run.folder,
+    )
+    assert "many  <- regression" in run(TOOL, *check, status=1).stdout
+    assert "inclusive, calls" in run(TOOL, "report", "--sort=bogus", run.folder, status=2).stderr

@@ -3,6 +3,7 @@
 #include "../command.h"
 #include "../support.h"
 #include "base/text.h"
+#include "counters/generic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -331,16 +332,30 @@ struct buffer analysis_regions_by(const struct analysis *analysis, size_t quanti
     return regions;
 }
 
-uint32_t analysis_counter_named(const struct trace *trace, const char *name)
+uint32_t analysis_find_counter(const struct trace *trace, const char *name)
 {
-    char known[512] = "";
+    const struct generic_event *generic = generic_event_named(name);
+    uint32_t synonym = NONE;
     for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
         const struct trace_counter *candidate = &trace_counters(trace)[counter];
         if (candidate->accumulates && text_equal(candidate->name, name))
             return counter;
-        if (candidate->accumulates)
-            text_append(known, sizeof known, " %s", candidate->name);
+        if (candidate->accumulates && synonym == NONE && generic &&
+            generic_event_named(candidate->name) == generic)
+            synonym = counter;
     }
+    return synonym;
+}
+
+uint32_t analysis_counter_named(const struct trace *trace, const char *name)
+{
+    uint32_t found = analysis_find_counter(trace, name);
+    if (found != NONE)
+        return found;
+    char known[512] = "";
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        if (trace_counters(trace)[counter].accumulates)
+            text_append(known, sizeof known, " %s", trace_counters(trace)[counter].name);
     usage_error("%s has no counter \"%s\". It has:%s", trace->anchor, name,
                 known[0] ? known : " none");
 }

@@ -103,7 +103,10 @@ void analysis_path(const struct analysis *analysis, uint32_t node, const char *s
 /* The visited regions, with the largest total of a quantity first; by name for SIZE_MAX. */
 struct buffer analysis_regions_by(const struct analysis *analysis, size_t quantity);
 
-/* The counter of that name, or a usage error that lists those of the trace. */
+/* The counter of that name, or of another name for the same event; else NONE. */
+uint32_t analysis_find_counter(const struct trace *trace, const char *name);
+
+/* The same, or a usage error that lists those of the trace. */
 uint32_t analysis_counter_named(const struct trace *trace, const char *name);
 
 #endif

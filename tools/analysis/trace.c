@@ -38,7 +38,10 @@ static bool survey_entry(const char *directory, const char *name, void *context)
         path_format(survey->anchor, "%s/%s", directory, name);
     }
     survey->unfinished |= strcmp(name, JOURNALS_DIRECTORY) == 0 || folder_is_staging(name);
-    if (text_starts_with(name, "rank-") || text_starts_with(name, "run-"))
+    char inner[PATH_MAX];
+    if (text_starts_with(name, "rank-") || text_starts_with(name, "run-") ||
+        (strcmp(name, survey->nested) > 0 && !text_starts_with(name, "earlier-") &&
+         path_format(inner, "%s/%s", directory, name) && path_exists(inner, "traces.otf2")))
         text_format(survey->nested, sizeof survey->nested, "%s", name);
     return true;
 }
@@ -55,7 +58,8 @@ static void find_anchor(char anchor[PATH_MAX], const char *path)
         return;
     }
     if (survey.anchors == 0 && survey.unfinished)
-        exit(fail("the run in %s is not finished. Run: papitrace finish %s", path, path));
+        exit(fail("the run in %s is not finished. Run: papitrace finish %s", path,
+                  text_for_shell(path).text));
     if (survey.anchors == 0 && survey.nested[0])
         exit(fail("%s has no trace of its own. Try one inside it, such as %s/%s", path, path,
                   survey.nested));
@@ -65,7 +69,7 @@ static void find_anchor(char anchor[PATH_MAX], const char *path)
         exit(fail("%s holds several traces. Name one, such as %s", path, survey.anchor));
     if (survey.unfinished)
         fail("note: %s also holds an unfinished run. For that one, run: papitrace finish %s", path,
-             path);
+             text_for_shell(path).text);
     path_format(anchor, "%s", survey.anchor);
 }
 

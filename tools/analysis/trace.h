@@ -10,9 +10,13 @@
 
 #define NONE UINT32_MAX
 
-/* Regions and counters that share a name are one. */
+/* Regions and counters that share a name are one, except for functions from different places. */
 struct region {
-    const char *name;
+    const char *name; /* unique, as in "init (mesh.c)" */
+    const char *written_name;
+    const char *file; /* without its folder */
+    uint32_t line;
+    uint32_t namesake; /* the next in the ring of those with the same written name */
     bool is_mpi;
     bool is_openmp;
     bool is_openmp_barrier;
@@ -51,7 +55,7 @@ struct trace {
 
     /* From the archive's ids. Each value is an index plus one, or a pointer. */
     struct map strings, region_ids, member_ids, classes, groups, comms, process_ids, location_ids;
-    struct map region_names, counter_names;
+    struct map region_places, region_names, counter_names;
     struct map functions; /* papitrace defines one when it first runs, even if it is left out */
     uint32_t resumed_attribute, calls_attribute;
     struct map locations_of_paradigm;
@@ -76,9 +80,9 @@ void trace_require_whole(const char *path);
 /* The process that a rank of a communicator names, or NONE. */
 uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own);
 
-static inline uint64_t trace_function_key(const char *name, const char *file)
+static inline uint64_t trace_function_key(const char *name, const char *file, uint32_t line)
 {
-    return hash_mix(hash_text(name), hash_text(file) + 1);
+    return hash_mix(hash_text(name), hash_text(file) + line + 1);
 }
 
 #define TRACE_ITEMS(name, type)                                                                    \

@@ -32,6 +32,23 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef self, const char *
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* The region that stands for the program is never entered, so it is nobody's namesake. */
+static void add_region(struct trace *trace, struct region region, bool is_program)
+{
+    uint32_t index = trace_count_regions(trace);
+    uint64_t key = hash_text(region.name) + is_program;
+    uint64_t first = map_get(&trace->region_names, key);
+    region.namesake = index;
+    if (first) {
+        struct region *ring = &BUFFER_ITEMS(&trace->regions, struct region)[first - 1];
+        region.namesake = ring->namesake;
+        ring->namesake = index;
+    } else {
+        remember(&trace->region_names, key, (uint64_t)index + 1);
+    }
+    *PUSH(&trace->regions, struct region) = region;
+}
+
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringRef name,
                                    OTF2_StringRef canonical, OTF2_StringRef description,
                                    OTF2_RegionRole role, OTF2_Paradigm paradigm,
@@ -40,21 +57,26 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
 {
     struct trace *trace = data;
     const char *text = string_of(trace, name);
-    uint64_t key = hash_text(text);
-    if (!map_get(&trace->region_names, key)) {
+    const char *path = paradigm == OTF2_PARADIGM_COMPILER ? string_of(trace, file) : "";
+    const char *file_name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    uint32_t line = path[0] ? first_line : 0;
+    uint64_t key = trace_function_key(text, file_name, line);
+    if (!map_get(&trace->region_places, key)) {
         /* Some writers give MPI's calls no paradigm of their own. */
         bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
                       (text_starts_with(text, "MPI_") && !strstr(trace->creator, "papitrace"));
         bool is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
-        *PUSH(&trace->regions, struct region) =
-            (struct region){text, is_mpi, is_openmp, is_openmp && is_barrier};
-        remember(&trace->region_names, key, trace_count_regions(trace));
+        add_region(trace,
+                   (struct region){text, text, file_name, line, NONE, is_mpi, is_openmp,
+                                   is_openmp && is_barrier},
+                   paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
+        remember(&trace->region_places, key, trace_count_regions(trace));
     }
-    remember(&trace->region_ids, self, map_get(&trace->region_names, key));
+    remember(&trace->region_ids, self, map_get(&trace->region_places, key));
     if (paradigm == OTF2_PARADIGM_COMPILER)
-        remember(&trace->functions, trace_function_key(text, string_of(trace, file)), 1);
+        remember(&trace->functions, trace_function_key(text, path, line), 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -162,6 +184,27 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
 }
 // NOLINTEND(misc-unused-parameters)
 
+/* The line is a last resort, as it would keep diff from matching a function after an edit. */
+static void tell_namesakes_apart(struct trace *trace)
+{
+    struct region *regions = BUFFER_ITEMS(&trace->regions, struct region);
+    for (uint32_t index = 0; index < trace_count_regions(trace); index++) {
+        struct region *region = &regions[index];
+        if (region->namesake == index || !region->file[0])
+            continue;
+        bool shares_file = false;
+        for (uint32_t other = region->namesake; other != index; other = regions[other].namesake)
+            shares_file |= strcmp(regions[other].file, region->file) == 0;
+        size_t size = strlen(region->name) + strlen(region->file) + 16;
+        char *name = allocate(size, 1);
+        text_format(name, size, "%s (%s", region->name, region->file);
+        if (shares_file)
+            text_append(name, size, ":%u", region->line);
+        text_append(name, size, ")");
+        region->name = name;
+    }
+}
+
 /* A counting sort, which keeps each process's main thread first. */
 static void order_locations(struct trace *trace)
 {
@@ -217,5 +260,6 @@ bool trace_read_definitions(struct trace *trace)
                  read < bound;
     OTF2_Reader_CloseGlobalDefReader(trace->reader, definitions);
     order_locations(trace);
+    tell_namesakes_apart(trace);
     return whole;
 }

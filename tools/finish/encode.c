@@ -51,7 +51,8 @@ static void set_journals_aside(const char *folder)
         say("as not all of the journals could be read, they are kept in %s", aside);
 }
 
-/* The message has the folder, whether to keep the journals, and each rank's journal or "". */
+/* The message has the folder, whether to keep the journals, and for each rank its journal or "",
+ * and whether it still runs. */
 static bool take_part(const struct team *team, struct cursor message,
                       struct archive_options options)
 {
@@ -64,9 +65,10 @@ static bool take_part(const struct team *team, struct cursor message,
     struct archive_source *sources = allocate(share, sizeof *sources);
     for (uint32_t rank = 0; rank < job.process_count; rank++) {
         const char *journal = cursor_text(&message);
+        bool is_running = cursor_number(&message);
         if (rank / share == team->rank)
             sources[job.source_count++] =
-                (struct archive_source){rank, journal[0] ? journal : NULL};
+                (struct archive_source){rank, journal[0] ? journal : NULL, is_running};
     }
     job.sources = sources;
 
@@ -87,17 +89,21 @@ static bool take_part(const struct team *team, struct cursor message,
 
 bool encode_lead(const struct team *team, const struct run *run, const struct encoding_order *order)
 {
-    const char **by_rank = allocate(run->ranks, sizeof *by_rank);
+    size_t *by_rank = allocate(run->ranks, sizeof *by_rank); /* an index plus one */
     const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
     for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
-        by_rank[journals[i].rank] = journals[i].directory;
+        by_rank[journals[i].rank] = i + 1;
 
     struct buffer message = {0};
     buffer_put_text(&message, order->folder);
     buffer_put_number(&message, order->keeps_journals);
     buffer_put_number(&message, run->ranks);
-    for (uint32_t rank = 0; rank < run->ranks; rank++)
-        buffer_put_text(&message, by_rank[rank] ? by_rank[rank] : "");
+    for (uint32_t rank = 0; rank < run->ranks; rank++) {
+        const struct found_journal *journal = by_rank[rank] ? &journals[by_rank[rank] - 1] : NULL;
+        buffer_put_text(&message, journal ? journal->directory : "");
+        buffer_put_number(&message,
+                          journal && order->keeps_journals && journal_is_running(journal));
+    }
     free(by_rank);
     must_have(message.failed ? NULL : message.data);
     team_broadcast(team, &message);

@@ -115,6 +115,19 @@ static bool finish_run(const struct team *team, const struct run *run,
     return fflush(stdout) == 0;
 }
 
+/* An anchor, or the journals themselves, stand for the folder that holds them. */
+static void go_up_to_folder(char *path)
+{
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    char *name = strrchr(path, '/');
+    const char *suffix = name ? strrchr(name, '.') : NULL;
+    if (name > path &&
+        ((suffix && strcmp(suffix, ".otf2") == 0 && !path_exists(path, ".")) ||
+         (strcmp(name + 1, JOURNALS_DIRECTORY) == 0 && path_exists(path, "0/" LOG_FILE))))
+        *name = '\0';
+}
+
 static bool find_runs(struct findings *findings, char **folders)
 {
     bool all_known = true;
@@ -122,6 +135,7 @@ static bool find_runs(struct findings *findings, char **folders)
         char folder[PATH_MAX];
         struct findings before = *findings;
         findings->failed = !path_make_absolute(folder, *folders);
+        go_up_to_folder(folder);
         runs_find(findings, folder);
         all_known &= !findings->failed;
         if (findings->failed || findings->runs.size > before.runs.size)

@@ -217,6 +217,12 @@ static bool holds_lock(const struct found_journal *journal)
     return held;
 }
 
+bool journal_is_running(const struct found_journal *journal)
+{
+    return holds_lock(journal) || (!journal->is_released && journal->identity &&
+                                   process_identity(journal->pid) == journal->identity);
+}
+
 static time_t last_sign_of_life(const struct found_journal *journal)
 {
     /* Opening it makes a network file system ask its server. */
@@ -237,8 +243,7 @@ const struct found_journal *run_live_journal(const struct run *run)
     time_t latest = time(NULL) - RECENT_SECONDS;
     for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++) {
         const struct found_journal *journal = &journals[i];
-        if (holds_lock(journal) || (!journal->is_released && journal->identity &&
-                                    process_identity(journal->pid) == journal->identity))
+        if (journal_is_running(journal))
             return journal;
         if (!journal->is_released && strcmp(journal->host, process_host()) != 0 &&
             path_exists(journal->directory, WINDOW_POINTER_FILE) &&

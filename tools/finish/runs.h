@@ -36,6 +36,9 @@ void runs_release(struct findings *findings);
 /* The options that the run's first journal asks for. */
 struct archive_options run_archive_options(const struct run *run);
 
+/* As far as locks and this host's processes tell. */
+bool journal_is_running(const struct found_journal *journal);
+
 /* A journal whose process is still running, or NULL. This may watch for a few seconds. */
 const struct found_journal *run_live_journal(const struct run *run);
 

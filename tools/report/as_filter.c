@@ -27,10 +27,10 @@ void report_as_filter(const struct report *report)
     for (size_t i = 0; i < BUFFER_COUNT(&report->regions, uint32_t); i++) {
         uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[i];
         if (trace_regions(analysis->trace)[region].is_openmp ||
-            (!region_is_tiny(analysis, region) && analysis->throttled_calls[region] == 0))
+            !region_is_worth_excluding(analysis, region))
             continue;
         fputs("  EXCLUDE ", stdout);
-        print_pattern(trace_regions(analysis->trace)[region].name);
+        print_pattern(trace_regions(analysis->trace)[region].written_name);
         printf("  # %.0f calls\n", table_row(analysis, &analysis->by_region, region)[CALLS].total);
     }
     puts("SCOREP_REGION_NAMES_END");

@@ -29,6 +29,13 @@ static int by_place(const void *a, const void *b)
     return order ? order : strcmp(first->name, second->name);
 }
 
+/* These call the hook only for a function that was inlined into them. _ZT starts a C++ thunk. */
+static bool is_compilers_own(struct code_place place)
+{
+    return place.is_outlined || strstr(place.symbol, ".cold") ||
+           strncmp(place.symbol, "_ZT", 3) == 0 || text_starts_with(place.symbol, "_GLOBAL__");
+}
+
 /* Clones and a C++ class's several destructors are one function, as they are in the trace. */
 static struct coverage measure(const struct trace *trace, struct binary *binary,
                                const struct enter_hook *hook)
@@ -41,13 +48,14 @@ static struct coverage measure(const struct trace *trace, struct binary *binary,
             continue;
         struct code_place place = binary_function_at(binary, symbol->st_value);
         struct function function = {valid_utf8(place.function), valid_utf8(place.file), place.line};
-        uint64_t key = trace_function_key(function.name, function.file);
-        bool is_new = !place.is_outlined && !strstr(place.symbol, ".cold") && !map_get(&seen, key);
+        uint64_t key =
+            trace_function_key(function.name, function.file, function.file[0] ? function.line : 0);
+        bool is_new = !is_compilers_own(place) && !map_get(&seen, key);
         if (is_new)
             remember(&seen, key, 1);
         coverage.total += is_new;
         if (is_new && !map_get(&trace->functions, key) &&
-            !map_get(&trace->functions, trace_function_key(function.name, ""))) {
+            !map_get(&trace->functions, trace_function_key(function.name, "", 0))) {
             *PUSH(&coverage.never_ran, struct function) = function;
         } else {
             free(function.name);
@@ -117,6 +125,11 @@ int report_coverage(const struct trace *trace, const char *path, enum report_for
         return fail("%s is not papitrace's, so it cannot tell which functions ran", trace->anchor);
 
     struct coverage coverage = measure(trace, &binary, &hook);
+    if (coverage.total == 0)
+        return fail(
+            "no call of the hooks can be found in %s. Build it with -finstrument-functions, "
+            "and without -mcmodel=large",
+            path);
     const struct function *functions = BUFFER_ITEMS(&coverage.never_ran, struct function);
     size_t count = BUFFER_COUNT(&coverage.never_ran, struct function);
     if (format == REPORT_TEXT)

@@ -2,7 +2,6 @@
 
 #include "../support.h"
 #include "base/text.h"
-#include "counters/generic.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -137,12 +136,28 @@ static double recorded_calls(const struct analysis *analysis, uint32_t region)
            (double)analysis->throttled_calls[region];
 }
 
-bool region_is_tiny(const struct analysis *analysis, uint32_t region)
+static bool is_tiny(const struct analysis *analysis, uint32_t region)
 {
     double calls = recorded_calls(analysis, region);
     double ticks = table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total;
     return !trace_regions(analysis->trace)[region].is_mpi && calls >= TINY_CALLS &&
            trace_seconds(analysis->trace, ticks) <= TINY_SECONDS * calls;
+}
+
+static bool is_dispensable(const struct analysis *analysis, uint32_t region)
+{
+    return is_tiny(analysis, region) || analysis->throttled_calls[region] > 0;
+}
+
+bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region)
+{
+    const struct region *regions = trace_regions(analysis->trace);
+    for (uint32_t other = regions[region].namesake; other != region;
+         other = regions[other].namesake)
+        if (table_row(analysis, &analysis->by_region, other)->ranks > 0 &&
+            !is_dispensable(analysis, other))
+            return false;
+    return is_dispensable(analysis, region);
 }
 
 static void find_tiny_regions(const struct analysis *analysis, struct findings_text *findings,
@@ -151,12 +166,12 @@ static void find_tiny_regions(const struct analysis *analysis, struct findings_t
     double calls = 0;
     for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
         uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
-        if (!region_is_tiny(analysis, id) ||
+        if (!is_tiny(analysis, id) || !region_is_worth_excluding(analysis, id) ||
             recorded_calls(analysis, id) < (double)analysis->visits / 100)
             continue;
         calls += recorded_calls(analysis, id);
         append_as_glob(findings->exclude, sizeof findings->exclude,
-                       trace_regions(analysis->trace)[id].name);
+                       trace_regions(analysis->trace)[id].written_name);
     }
     if (calls > 0)
         add(findings,
@@ -218,21 +233,13 @@ struct findings_text findings_of(const struct analysis *analysis)
     return findings;
 }
 
-/* The first counter that goes by one of the names, or by another name for the same event. */
 static uint32_t counter_among(const struct trace *trace, const char *names)
 {
     char name[64];
-    while (text_next_item(&names, name, sizeof name)) {
-        const struct generic_event *generic = generic_event_named(name);
-        for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
-            const struct trace_counter *candidate = &trace_counters(trace)[counter];
-            if (candidate->accumulates &&
-                (text_equal(candidate->name, name) ||
-                 (generic && generic_event_named(candidate->name) == generic)))
-                return counter;
-        }
-    }
-    return NONE;
+    uint32_t counter = NONE;
+    while (counter == NONE && text_next_item(&names, name, sizeof name))
+        counter = analysis_find_counter(trace, name);
+    return counter;
 }
 
 struct buffer ratios_of(const struct trace *trace)

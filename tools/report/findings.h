@@ -12,8 +12,9 @@ struct findings_text {
 
 struct findings_text findings_of(const struct analysis *analysis);
 
-/* Visited so often and so briefly that recording it costs more than it tells. */
-bool region_is_tiny(const struct analysis *analysis, uint32_t region);
+/* Throttled, or visited so often and so briefly that recording it costs more than it tells. A
+ * filter goes by name, so that must hold for its namesakes too. */
+bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region);
 
 struct ratio {
     const char *name;

@@ -34,8 +34,11 @@ static size_t quantity_named(const struct trace *trace, const char *name)
         return INCLUSIVE;
     if (text_equal(name, "calls"))
         return CALLS;
-    return text_equal(name, "name") ? SIZE_MAX
-                                    : inclusive_of(analysis_counter_named(trace, name)) + 1;
+    if (text_equal(name, "name"))
+        return SIZE_MAX;
+    if (analysis_find_counter(trace, name) == NONE)
+        fail("--sort takes exclusive, inclusive, calls, name or a counter");
+    return inclusive_of(analysis_counter_named(trace, name)) + 1;
 }
 
 static int run(int argc, char **argv)
