@@ -27,6 +27,17 @@ void *pages_resize(void *pages, size_t old_size, size_t new_size)
     return resized;
 }
 
+void *pages_reserve(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+bool pages_commit(void *reserved, size_t size)
+{
+    return mprotect(reserved, size, PROT_READ | PROT_WRITE) == 0;
+}
+
 void pages_release(void *pages, size_t size)
 {
     if (pages)

@@ -32,13 +32,27 @@ void call_enter_region(struct call *call, enum call_id id)
         call->region = region;
 }
 
-void call_returned(struct call *call)
+static NOINLINE void call_returned_rarely(struct call *call)
 {
     if (unlikely(!call->region || recorder_ready() != 0 || *this_recorder->top != call->region))
         return;
     call->recorder = this_recorder;
     recorder_hold_for_caller(call->recorder);
     record_stamp(call->recorder);
+}
+
+/* All that runs between a receive and the next send delays the answer, so this calls nothing. */
+void call_returned(struct call *call)
+{
+    struct recorder *recorder = this_recorder;
+    if (unlikely(!recorder_is_current() || *recorder->top != call->region || recorder->counters ||
+                 !clock_uses_cpu_counter)) {
+        call_returned_rarely(call);
+        return;
+    }
+    recorder_hold_for_caller(recorder);
+    recorder->stamp = clock_cpu_counter();
+    call->recorder = recorder;
 }
 
 void poll_returned(struct call *call)

@@ -27,7 +27,7 @@ extern HIDDEN const struct comm *world_comm;
 
 static inline const struct comm *comm_find(MPI_Comm handle)
 {
-    return handle == MPI_COMM_WORLD ? world_comm : object_find(&comm_table, KEY_OF(handle));
+    return likely(handle == MPI_COMM_WORLD) ? world_comm : object_find(&comm_table, KEY_OF(handle));
 }
 
 void comm_report_unknown(const struct call *call);

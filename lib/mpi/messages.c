@@ -31,10 +31,12 @@ void message_received(struct call *call, MPI_Comm comm, const void *status)
     MPI_Status converted;
     const MPI_Status *arrived = status_at(call, status, 0, &converted);
     const struct comm *known = arrived->MPI_SOURCE < 0 ? NULL : comm_for_events(call, comm);
-    if (known)
-        EVENT_AT_RETURN(call, RECORD_RECEIVE, known->id,
-                        known->peer_offset + (uint32_t)arrived->MPI_SOURCE,
-                        (uint32_t)arrived->MPI_TAG, bytes_in_status(arrived));
+    if (unlikely(!known))
+        return;
+    const uint64_t fields[] = {known->id, known->peer_offset + (uint32_t)arrived->MPI_SOURCE,
+                               (uint32_t)arrived->MPI_TAG, bytes_in_status(arrived)};
+    record_event_inline(call->recorder, RECORD_RECEIVE, call->recorder->stamp, fields,
+                        COUNT_OF(fields));
 }
 
 static struct request new_request(struct call *call, enum request_kind kind, int peer,

@@ -83,14 +83,7 @@ int record_leave_sampled(uint32_t region)
 void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,
                   const uint64_t *fields, size_t count)
 {
-    struct stream *stream = &recorder->stream;
-    if (unlikely(stream_space(stream) < STREAM_SLACK / 2 || recorder->stopped) &&
-        !recorder_take_care(recorder, false))
-        return;
-    uint8_t *next = stream_begin_record(stream, kind, tick);
-    for (size_t i = 0; i < count; i++)
-        next = varint_put(next, fields[i]);
-    stream_end_record(stream, next);
+    record_event_inline(recorder, kind, tick, fields, count);
 }
 
 int record_reject_handle(void)

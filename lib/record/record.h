@@ -69,15 +69,20 @@ static ALWAYS_INLINE bool record_try_short_leave(struct recorder *recorder, uint
     return true;
 }
 
-/* A region that is left out, or begun while recording is off, is only followed. */
+/* A region that is left out, or begun while recording is off, is only followed. That needs no hold,
+ * as the frames never move. A signal handler that comes before the push may reuse the frame, and
+ * one that comes after it may read the frame, so it is written twice. */
 static ALWAYS_INLINE int record_follow(struct recorder *recorder, uint32_t region)
 {
-    recorder_hold(recorder);
-    bool fits = recorder->top < recorder->last_frame;
-    if (likely(fits))
-        *++recorder->top = region | FRAME_UNWRITTEN;
-    recorder_release(recorder);
-    return likely(fits) ? 0 : record_enter_rarely(region);
+    uint64_t *top = recorder->top;
+    if (unlikely(top >= recorder->last_frame))
+        return record_enter_rarely(region);
+    top[1] = region | FRAME_UNWRITTEN;
+    atomic_signal_fence(memory_order_seq_cst);
+    recorder->top = top + 1;
+    atomic_signal_fence(memory_order_seq_cst);
+    top[1] = region | FRAME_UNWRITTEN;
+    return 0;
 }
 
 static ALWAYS_INLINE int record_enter(uint32_t region)
@@ -105,14 +110,16 @@ static ALWAYS_INLINE int record_enter(uint32_t region)
 static ALWAYS_INLINE int record_leave(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
+    if (likely(*recorder->top == (region | FRAME_UNWRITTEN) && !(recorder->gate & GATE_BUSY))) {
+        recorder->top--;
+        return 0;
+    }
     if (unlikely(!recorder_is_current()))
         return record_leave_rarely(region);
-    bool is_unwritten = *recorder->top == (region | FRAME_UNWRITTEN);
-    if (!is_unwritten && recorder->counters)
+    if (recorder->counters)
         return record_leave_sampled(region);
     recorder_hold(recorder);
-    recorder->top -= is_unwritten;
-    bool done = is_unwritten || record_try_short_leave(recorder, region);
+    bool done = record_try_short_leave(recorder, region);
     recorder_release(recorder);
     return likely(done) ? 0 : record_leave_rarely(region);
 }
@@ -151,6 +158,20 @@ static ALWAYS_INLINE void record_stamp(struct recorder *recorder)
 }
 
 /* Writes a record of numbers. A `tick` of 0 gives it the time of the record before it. */
+static ALWAYS_INLINE void record_event_inline(struct recorder *recorder, enum record_kind kind,
+                                              uint64_t tick, const uint64_t *fields, size_t count)
+{
+    struct stream *stream = &recorder->stream;
+    if (unlikely(stream_space(stream) < STREAM_SLACK / 2 || recorder->stopped) &&
+        !recorder_take_care(recorder, false))
+        return;
+    uint8_t *next = stream_begin_record(stream, kind, tick);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        next = varint_put(next, fields[i]);
+    stream_end_record(stream, next);
+}
+
 void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,
                   const uint64_t *fields, size_t count);
 #define RECORD_EVENT(recorder, kind, tick, ...)                                                    \

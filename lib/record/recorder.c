@@ -13,12 +13,14 @@
 #include "record/record.h"
 #include "record/samples.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    FIRST_FRAME_CAPACITY = 512
+    FIRST_FRAME_CAPACITY = 512,
+    FRAME_CAPACITY_MAX = DEPTH_MAX + 2
 };
 
 static uint64_t unborn_frame = FRAME_BOTTOM;
@@ -31,25 +33,17 @@ static bool has_exit_key;
 
 bool recorder_grow_stack(struct recorder *recorder)
 {
-    size_t depth = recorder->frames ? (size_t)(recorder->top - recorder->frames) : 0;
     size_t capacity = MAX_OF(recorder->frame_capacity * 2, (size_t)FIRST_FRAME_CAPACITY);
-    capacity = MIN_OF(capacity, (size_t)DEPTH_MAX + 2);
-    if (capacity == recorder->frame_capacity)
-        return false;
-
-    struct guard guard;
-    guard_enter(&guard);
-    uint64_t *frames = pages_resize(recorder->frames, recorder->frame_capacity * sizeof *frames,
-                                    capacity * sizeof *frames);
-    if (frames) {
-        frames[0] = FRAME_BOTTOM;
-        recorder->frames = frames;
+    capacity = MIN_OF(capacity, (size_t)FRAME_CAPACITY_MAX);
+    int saved_errno = errno;
+    bool grown = capacity > recorder->frame_capacity &&
+                 pages_commit(recorder->frames, capacity * sizeof *recorder->frames);
+    errno = saved_errno;
+    if (grown) {
         recorder->frame_capacity = capacity;
-        recorder->top = frames + depth;
-        recorder->last_frame = frames + capacity - 2; /* one more is kept for FRAME_OVERFLOW */
+        recorder->last_frame = recorder->frames + capacity - 2; /* one is kept for FRAME_OVERFLOW */
     }
-    guard_leave(&guard);
-    return frames != NULL;
+    return grown;
 }
 
 static void mark_frames_unwritten(struct recorder *recorder)
@@ -83,7 +77,7 @@ static void destroy(struct recorder *recorder)
     buffer_release(&recorder->rewind_points);
     buffer_release(&recorder->calls);
     buffer_release(&recorder->usage);
-    pages_release(recorder->frames, recorder->frame_capacity * sizeof *recorder->frames);
+    pages_release(recorder->frames, FRAME_CAPACITY_MAX * sizeof *recorder->frames);
     pages_release(recorder, sizeof *recorder);
 }
 
@@ -118,11 +112,15 @@ static bool create(void)
     if (!has_exit_key)
         has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
     struct recorder *recorder = pages_allocate(sizeof *recorder);
-    if (!recorder || !recorder_grow_stack(recorder)) {
-        pages_release(recorder, sizeof *recorder);
+    if (recorder)
+        recorder->top = recorder->frames = pages_reserve(FRAME_CAPACITY_MAX * sizeof(uint64_t));
+    if (!recorder || !recorder->frames || !recorder_grow_stack(recorder)) {
+        if (recorder)
+            destroy(recorder);
         notice("some regions are not recorded, because memory has run out");
         return false;
     }
+    *recorder->frames = FRAME_BOTTOM;
     if (has_exit_key)
         pthread_setspecific(exit_key, recorder);
     recorder->generation = session.generation;
