@@ -74,10 +74,13 @@ def hpcc() -> None:
     sizes = []
 
     def one_round() -> tuple[float, float]:
-        untraced = run(*MPIEXEC, "-n", 2, "hpcc", files=files)
-        traced = run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files)
-        sizes.append(traced.trace_mb)
-        return untraced.seconds, traced.seconds
+        """Each side's best of four, as the cores that a run is given can double its time."""
+        untraced, traced = [], []
+        for _ in range(4):
+            untraced.append(run(*MPIEXEC, "-n", 2, "hpcc", files=files))
+            traced.append(run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files))
+        sizes.extend(done.trace_mb for done in traced)
+        return min(done.seconds for done in untraced), min(done.seconds for done in traced)
 
     compare("hpcc, N=1000, two ranks", "no tracing", one_round, 1.15, "s")
     compare("Its largest trace", "the limit", lambda: (10.0, max(sizes)), 1.0, "MB")
