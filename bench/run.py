@@ -55,7 +55,7 @@ def regions() -> None:
     heading("One region pair")
     compare("By handle", CLOCK, pairs("clock", "handle"), 1.6)
     compare("By name", CLOCK, pairs("clock", "name"), 2.0)
-    compare("By a name that is no literal", CLOCK, pairs("clock", "buffer"))
+    compare("By a name that is no literal", CLOCK, pairs("clock", "buffer"), 2.0)
     compare("With two counters", *with_counters(), 1.08)
     compare("Whole run, archive included", CLOCK, whole_run, 4.0)
     compare("Recording switched off", CLOCK, pairs("clock", "off"), 0.25)
