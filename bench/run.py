@@ -71,7 +71,7 @@ def outstanding_requests() -> tuple[float, float]:
 
 def hpcc() -> None:
     files = {"hpccinf.txt": (Path(__file__).parent / "hpccinf.txt").read_text()}
-    sizes = []
+    sizes: list[float] = []
 
     def one_round() -> tuple[float, float]:
         """Each side's best of four, as the cores that a run is given can double its time."""
