@@ -125,8 +125,9 @@ AC_DEFUN([PAPITRACE_FIND_TEST_TOOLS], [
 PKG_CHECK_MODULES([CHECK], [check], [check_summary=yes], [check_summary="no (install check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$check_summary" = yes])
 
-dnl A distribution's Python modules belong to its own interpreter, which may not be first on PATH.
 AC_ARG_VAR([EMULATOR], [a command that runs cross-compiled programs, for the tests])
+
+dnl A distribution's Python modules belong to its own interpreter, which may not be first on PATH.
 AC_ARG_VAR([TEST_PYTHON], [a Python that has pytest and otf2, for the scenario tests])
 AC_MSG_CHECKING([for a Python with pytest and otf2])
 for candidate in "$TEST_PYTHON" "$PYTHON" /usr/bin/python3 ""; do

@@ -168,6 +168,12 @@ void nearest_consider(struct nearest *nearest, const char *candidate)
     }
 }
 
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
 struct shell_word text_for_shell(const char *path)
 {
     struct shell_word word = {""};

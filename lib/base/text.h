@@ -19,6 +19,9 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_contains(const char *text, const char *part);
 char text_upper(char letter);
 
+/* Unlike those, this heeds case. */
+bool text_ends_with(const char *text, const char *suffix);
+
 /* Removes white space at both ends, in place. */
 char *text_trim(char *text);
 

@@ -105,12 +105,11 @@ static NOINLINE void define(struct place *place, enum construct construct)
     static char name[2048];
     struct guard guard;
     guard_enter_locked(&guard);
-    const char *slash = strrchr(place->file, '/');
     text_format(name, sizeof name, "%s", constructs[construct].name);
     if (place->function[0])
         text_append(name, sizeof name, " in %.1500s", place->function);
     if (place->file[0])
-        text_append(name, sizeof name, " @%s", slash ? slash + 1 : place->file);
+        text_append(name, sizeof name, " @%s", basename(place->file));
     if (place->line)
         text_append(name, sizeof name, ":%u", place->line);
     struct region_description description = {.paradigm = PARADIGM_OPENMP,

@@ -132,9 +132,8 @@ static void explain(void (*tell)(const char *format, ...) PRINTF_LIKE(1))
 {
     if (lacking[0])
         tell("--openmp is declined, since LLVM's OpenMP runtime lacks a working %s. The program "
-             "runs on "
-             "GCC's, so OpenMP constructs are not recorded. Build it with Clang, or install a "
-             "newer libomp",
+             "runs on GCC's, so OpenMP constructs are not recorded. Build it with Clang, or "
+             "install a newer libomp",
              lacking);
     else if (stays_on_gnu)
         tell("GCC's OpenMP runtime reports no constructs, so only the marked regions and "

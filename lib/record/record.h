@@ -110,7 +110,7 @@ static ALWAYS_INLINE int record_enter(uint32_t region)
 static ALWAYS_INLINE int record_leave(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
-    if (likely(*recorder->top == (region | FRAME_UNWRITTEN) && !(recorder->gate & GATE_BUSY))) {
+    if (likely(*recorder->top == (region | FRAME_UNWRITTEN) && !recorder_is_held(recorder))) {
         recorder->top--;
         return 0;
     }

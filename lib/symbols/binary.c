@@ -13,7 +13,7 @@ enum {
     BUILD_ID_OFFSET = 16
 };
 
-/* Static, because the thread that asks may have little stack. */
+/* A struct code_place points into these. */
 static char function_name[60000];
 static char path_text[PATH_MAX];
 
@@ -76,7 +76,7 @@ static void index_functions(struct binary *binary)
 
 bool binary_open(struct binary *binary, const char *path, const char *content_path)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = basename(path);
     *binary = (struct binary){0};
     text_format(binary->name, sizeof binary->name, "%s", name);
     if (!elf_file_open(&binary->file, content_path))

@@ -25,9 +25,7 @@ struct survey {
 
 static bool is_anchor_name(const char *name)
 {
-    size_t length = strlen(name);
-    return length > strlen(ANCHOR_SUFFIX) &&
-           strcmp(name + length - strlen(ANCHOR_SUFFIX), ANCHOR_SUFFIX) == 0;
+    return strlen(name) > strlen(ANCHOR_SUFFIX) && text_ends_with(name, ANCHOR_SUFFIX);
 }
 
 static bool survey_entry(const char *directory, const char *name, void *context)

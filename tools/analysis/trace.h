@@ -82,7 +82,7 @@ uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t ran
 
 static inline uint64_t trace_function_key(const char *name, const char *file, uint32_t line)
 {
-    return hash_mix(hash_text(name), hash_text(file) + line + 1);
+    return hash_mix(hash_text(name), hash_text(file) + (file[0] ? line : 0) + 1);
 }
 
 #define TRACE_ITEMS(name, type)                                                                    \

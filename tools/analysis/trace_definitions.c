@@ -58,9 +58,8 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     struct trace *trace = data;
     const char *text = string_of(trace, name);
     const char *path = paradigm == OTF2_PARADIGM_COMPILER ? string_of(trace, file) : "";
-    const char *file_name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    uint32_t line = path[0] ? first_line : 0;
-    uint64_t key = trace_function_key(text, file_name, line);
+    const char *file_name = basename(path);
+    uint64_t key = trace_function_key(text, file_name, first_line);
     if (!map_get(&trace->region_places, key)) {
         /* Some writers give MPI's calls no paradigm of their own. */
         bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
@@ -69,14 +68,14 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
         add_region(trace,
-                   (struct region){text, text, file_name, line, NONE, is_mpi, is_openmp,
+                   (struct region){text, text, file_name, first_line, NONE, is_mpi, is_openmp,
                                    is_openmp && is_barrier},
                    paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
     if (paradigm == OTF2_PARADIGM_COMPILER)
-        remember(&trace->functions, trace_function_key(text, path, line), 1);
+        remember(&trace->functions, trace_function_key(text, path, first_line), 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 

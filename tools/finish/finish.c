@@ -121,9 +121,8 @@ static void go_up_to_folder(char *path)
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
         path[--length] = '\0';
     char *name = strrchr(path, '/');
-    const char *suffix = name ? strrchr(name, '.') : NULL;
     if (name > path &&
-        ((suffix && strcmp(suffix, ".otf2") == 0 && !path_exists(path, ".")) ||
+        ((text_ends_with(name, ".otf2") && !path_exists(path, ".")) ||
          (strcmp(name + 1, JOURNALS_DIRECTORY) == 0 && path_exists(path, "0/" LOG_FILE))))
         *name = '\0';
 }

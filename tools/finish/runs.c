@@ -122,12 +122,6 @@ static bool look_for_claim(struct findings *findings, const char *folder)
     return true;
 }
 
-static bool has_suffix(const char *name, const char *suffix)
-{
-    size_t length = strlen(name);
-    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-}
-
 static bool holds_run_files(const char *name, const char *path)
 {
     char anchor[PATH_MAX];
@@ -145,7 +139,7 @@ static void search(struct findings *findings, const char *folder, bool is_top)
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         char path[PATH_MAX];
-        findings->finished_count += has_suffix(name, ".otf2");
+        findings->finished_count += text_ends_with(name, ".otf2");
         if (path_format(path, "%s/%s", folder, name) && is_directory(path)) {
             if (text_starts_with(name, DISCARDED_PREFIX))
                 directory_remove_tree(path);

@@ -48,8 +48,7 @@ static struct coverage measure(const struct trace *trace, struct binary *binary,
             continue;
         struct code_place place = binary_function_at(binary, symbol->st_value);
         struct function function = {valid_utf8(place.function), valid_utf8(place.file), place.line};
-        uint64_t key =
-            trace_function_key(function.name, function.file, function.file[0] ? function.line : 0);
+        uint64_t key = trace_function_key(function.name, function.file, function.line);
         bool is_new = !is_compilers_own(place) && !map_get(&seen, key);
         if (is_new)
             remember(&seen, key, 1);
