@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
-    python3-dev python3-mpi4py python3-venv eztrace chromium chromium-driver python3-selenium
+    python3-dev python3-mpi4py python3-venv eztrace uftrace chromium chromium-driver python3-selenium
     clang libomp-dev strace cmake environment-modules man-db git abigail-tools)
 JOBS=$(nproc)
 

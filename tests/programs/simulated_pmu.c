@@ -8,12 +8,15 @@
 
 static int hardware_in_group;
 
+/* The sixth argument is read from the stack, whether or not the caller gave one. */
+__attribute__((no_sanitize_address)) long syscall(long number, ...); // NOLINT(readability-*)
+
 long syscall(long number, ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
 {
     va_list list;
-    long given[5];
+    long given[6];
     va_start(list, number);
-    for (int i = 0; i < 5; i++) /* a sixth would be on the stack, if the caller gave one */
+    for (int i = 0; i < 6; i++)
         given[i] = va_arg(list, long);
     va_end(list);
 
@@ -33,5 +36,5 @@ long syscall(long number, ...) // NOLINT(readability-inconsistent-declaration-pa
         }
     }
     long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    return real(number, given[0], given[1], given[2], given[3], given[4]);
+    return real(number, given[0], given[1], given[2], given[3], given[4], given[5]);
 }

@@ -2,6 +2,7 @@
 
 import pytest
 from harness import BUILD, TOOL, needs_libdw, needs_mpi
+from test_functions import FILTERED_THROW
 
 SCRIPT = ["pairs", "a", "1", "pairs", "ab", "1", "pairs", "b c", "1", "pairs", "d#", "1"]
 
@@ -73,7 +74,7 @@ def test_a_filter_that_cannot_be_read(run, filtered):
 
 @needs_libdw
 def test_files_and_mangled_names(filtered, compiler):
-    flags = ("-finstrument-functions", "-g", "-O0")
+    flags = ("-finstrument-functions", "-g", *FILTERED_THROW)
     program = [compiler.build("functions.cpp", compiler=BUILD.cxx, flags=flags)]
     rules = names("EXCLUDE MANGLED _ZNK4mesh4grid6refineEid\nEXCLUDE *twice<int>(int) main")
     assert filtered(rules, program).trace.shape() == "mesh::attempt() mesh::attempt()"

@@ -5,7 +5,7 @@ import shutil
 
 import otf2
 import pytest
-from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, needs_mpi, needs_shared, output_of
+from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, native, needs_mpi, needs_shared, output_of
 from traces import kind_of
 
 pytestmark = pytest.mark.skipif(not BUILD.fc, reason="there is no Fortran compiler")
@@ -36,10 +36,10 @@ def test_the_module_offers_the_whole_interface():
     assert re.findall(constant, module) == re.findall(constant, header)
 
 
+@native
 @needs_shared
 def test_the_library_needs_no_fortran_runtime():
-    dynamic = output_of("readelf", "--dynamic", LIBRARY_DIR / "libpapitrace.so")
-    needed = " ".join(re.findall(r"NEEDED.*", dynamic))
+    needed = output_of("ldd", LIBRARY_DIR / "libpapitrace.so")
     assert "libc.so" in needed and "fort" not in needed
 
 

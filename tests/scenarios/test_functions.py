@@ -24,6 +24,9 @@ from traces import Trace
 HOOKS = ("-finstrument-functions", "-g")
 PLAIN = "plain(branch(leaf leaf) countdown(countdown(countdown)))"
 
+# Once Clang has inlined it, a call that throws ends late if all inside it is filtered.
+FILTERED_THROW = ("-O0",) if "clang" in BUILD.cxx else ()
+
 
 def build(compiler, *flags, source="functions.c", cc=BUILD.cc, **options):
     return compiler.build(source, compiler=cc, flags=(*HOOKS, *flags), **options)
@@ -164,7 +167,7 @@ def test_include_and_exclude(run, compiler):
     program = build(compiler)
     assert run(program, "plain", EXCLUDE="branch,count*").trace.shape() == "plain(leaf leaf)"
     assert run(program, "plain", INCLUDE="branch").trace.shape() == "branch"
-    program = build(compiler, "-O0", source="functions.cpp", cc=BUILD.cxx)
+    program = build(compiler, *FILTERED_THROW, source="functions.cpp", cc=BUILD.cxx)
     shape = run(program, EXCLUDE="mesh::grid::refine,*twice*").trace.shape()
     assert shape == "main(mesh::attempt() mesh::attempt())"
 
