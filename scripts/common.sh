@@ -43,7 +43,10 @@ build_in() {
     local folder=$1 source=$PWD
     shift
     echo "Building in $folder"
-    [ -x configure ] || autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; }
+    # Removing the build-* folders takes configure's helpers with them.
+    if [ ! -x configure ] || [ ! -d build-aux ]; then
+        autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; }
+    fi
     mkdir -p "$folder"
     (cd "$folder" && "$source/configure" --quiet "$@" && make -s -j"$JOBS" >/dev/null)
 }
