@@ -3,9 +3,8 @@
 import otf2
 import pytest
 from harness import listing, needs_mpi, uninstrumented
+from page_faults import FAULTS, faults_in, touch, touched
 from traces import Trace, kind_of
-
-FAULTS = "perf::PAGE-FAULTS"
 
 
 @pytest.mark.parametrize("events", ["none", FAULTS])
@@ -46,12 +45,12 @@ def test_rewinds_nest_and_keep_regions_nested(run):
         "rewind first pairs gone 1 discard first"
         " rewind outer pairs a 1 rewind inner pairs gone 1 discard inner pairs b 1 keep outer"
         " rewind outer rewind inner pairs gone 1 keep inner rewind open discard outer discard open"
-        " begin c rewind r end c begin gone discard r pairs d 1 end gone touch fresh 10",
+        f" begin c rewind r end c begin gone discard r pairs d 1 end gone {touch('fresh', 10)}",
         EVENTS=FAULTS,
     )
     assert outcome.lines == ["discard -2"]
-    assert outcome.trace.shape() == "a b c d fresh"
-    assert outcome.trace.visits("fresh")[0].count(FAULTS) == 10
+    assert outcome.trace.shape() == f"a b c d {touched('fresh')}"
+    assert faults_in(outcome.trace, "fresh") == [10]
 
 
 @needs_mpi

@@ -3,7 +3,7 @@
 import otf2
 import pytest
 from harness import HIDDEN_CPU, native, needs_mpi, uninstrumented
-from test_counters import FAULTS, TOUCH, assert_exact_faults
+from page_faults import FAULTS, TOUCH, assert_exact_faults
 from traces import rank_of
 
 

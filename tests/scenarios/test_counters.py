@@ -2,23 +2,8 @@
 
 import otf2
 import pytest
-from harness import BUILD, HIDDEN_CPU, native, needs_mpi, skip_under_sanitizer, uninstrumented
-
-FAULTS = "perf::PAGE-FAULTS"
-TOUCH = "touch fresh 1000 touch none 0"
-
-
-def faults(count):
-    """An emulator adds a few of its own, when it first translates a piece of code."""
-    return pytest.approx(count, abs=10) if BUILD.emulator else count
-
-
-def assert_exact_faults(trace, locations, counter=FAULTS):
-    skip_under_sanitizer()
-    for name, expected in [("fresh", 1000), ("none", 0)]:
-        assert [visit.count(counter) for visit in trace.visits(name)] == [
-            faults(expected)
-        ] * locations
+from harness import HIDDEN_CPU, native, needs_mpi, uninstrumented
+from page_faults import FAULTS, TOUCH, assert_exact_faults
 
 
 @needs_mpi

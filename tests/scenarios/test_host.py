@@ -5,7 +5,7 @@ import resource
 
 import pytest
 from harness import HIDDEN_CPU, LIBRARY_DIR, native, uninstrumented
-from test_counters import FAULTS, faults
+from page_faults import FAULTS, faults_in, touch, touched
 from traces import Trace, anchor_facts, count_records
 
 BACKENDS = pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
@@ -19,15 +19,16 @@ def limit_descriptors(count):
 @BACKENDS
 def test_a_forked_child_has_its_own_trace_and_counts(run, env):
     script = (
-        "begin main touch warm 1 fork { } fork { end main touch warm 1 touch child 300 }"
-        " touch warm 1 touch parent 200 end main"
+        "begin main touch warm 1 fork { }"
+        f" fork {{ end main touch warm 1 {touch('child', 300)} }}"
+        f" touch warm 1 {touch('parent', 200)} end main"
     )
     outcome = run.script(script, EVENTS=FAULTS, env=env)
     assert (outcome.stdout, outcome.warnings) == ("", [])
-    assert outcome.trace.shape() == "main(warm warm parent)"
-    assert outcome.trace.visits("parent")[0].count(FAULTS) == faults(200)
+    assert outcome.trace.shape() == f"main(warm warm {touched('parent')})"
+    assert faults_in(outcome.trace, "parent") == [200]
     (child,) = (Trace(folder) for folder in (run.folder / "children").iterdir())
-    assert (child.shape(), child.visits("child")[0].count(FAULTS)) == ("warm child", faults(300))
+    assert (child.shape(), faults_in(child, "child")) == (f"warm {touched('child')}", [300])
 
 
 @uninstrumented

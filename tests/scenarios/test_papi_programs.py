@@ -2,9 +2,9 @@
 
 import pytest
 from harness import BUILD, LINK, PAPI, TOOL, skip_under_sanitizer, uninstrumented
+from page_faults import FAULTS
 from traces import Trace, kind_of
 
-FAULTS = "perf::PAGE-FAULTS"
 ITEMS = "sde:::App::items"
 ORDERS = {
     "papitrace first": (*LINK, "-lpapi"),

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, SOURCE, needs_mpi
+from page_faults import FAULTS
 from traces import Trace
 
 pytestmark = pytest.mark.skipif(not BUILD.python, reason="the Python package was not built")
 PACKAGE_PATH = {"PYTHONPATH": Path(BUILD.build) / "stage", "PYTHONDONTWRITEBYTECODE": "1"}
-FAULTS = "perf::PAGE-FAULTS"
 
 
 def python(run, code, prelude="import papitrace as pt\n", **options):

@@ -11,9 +11,9 @@ import time
 
 import pytest
 from harness import ARCHIVE, SOURCE, TOOL, listing, needs_mpi, runnable
+from page_faults import FAULTS
 from traces import Trace, count_records
 
-FAULTS = "perf::PAGE-FAULTS"
 UNFINISHED = {"papitrace::unfinished": 1}
 
 
