@@ -11,7 +11,8 @@ lib_libbase_la_SOURCES = \
     lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/copies.c \
     lib/base/copies.h lib/base/descriptors.c \
     lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
-    lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h lib/base/map.c \
+    lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h \
+    lib/base/isolation.c lib/base/isolation.h lib/base/loader.c lib/base/loader.h lib/base/map.c \
     lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \
     lib/base/pages.c lib/base/pages.h lib/base/private_libraries.c lib/base/private_libraries.h \
     lib/base/process.c lib/base/process.h lib/base/rank_list.c lib/base/rank_list.h \
@@ -47,7 +48,8 @@ lib_libarchive_la_SOURCES = \
     lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c lib/archive/folder.h \
     lib/archive/global_definitions.c lib/archive/global_definitions.h \
     lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/losses.c \
-    lib/archive/losses.h lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
+    lib/archive/losses.h lib/archive/ownership.c lib/archive/ownership.h \
+    lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
     lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
     lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
     lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c \

@@ -59,6 +59,7 @@
     <elf-symbol name='papitrace_is_initialized' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_is_initialized_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_join_family' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='papitrace_loader_hook' type='gnu-ifunc-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_double' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_double_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_int' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>

@@ -5,6 +5,7 @@
 #include "archive/global_definitions.h"
 #include "archive/local_definitions.h"
 #include "archive/losses.h"
+#include "archive/ownership.h"
 #include "archive/replay.h"
 #include "archive/unify.h"
 #include "base/files.h"
@@ -320,6 +321,6 @@ void archive_discard_journals(const struct archive_job *job)
             directory_remove_tree(journal);
     }
     team_all(job->team, true);
-    if (job->team->rank == 0)
-        directory_remove_tree(discarded);
+    if (job->team->rank == 0 && !ownership_remove_journals(discarded))
+        rename(discarded, journals);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,6 +43,13 @@ bool folder_is_staging(const char *name)
 {
     size_t prefix = strlen(STAGING_PREFIX);
     return strncmp(name, STAGING_PREFIX, prefix) == 0 && strspn(name + prefix, "0123456789") == 17;
+}
+
+bool folder_is_discarded(const char *name)
+{
+    size_t prefix = strlen(DISCARDED_PREFIX);
+    return text_starts_with(name, DISCARDED_PREFIX) && strlen(name) == prefix + 16 &&
+           strspn(name + prefix, "0123456789abcdef") == 16;
 }
 
 struct staging_search {
@@ -95,9 +103,50 @@ static bool move_archive(const char *from, const char *to, const char *archive_n
     return true;
 }
 
-/* A page that papitrace view has made would otherwise pass for the next trace's. */
-static bool move_with_page(const char *from, const char *to, const char *archive_name)
+struct family_move {
+    const char *archive_name;
+    struct statx_timestamp parent_ended;
+    char to[PATH_MAX];
+};
+
+/* The new run may have children by now, so only those that began before the old one ended move. */
+static bool move_child(const char *directory, const char *name, void *context)
 {
+    const struct family_move *move = context;
+    char child[PATH_MAX];
+    struct statx status;
+    if (!path_format(child, "%s/%s", directory, name) ||
+        !holds_our_trace(child, move->archive_name) ||
+        statx(AT_FDCWD, child, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_MTIME, &status) != 0)
+        return true;
+    struct statx_timestamp began =
+        status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_mtime;
+    if ((began.tv_sec == move->parent_ended.tv_sec ? began.tv_nsec <= move->parent_ended.tv_nsec
+                                                   : began.tv_sec < move->parent_ended.tv_sec) &&
+        directory_create_with_parents(move->to))
+        path_rename(directory, move->to, name);
+    return true;
+}
+
+static void move_children(const char *from, const char *to, const char *archive_name)
+{
+    char anchor[PATH_MAX];
+    char children[PATH_MAX];
+    struct statx status;
+    struct family_move move = {.archive_name = archive_name};
+    if (!path_format(children, "%s/" CHILDREN_DIRECTORY, from) || !directory_is_ours(children) ||
+        !path_format(move.to, "%s/" CHILDREN_DIRECTORY, to) ||
+        !path_format(anchor, "%s/%s.otf2", from, archive_name) ||
+        statx(AT_FDCWD, anchor, 0, STATX_MTIME, &status) != 0)
+        return;
+    move.parent_ended = status.stx_mtime;
+    directory_visit(children, move_child, &move);
+}
+
+/* Its children, and a page that papitrace view has made, would pass for the next trace's. */
+static bool move_with_belongings(const char *from, const char *to, const char *archive_name)
+{
+    move_children(from, to, archive_name);
     char page[PATH_MAX];
     char start[256] = "";
     struct stat status;
@@ -116,11 +165,11 @@ static bool move_earlier_trace(const char *folder, const char *archive_name, boo
     char earlier[PATH_MAX];
     for (unsigned number = 1; path_format(earlier, "%s/earlier-%u", folder, number); number++) {
         if (mkdir(earlier, 0777) == 0)
-            return move_with_page(folder, earlier, archive_name);
+            return move_with_belongings(folder, earlier, archive_name);
         if (errno != EEXIST)
             break;
         if (resumes && directory_is_ours(earlier) && !path_exists(earlier, anchor.name))
-            return move_with_page(folder, earlier, archive_name);
+            return move_with_belongings(folder, earlier, archive_name);
     }
     return false;
 }
@@ -173,7 +222,10 @@ bool folder_reclaim(const char *folder, const char *archive_name)
 {
     if (!holds_archive_part(folder, archive_name))
         return true;
-    if (!path_exists(folder, BUILDING_DIRECTORY))
+    char building[PATH_MAX];
+    bool was_publishing = path_format(building, "%s/" BUILDING_DIRECTORY, folder) &&
+                          path_exists(building, ".") && !path_exists(building, archive_name);
+    if (!was_publishing)
         return move_earlier_trace(folder, archive_name, true);
     bool removed = true;
     for (size_t i = COUNT_OF(part_suffixes); i-- > 0;) {
@@ -186,5 +238,8 @@ bool folder_reclaim(const char *folder, const char *archive_name)
 
 bool folder_publish(const char *built_in, const char *folder, const char *archive_name)
 {
-    return move_archive(built_in, folder, archive_name);
+    if (!holds_archive_part(folder, archive_name))
+        return move_archive(built_in, folder, archive_name);
+    errno = EEXIST;
+    return false;
 }

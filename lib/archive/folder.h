@@ -8,8 +8,15 @@
 
 /* Whoever creates this directory owns the folder, until the archive replaces it. */
 #define JOURNALS_DIRECTORY "journals"
-#define BUILDING_DIRECTORY JOURNALS_DIRECTORY "/building"
 #define DISCARDED_PREFIX ".discarded-"
+
+/* What it holds beside the ranks' journals. */
+#define BUILDING_NAME "building"
+#define BUILDING_DIRECTORY JOURNALS_DIRECTORY "/" BUILDING_NAME
+#define FINISH_LOCK_NAME "finishing"
+#define SAID_PREFIX "said-"
+
+#define CHILDREN_DIRECTORY "children"
 
 /* A journal's home until its process has claimed a folder. */
 #define STAGING_PREFIX "start-"
@@ -36,8 +43,9 @@ bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX]);
 bool folder_reclaim(const char *folder, const char *archive_name);
 
 bool folder_is_staging(const char *name);
+bool folder_is_discarded(const char *name);
 
-/* Moves a finished archive into its folder, the anchor file last. */
+/* Moves a finished archive into its folder, the anchor file last. It replaces nothing. */
 bool folder_publish(const char *built_in, const char *folder, const char *archive_name);
 
 #endif

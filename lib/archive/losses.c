@@ -29,6 +29,16 @@ static bool has_only_copies(const struct process_row *process)
     return process->flags & PROCESS_HAS_ONLY_COPIES;
 }
 
+static bool has_uncounted_ends(const struct process_row *process)
+{
+    return process->flags & PROCESS_HAS_UNCOUNTED_ENDS;
+}
+
+static bool has_too_many_definitions(const struct process_row *process)
+{
+    return process->flags & PROCESS_HAS_TOO_MANY_DEFINITIONS;
+}
+
 struct losses losses_of(const struct definitions *definitions)
 {
     struct losses losses = {.fewest_clock_syncs = 2};
@@ -115,6 +125,12 @@ void losses_report(const struct definitions *definitions, bool after_the_run)
                  "the journal's log is damaged, so names, counters or messages may be missing");
     report_ranks(definitions, has_only_copies,
                  "the node-local windows are out of reach, so the last few seconds may be missing");
+    report_ranks(definitions, has_uncounted_ends,
+                 "regions that other threads had open at the end lack their last counts, and are "
+                 "marked papitrace::unfinished. End the regions, or the threads, first");
+    report_ranks(definitions, has_too_many_definitions,
+                 "some records are left out, as OTF2 has room for only 3000000 different strings, "
+                 "metrics or MPI objects in a process. Use integers for parameters that change");
     report_threads(definitions);
     report_clocks(definitions, &losses);
     if (losses.interrupted_calls > 0)

@@ -8,9 +8,9 @@
 #include <errno.h>
 #include <string.h>
 
-/* Bounds the memory that a wrong id can claim. */
+/* These bound the memory that a wrong id can claim. */
 enum {
-    LOCAL_ID_MAX = (1 << 24) - 1,
+    LOCAL_ID_LIMIT = 3000000, /* a mapping table must also fit OTF2's largest chunk */
     SMALL_ID_MAX = (1 << 16) - 1
 };
 
@@ -22,7 +22,9 @@ static uint32_t string_of(struct process *process, const char *text)
 void process_define(struct process *process, enum definition_kind kind, uint64_t id,
                     const void *row)
 {
-    if (id <= LOCAL_ID_MAX)
+    if (id >= LOCAL_ID_LIMIT)
+        process->row.flags |= PROCESS_HAS_TOO_MANY_DEFINITIONS;
+    else
         process->failed |= !id_mapping_set(&process->ids, kind, (uint32_t)id,
                                            definitions_add(process->definitions, kind, row));
 }
@@ -165,6 +167,7 @@ static void read_entry(struct process *process, struct identity *identity, uint6
         process->row.flags |= PROCESS_ENDED;
         process->end_tick = cursor_number(fields) & INT64_MAX;
         process->row.interrupted_calls += cursor_number(fields);
+        process->row.calls_after_stop += cursor_number(fields);
         break;
     case ENTRY_THREAD:
     case ENTRY_THREAD_FLAGS:
@@ -221,7 +224,7 @@ static void read_journal(struct process *process, struct identity *identity)
     if (process->snapshot.has_only_copies && !(process->row.flags & PROCESS_ENDED))
         process->row.flags |= PROCESS_HAS_ONLY_COPIES;
     process->row.interrupted_calls += process->snapshot.tallies[TALLY_INTERRUPTED];
-    process->row.calls_after_stop = process->snapshot.tallies[TALLY_AFTER_STOP];
+    process->row.calls_after_stop += process->snapshot.tallies[TALLY_AFTER_STOP];
 }
 
 /* A hung process logs nothing, but if it shares our clock we can take a point for it. On another
@@ -268,9 +271,14 @@ void process_open(struct process *process)
     process->end_tick = MAX_OF(process->end_tick, process->clock.last_point.tick);
 }
 
+static uint64_t added_key(enum definition_kind kind, uint32_t id)
+{
+    return (uint64_t)kind << 32 | id;
+}
+
 static uint32_t local_id_of(struct process *process, enum definition_kind kind, uint32_t id)
 {
-    uint64_t key = (uint64_t)kind << 32 | id;
+    uint64_t key = added_key(kind, id);
     uint64_t known = map_get(&process->added_ids, key);
     if (known)
         return (uint32_t)(known - 1);
@@ -288,6 +296,15 @@ uint32_t process_add(struct process *process, enum definition_kind kind, const v
 uint32_t process_add_string(struct process *process, const char *text)
 {
     return local_id_of(process, DEF_STRING, string_of(process, text));
+}
+
+uint32_t process_try_add(struct process *process, enum definition_kind kind, uint32_t id)
+{
+    if (id_mapping_count(&process->ids, kind) < LOCAL_ID_LIMIT ||
+        map_get(&process->added_ids, added_key(kind, id)))
+        return local_id_of(process, kind, id);
+    process->row.flags |= PROCESS_HAS_TOO_MANY_DEFINITIONS;
+    return NO_ID;
 }
 
 void process_define_lost_region(struct process *process, uint32_t region)

@@ -46,6 +46,9 @@ bool process_read_mpi_entry(struct process *process, uint64_t kind, struct curso
 uint32_t process_add(struct process *process, enum definition_kind kind, const void *row);
 uint32_t process_add_string(struct process *process, const char *text);
 
+/* The local id of a shared row that the user can make any number of, or NO_ID beyond the limit. */
+uint32_t process_try_add(struct process *process, enum definition_kind kind, uint32_t id);
+
 /* Makes sure that a region id is defined, even if its log entry was lost. */
 void process_define_lost_region(struct process *process, uint32_t region);
 

@@ -206,6 +206,16 @@ static uint32_t describe_last_place(const struct replay *replay)
     return definitions_add_string(replay->process->definitions, place);
 }
 
+/* A thread that outlives the trace has no last sample, so its open regions lack counts. */
+static void close_at_end(struct replay *replay)
+{
+    bool outlived = (replay->process->row.flags & PROCESS_ENDED) && !replay->thread->ended;
+    bool lacks_counts = outlived && replay->counter_count > 0 && replay_depth(replay) > 0;
+    if (lacks_counts)
+        replay->process->row.flags |= PROCESS_HAS_UNCOUNTED_ENDS;
+    replay_close_all(replay, !outlived || lacks_counts);
+}
+
 bool replay_thread(struct process *process, const struct thread_snapshot *thread,
                    OTF2_EvtWriter *writer, struct location_row *location)
 {
@@ -231,7 +241,7 @@ bool replay_thread(struct process *process, const struct thread_snapshot *thread
         (frames_program ||
          replay_depth(&replay) + replay.tally_count + replay.constructs.size > 0)) {
         advance_to(&replay, process->end_tick);
-        replay_close_all(&replay, !(process->row.flags & PROCESS_ENDED) || thread->ended);
+        close_at_end(&replay);
     }
     replay_switch(&replay, false);
     replay_emit_throttled(&replay);

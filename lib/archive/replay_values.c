@@ -1,6 +1,5 @@
 /* Replays what carries values: counter sets, samples, and the user's metrics and parameters. */
-#include "archive/replay_state.h"
-#include "base/varint.h"
+#include "archive/replay_regions.h"
 
 /* A set whose definition is lost counts as empty: its values could not be named. */
 void replay_choose_counter_set(struct replay *replay, uint64_t set)
@@ -57,27 +56,46 @@ static void replay_metric(struct replay *replay, uint32_t name, const char *unit
     struct class_row row = {definitions_add(definitions, DEF_MEMBER_LIST, &list),
                             OTF2_METRIC_ASYNCHRONOUS};
     OTF2_Type type = member_value_type(&member);
-    EMIT(replay, Metric, process_add(replay->process, DEF_CLASS, &row), 1, &type,
-         &(OTF2_MetricValue){.unsigned_int = bits});
+    uint32_t metric =
+        process_try_add(replay->process, DEF_CLASS, definitions_add(definitions, DEF_CLASS, &row));
+    if (metric != NO_ID)
+        EMIT(replay, Metric, metric, 1, &type, &(OTF2_MetricValue){.unsigned_int = bits});
+}
+
+/* `text` is NULL for an integer. The parameter of a discarded region goes with that. */
+static void replay_parameter(struct replay *replay, uint32_t name, const char *text, int64_t value)
+{
+    struct process *process = replay->process;
+    size_t depth = replay_depth(replay);
+    if (depth > 0 && (replay_region_at(replay, depth - 1) & HIDDEN_REGION))
+        return;
+    struct parameter_row row = {name,
+                                text ? OTF2_PARAMETER_TYPE_STRING : OTF2_PARAMETER_TYPE_INT64};
+    uint32_t parameter = process_try_add(
+        process, DEF_PARAMETER, definitions_add(process->definitions, DEF_PARAMETER, &row));
+    uint32_t string = text ? process_try_add(process, DEF_STRING,
+                                             definitions_add_string(process->definitions, text))
+                           : 0;
+    if (parameter == NO_ID || string == NO_ID)
+        return;
+    if (text)
+        EMIT(replay, ParameterString, parameter, string);
+    else
+        EMIT(replay, ParameterInt, parameter, value);
 }
 
 bool replay_annotation(struct replay *replay, struct record *record)
 {
     if (record->kind < RECORD_METRIC || record->kind > RECORD_TEXT_PARAMETER)
         return false;
-    struct process *process = replay->process;
-    uint32_t name = definitions_add_string(process->definitions, cursor_text(&record->fields));
+    uint32_t name =
+        definitions_add_string(replay->process->definitions, cursor_text(&record->fields));
     const char *text = cursor_text(&record->fields);
     uint64_t value = zigzag_decode(cursor_number(&record->fields));
-    if (record->kind == RECORD_METRIC) {
+    if (record->kind == RECORD_METRIC)
         replay_metric(replay, name, text, value, cursor_number(&record->fields));
-    } else if (record->kind == RECORD_INTEGER_PARAMETER) {
-        struct parameter_row row = {name, OTF2_PARAMETER_TYPE_INT64};
-        EMIT(replay, ParameterInt, process_add(process, DEF_PARAMETER, &row), (int64_t)value);
-    } else {
-        struct parameter_row row = {name, OTF2_PARAMETER_TYPE_STRING};
-        EMIT(replay, ParameterString, process_add(process, DEF_PARAMETER, &row),
-             process_add_string(process, text));
-    }
+    else
+        replay_parameter(replay, name, record->kind == RECORD_TEXT_PARAMETER ? text : NULL,
+                         (int64_t)value);
     return true;
 }

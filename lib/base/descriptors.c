@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -59,4 +60,27 @@ void descriptor_forget(int fd)
 {
     if (descriptor_is_kept(fd) && atomic_exchange(&kept[fd], false))
         atomic_fetch_sub(&kept_count, 1);
+}
+
+static struct stat first_error_stream;
+static atomic_bool host_closes_descriptors;
+
+__attribute__((constructor(101))) static void note_error_stream(void)
+{
+    int saved_errno = errno;
+    host_closes_descriptors = fstat(STDERR_FILENO, &first_error_stream) != 0;
+    errno = saved_errno;
+}
+
+void descriptor_note_closed_by_host(void)
+{
+    host_closes_descriptors = true;
+}
+
+bool descriptor_2_is_for_errors(void)
+{
+    struct stat now;
+    return !host_closes_descriptors ||
+           (fstat(STDERR_FILENO, &now) == 0 && now.st_dev == first_error_stream.st_dev &&
+            now.st_ino == first_error_stream.st_ino);
 }

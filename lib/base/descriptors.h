@@ -15,5 +15,10 @@ int descriptor_keep(int fd);
 
 bool descriptor_is_kept(int fd);
 void descriptor_forget(int fd);
+void descriptor_note_closed_by_host(void);
+
+/* A host may redirect standard error on purpose. But if it began without one, or has closed all its
+ * descriptors, another file under that number may well hold its data. */
+bool descriptor_2_is_for_errors(void);
 
 #endif

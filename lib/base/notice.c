@@ -1,5 +1,6 @@
 #include "base/notice.h"
 
+#include "base/descriptors.h"
 #include "base/files.h"
 #include "base/guard.h"
 #include "base/hash.h"
@@ -33,7 +34,7 @@ static void (*keeper)(const char *text);
 
 static void print_line(const char *text)
 {
-    if (silent)
+    if (silent || !descriptor_2_is_for_errors())
         return;
     char line[PATH_MAX + NOTICE_MAX];
     text_format(line, sizeof line - 1, "papitrace: %s", text);
@@ -94,10 +95,10 @@ static void add(uint64_t key, const char *text, bool from_other_process)
     added->key = key;
     added->from_other_process = from_other_process;
     text_format(added->text, sizeof added->text, "%s", text);
+    if (keeper && !from_other_process)
+        keeper(text); /* first, as that tells whether the host has closed its descriptors */
     if (!holding)
         print_waiting();
-    if (keeper && !from_other_process)
-        keeper(text);
 }
 
 enum kind {
@@ -114,7 +115,7 @@ __attribute__((format(printf, 2, 0))) static void give(enum kind kind, const cha
     guard_enter_locked(&guard);
     char text[PATH_MAX + NOTICE_MAX];
     vsnprintf(text, sizeof text, format, arguments);
-    problem_reported |= kind == BY_TEXT || kind == BY_FORMAT;
+    problem_reported |= kind == BY_TEXT;
     if (kind == PLAIN)
         print_line(text);
     else

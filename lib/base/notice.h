@@ -12,7 +12,8 @@ enum {
 /* A text is given once, however often it is raised. */
 void notice(const char *format, ...) PRINTF_LIKE(1);
 
-/* Only the first notice with this format is given. */
+/* Only the first notice with this format is given. For mistakes in calls, which PAPITRACE_STRICT
+ * leaves alone. */
 void notice_once(const char *format, ...) PRINTF_LIKE(1);
 
 /* A notice that PAPITRACE_STRICT tolerates, since nothing that the user asked for is missing. */

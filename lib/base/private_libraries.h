@@ -1,5 +1,5 @@
 /* Libraries loaded with dlmopen into a namespace of their own, which has its own C library. They
- * share no state with the host, not even its malloc. Loading needs the library lock. */
+ * share no state with the host, not even its malloc. Loading needs both locks: see loader.h. */
 #ifndef PAPITRACE_BASE_PRIVATE_LIBRARIES_H
 #define PAPITRACE_BASE_PRIVATE_LIBRARIES_H
 

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "counters/papi_library.h"
 #include "counters/selection.h"
 
 #include <string.h>
@@ -81,11 +82,16 @@ static struct counters *create(void)
     return NULL;
 }
 
+bool counters_are_wanted(void)
+{
+    return !selection_is_none(setting_text(SETTING_EVENTS));
+}
+
 struct counters *counters_open(void)
 {
-    const char *list = setting_text(SETTING_EVENTS);
-    if (selection_is_none(list))
+    if (!counters_are_wanted())
         return NULL;
+    papi_library(); /* only the first thread may load it, whether or not that one needs it */
     struct counters *counters = create();
     if (!counters) {
         notice("a thread records no counters, because memory has run out");
@@ -93,7 +99,7 @@ struct counters *counters_open(void)
     }
     counters->may_read_node = !node_has_reader && process_launch().first_on_host;
     node_has_reader |= counters->may_read_node;
-    selection_add_list(counters, list);
+    selection_add_list(counters, setting_text(SETTING_EVENTS));
     if (counters->count > 0 && start_backends(counters))
         return counters;
     if (counters->count > 0)

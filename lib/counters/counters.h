@@ -51,8 +51,11 @@ struct counters {
     struct counter list[COUNTERS_PER_SET_MAX];
 };
 
+bool counters_are_wanted(void);
+
 /* Starts what PAPITRACE_EVENTS asks for on this thread, and gives a notice for what it cannot.
- * NULL if that leaves nothing. Like reopening and closing, this needs the library lock. */
+ * NULL if that leaves nothing. Like reopening and closing, this needs the library lock, and the
+ * first call in a trace needs the loader's too. */
 struct counters *counters_open(void);
 
 /* Finds out whether one event can be counted on its own, by counting it. Needs the library lock. */

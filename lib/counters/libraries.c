@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 static void *papi;
-static void *pfm;
+static struct pfm_library pfm;
+static bool has_pfm;
 static char papi_error[256];
 
 static long syscall_for_papi(long number, ...)
@@ -69,16 +70,20 @@ static void load(void)
         text_format(papi_error, sizeof papi_error, "%s", dlerror());
 
     /* PAPI usually brings libpfm4 along, either as a dependency or built in. */
-    pfm = papi && dlsym(papi, "pfm_get_os_event_encoding")
-              ? papi
-              : private_library_load(PFM_DIRECTORY, PFM_SONAME);
+    void *library = papi && dlsym(papi, "pfm_get_os_event_encoding")
+                        ? papi
+                        : private_library_load(PFM_DIRECTORY, PFM_SONAME);
+    has_pfm = library != NULL;
+#define RESOLVE(name)                                                                              \
+    has_pfm = has_pfm && (pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name));
+    PFM_FUNCTIONS(RESOLVE)
     struct link_map *module = NULL;
     if (papi && dlinfo(papi, RTLD_DI_LINKMAP, &module) == 0)
         imports_redirect(module, choose_for_papi);
     dlerror();
 }
 
-void *private_symbol(const char *name)
+static void prepare(void)
 {
     static bool tried;
     if (!tried)
@@ -86,8 +91,18 @@ void *private_symbol(const char *name)
     tried = true;
 
     private_libraries_prepare_thread();
-    void *library = text_starts_with(name, "pfm_") ? pfm : papi;
-    return library && name[0] ? dlsym(library, name) : NULL;
+}
+
+void *private_papi_symbol(const char *name)
+{
+    prepare();
+    return papi ? dlsym(papi, name) : NULL;
+}
+
+const struct pfm_library *private_pfm(void)
+{
+    prepare();
+    return has_pfm ? &pfm : NULL;
 }
 
 const char *private_papi_error(void)

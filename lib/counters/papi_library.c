@@ -1,5 +1,6 @@
 #include "counters/papi_library.h"
 
+#include "base/private_libraries.h"
 #include "base/text.h"
 #include "counters/libraries.h"
 
@@ -18,7 +19,7 @@ static bool start(void)
 {
     bool complete = true;
 #define RESOLVE(name)                                                                              \
-    papi.name = (__typeof__(papi.name))private_symbol("PAPI_" #name);                              \
+    papi.name = (__typeof__(papi.name))private_papi_symbol("PAPI_" #name);                         \
     complete &= papi.name != NULL;
     PAPI_FUNCTIONS(RESOLVE)
     if (!complete) {
@@ -42,7 +43,7 @@ const struct papi_library *papi_library(void)
     if (!tried)
         started = start();
     tried = true;
-    private_symbol("");
+    private_libraries_prepare_thread();
     return started ? &papi : NULL;
 }
 

@@ -29,6 +29,8 @@ void perf_descriptor_close(int fd)
     uint64_t id;
     if (ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0)
         close(fd);
+    else
+        descriptor_note_closed_by_host();
     descriptor_forget(fd);
 }
 

@@ -135,6 +135,8 @@ bool selection_add(struct counters *counters, const char *event, char reason[REA
         outcome = place_unknown(counters, reason);
     if (outcome != EVENT_ADDED)
         return outcome == EVENT_ELSEWHERE;
+    if (!counter->erratic)
+        counter->flags &= ~(unsigned)COUNTER_DOUBLE; /* the kernel counts in integers */
     describe(counter);
     counters->needs_review |= counter->erratic || counter->on_cpu_hardware;
     counters->count++;

@@ -1,6 +1,5 @@
 #include "functions/known.h"
 
-#include "base/stacks.h"
 #include "record/regions.h"
 #include "symbols/machine_code.h"
 #include "symbols/modules.h"
@@ -75,6 +74,6 @@ static void learn(void *opaque)
 union known_function known_function_learn(struct hook_call call)
 {
     struct lesson lesson = {.call = call};
-    stack_call_locked(learn, &lesson);
+    modules_call_locked(learn, &lesson);
     return lesson.known;
 }

@@ -72,6 +72,8 @@ void journal_file_close(struct journal_file *file)
         return;
     if (is_same_file(file, file->fd))
         close(file->fd);
+    else
+        descriptor_note_closed_by_host();
     descriptor_forget(file->fd);
     file->is_open = false;
 }

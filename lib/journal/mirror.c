@@ -87,6 +87,7 @@ struct round {
     char journal[PATH_MAX];
     char local[PATH_MAX];
     bool complete;
+    int windows_found;
 };
 
 /* A copy is worth little if the blocks before it are still only in this node's cache. */
@@ -118,6 +119,7 @@ static bool copy_window(const char *directory, const char *name, void *context)
             map_put(&copied_states, number, state);
     }
     round->complete &= copied;
+    round->windows_found++;
     buffer_release(&image);
     return true;
 }
@@ -127,6 +129,7 @@ static void begin_round(struct round *round)
     path_format(round->journal, "%s", journal_directory());
     path_format(round->local, "%s", mirror.local);
     round->complete = true;
+    round->windows_found = 0;
     pthread_mutex_lock(&copying);
 }
 
@@ -182,6 +185,10 @@ bool mirror_copy_now(void)
     begin_round(&round);
     bool complete = directory_visit(round.local, copy_window, &round) && round.complete;
     pthread_mutex_unlock(&copying);
+    if (round.windows_found < mirror.windows_in_use)
+        notice_once("the newest events are missing, as %.600s was deleted during the run. Set "
+                    "PAPITRACE_JOURNAL_DIR to storage that is not cleared",
+                    mirror.local);
     return complete;
 }
 

@@ -5,6 +5,7 @@
 #include "journal/file_system.h"
 #include "journal/journal.h"
 
+#include <errno.h>
 #include <sys/resource.h>
 
 #define STOPPED "recording stopped early: "
@@ -108,9 +109,13 @@ void room_fail(const char *action, int error)
     if (room.exhausted)
         return;
     room.exhausted = true;
-    notice(STOPPED "could not %s the journal (%s)" STILL_VALID
-                   "Check the disk's space and quota, and the limits that ulimit -a shows",
-           action, text_of_error(error));
+    if (error == ENOENT)
+        notice(STOPPED "the journal was deleted or moved. Keep PAPITRACE_OUTPUT and "
+                       "PAPITRACE_JOURNAL_DIR out of folders that the job clears");
+    else
+        notice(STOPPED "could not %s the journal (%s)" STILL_VALID
+                       "Check the disk's space and quota, and the limits that ulimit -a shows",
+               action, text_of_error(error));
 }
 
 bool room_is_exhausted(void)

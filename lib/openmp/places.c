@@ -2,7 +2,6 @@
 
 #include "base/guard.h"
 #include "base/pages.h"
-#include "base/stacks.h"
 #include "base/text.h"
 #include "record/regions.h"
 #include "symbols/modules.h"
@@ -95,7 +94,7 @@ struct place *place_of(const void *address, struct place *enclosing)
     struct lookup lookup = {(uintptr_t)address, enclosing, NULL};
     lookup.place = (struct place *)(uintptr_t)address_map_get(&places, lookup.call);
     if (unlikely(!lookup.place))
-        stack_call_locked(look_up, &lookup);
+        modules_call_locked(look_up, &lookup);
     return lookup.place == &unknown ? enclosing : lookup.place;
 }
 

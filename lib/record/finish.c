@@ -4,6 +4,7 @@
 #include "archive/folder.h"
 #include "base/files.h"
 #include "base/guard.h"
+#include "base/isolation.h"
 #include "base/notice.h"
 #include "base/process.h"
 #include "base/settings.h"
@@ -63,8 +64,8 @@ static void move_journal(uint32_t rank)
 static void seal_journal(char directory[PATH_MAX])
 {
     path_format(directory, "%s", journal_is_open() ? journal_directory() : "");
-    notices_keep_with(NULL);
     journal_close();
+    notices_keep_with(NULL);
     recorder_detach();
     writing = true;
 }
@@ -80,8 +81,30 @@ static bool is_worker(void)
     return session.starts_as_child || (session.is_forked_child && session.adopts_children_in);
 }
 
+/* False if no journal is left at all. */
+static bool check_journals(const struct team *team, const char *directory)
+{
+    bool exists = directory[0] && path_exists(directory, LOG_FILE);
+    uint64_t lost = team_sum(team, directory[0] && !exists);
+    if (lost == 0)
+        return true;
+    bool any_left = team_sum(team, exists) > 0;
+    if (team->rank == 0)
+        notice("%s: journals in %.600s were deleted or moved during the run. Keep "
+               "PAPITRACE_OUTPUT out of folders that the job clears. If they were moved, run "
+               "papitrace finish on their new place",
+               any_left ? "some ranks have no events" : "no trace is written", session.claimed);
+    char journals[PATH_MAX];
+    if (!any_left && team->rank == 0 &&
+        path_format(journals, "%s/" JOURNALS_DIRECTORY, session.claimed))
+        rmdir(journals);
+    return any_left;
+}
+
 static bool write_archive(const struct team *team, const char *directory, bool announce)
 {
+    if (!check_journals(team, directory))
+        return false;
     char size[SIZE_TEXT_MAX];
     uint64_t bytes = team_sum(team, directory[0] ? room_used() : 0);
     if (bytes >= LONG_ENCODING_BYTES && team->rank == 0)
@@ -151,9 +174,32 @@ static bool prepare_alone(char directory[PATH_MAX], int *status)
     return writing;
 }
 
+static bool write_own_archive(void *directory)
+{
+    struct launch launch = process_launch();
+    bool one_of_several = launch.several && !session.is_forked_child;
+    bool written = write_archive(&team_of_one, directory, !one_of_several);
+    if (written && one_of_several && launch.rank == 0)
+        say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
+            "in Vampir, or with papitrace report",
+            session.output.folder, setting_text(SETTING_ARCHIVE_NAME));
+    return written;
+}
+
+static bool write_from_handler(char *directory)
+{
+    enum isolated_result result = isolation_call(write_own_archive, directory);
+    if (result == ISOLATED_DIED)
+        point_to_finish("the program is ending inside a signal handler, where the trace could not "
+                        "be written safely",
+                        session.claimed);
+    return result == ISOLATED_TRUE;
+}
+
 static void write_alone(void *opaque)
 {
     int *status = opaque;
+    bool in_handler = isolation_is_needed();
     char directory[PATH_MAX];
     struct guard guard;
     guard_enter_locked(&guard);
@@ -163,14 +209,8 @@ static void write_alone(void *opaque)
         return;
 
     guard_enter_interruptible(&guard);
-    struct launch launch = process_launch();
-    bool one_of_several = launch.several && !session.is_forked_child;
-    if (!write_archive(&team_of_one, directory, !one_of_several))
+    if (!(in_handler ? write_from_handler(directory) : write_own_archive(directory)))
         *status = PAPITRACE_ERROR_OUTPUT;
-    else if (one_of_several && launch.rank == 0)
-        say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
-            "in Vampir, or with papitrace report",
-            session.output.folder, setting_text(SETTING_ARCHIVE_NAME));
     end_writing();
     guard_leave(&guard);
 }
@@ -223,7 +263,7 @@ static void give_up(void)
 static void share_notices_in_folder(void)
 {
     char markers[PATH_MAX];
-    if (path_format(markers, "%s/" JOURNALS_DIRECTORY "/said-", session.claimed))
+    if (path_format(markers, "%s/" JOURNALS_DIRECTORY "/" SAID_PREFIX, session.claimed))
         notices_share(markers);
 }
 
@@ -345,6 +385,8 @@ static void finish_at_exit(void *unused)
         finish_point_to_recovery("the program ended without calling MPI_Finalize");
         return;
     }
+    if (writing && guard_active())
+        point_to_finish("the program ended while its trace was being written", session.claimed);
     finish_alone();
     if (adopts && !session.finishes_later)
         orphans_finish(session.output.own);

@@ -56,7 +56,7 @@ void orphans_finish(const char *folder)
     unsigned count = 0;
     struct guard guard;
     guard_enter_interruptible(&guard);
-    if (path_format(children, "%s/children", folder) && directory_is_ours(children))
+    if (path_format(children, "%s/" CHILDREN_DIRECTORY, folder) && directory_is_ours(children))
         directory_visit(children, finish_child, &count);
     if (count > 0)
         say("the traces of %u worker processes are in %s", count, children);

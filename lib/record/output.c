@@ -2,6 +2,7 @@
 
 #include "archive/folder.h"
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/notice.h"
 #include "base/process.h"
 #include "base/settings.h"
@@ -97,7 +98,8 @@ static void avoid_if_planted(char path[PATH_MAX])
 void output_choose(struct output *output)
 {
     char name[PATH_MAX];
-    *output = (struct output){.generated = !setting_text(SETTING_OUTPUT)[0]};
+    *output = (struct output){.generated = !setting_text(SETTING_OUTPUT)[0],
+                              .setting_hash = hash_text(setting_text(SETTING_OUTPUT))};
     if (output->generated)
         generate_name(name);
     else
@@ -115,10 +117,15 @@ void output_choose(struct output *output)
     output->error = named ? 0 : errno;
 }
 
+bool output_setting_has_changed(const struct output *output)
+{
+    return output->setting_hash != hash_text(setting_text(SETTING_OUTPUT));
+}
+
 void output_choose_for_child(struct output *output, const char *parent_folder)
 {
     char children[PATH_MAX];
-    bool named = path_format(children, "%s/children", parent_folder);
+    bool named = path_format(children, "%s/" CHILDREN_DIRECTORY, parent_folder);
     avoid_if_planted(children);
     if (!named || !path_format(output->own, "%s/%s-%ld", children, process_host(), (long)getpid()))
         output->error = errno;

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct output {
     char folder[PATH_MAX]; /* for the whole job; absolute, so chdir does not move it */
@@ -11,12 +12,14 @@ struct output {
     bool generated;        /* the name is ours, so it must be a new folder */
     bool created;
     int error;
+    uint64_t setting_hash;
 };
 
 /* Replaces the generated name, except among several launched processes, which must agree on one. */
 void output_set_default(const char *folder);
 
 void output_choose(struct output *output);
+bool output_setting_has_changed(const struct output *output);
 
 /* For a forked child of a process that writes to `parent_folder`. */
 void output_choose_for_child(struct output *output, const char *parent_folder);

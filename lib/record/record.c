@@ -126,9 +126,11 @@ static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
         return PAPITRACE_OK;
     }
     *++recorder->top = region | FRAME_UNWRITTEN;
-    if (unlikely(recorder->stopped) && state == REGION_RECORDED &&
-        stream_is_open(&recorder->stream))
-        atomic_fetch_add(&recorder->stream.window.header->tallies[TALLY_AFTER_STOP], 1);
+    if (unlikely(recorder->stopped) && state == REGION_RECORDED)
+        atomic_fetch_add(stream_is_open(&recorder->stream)
+                             ? &recorder->stream.window.header->tallies[TALLY_AFTER_STOP]
+                             : &session.calls_without_stream,
+                         1);
     return PAPITRACE_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/guard.h"
+#include "base/loader.h"
 #include "base/notice.h"
 #include "base/pages.h"
 #include "base/stacks.h"
@@ -230,7 +231,10 @@ static bool open_stream(struct recorder *recorder)
     session.has_recorded = true;
     bool opened = session_open_journal();
     if (opened) {
-        uint32_t thread = syscall(SYS_gettid) == session.pid ? 0 : session.thread_count++;
+        /* After pthread_exit, the main thread may come back to run the exit handlers. */
+        bool is_main = syscall(SYS_gettid) == session.pid && !session.has_main_thread;
+        session.has_main_thread |= is_main;
+        uint32_t thread = is_main ? 0 : session.thread_count++;
         recorder->counters = counters_open();
         samples_log_definitions(recorder);
         opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
@@ -295,7 +299,10 @@ static bool give_care(struct care care)
         return false;
     struct guard guard;
     guard_enter(&guard);
-    stack_call_on_own(take_care, &care);
+    if (!session.has_recorded && counters_are_wanted())
+        loader_call(take_care, &care);
+    else
+        stack_call_on_own(take_care, &care);
     guard_leave(&guard);
     return !care.recorder->stopped;
 }

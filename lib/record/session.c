@@ -82,12 +82,7 @@ static void load_own_code(void)
 
 static void prepare_process(void)
 {
-    static bool handlers_installed;
-    if (!handlers_installed)
-        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    handlers_installed = true;
-
-    /* This also covers children made by clone or _Fork, which run no handlers. */
+    /* This covers children made by clone or _Fork, which run no handlers. */
     if (sysconf(_SC_PAGESIZE) == EPOCH_PAGE_SIZE)
         madvise(&session_epoch_page, sizeof session_epoch_page, MADV_WIPEONFORK);
 
@@ -100,10 +95,11 @@ static void begin_generation(void)
     session.pid = getpid();
     session.generation++;
     session.thread_count = 1; /* number 0 is kept for the main thread */
-    session.in_team = session.has_recorded = false;
+    session.in_team = session.has_recorded = session.has_main_thread = false;
     session.finishes_later = setting_number(SETTING_FINISH) == FINISH_KEYWORD_LATER;
     session.claimed[0] = '\0';
     atomic_store(&interruptions, 0);
+    atomic_store(&session.calls_without_stream, 0);
     session_advance_epoch();
 }
 
@@ -113,7 +109,7 @@ void session_restart(void)
     settings_load();
     clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
     session.started = clock_take_point();
-    if (!session.is_forked_child)
+    if (!session.is_forked_child || output_setting_has_changed(&session.output))
         output_choose(&session.output);
     regions_filter_again();
     session.switched_off = false;
@@ -144,8 +140,11 @@ static void start_in_child(void)
 /* A child may be forked before its parent has made any call. */
 static pid_t loaded_in;
 
+/* Fork handlers run in the reverse order of registration. Ours must come after the program's, which
+ * may wait for a thread that needs our lock. */
 __attribute__((constructor(101))) static void note_process(void)
 {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     loaded_in = getpid();
 }
 
@@ -263,7 +262,7 @@ void session_stop(void)
     if (was_running && journal_is_open()) {
         thread_names_refresh();
         uint64_t tick = journal_log_clock_point();
-        JOURNAL_LOG(ENTRY_END, tick, atomic_load(&interruptions));
+        JOURNAL_LOG(ENTRY_END, tick, atomic_load(&interruptions), session.calls_without_stream);
     }
 }
 

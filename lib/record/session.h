@@ -26,7 +26,9 @@ struct session {
     bool is_forked_child;
     bool starts_as_child;
     pid_t adopts_children_in; /* the process that writes dead children's traces, or 0 */
-    bool has_recorded;
+    atomic_bool has_recorded;
+    bool has_main_thread;
+    _Atomic uint64_t calls_without_stream; /* of threads that began after recording had stopped */
     atomic_bool is_exiting;
     bool finishes_later;
     atomic_bool switched_off;

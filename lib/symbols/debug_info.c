@@ -5,6 +5,7 @@
 #ifdef LIBDW_SONAME
 
 #include "base/private_libraries.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -32,23 +33,29 @@ struct unit_range {
     Dwarf_Off unit;
 };
 
-static bool load(void)
+static bool loaded;
+static char load_error[256];
+
+void debug_info_load(void)
 {
+    static bool tried;
+    if (tried)
+        return;
+    tried = true;
     void *library = private_library_load(LIBDW_DIRECTORY, LIBDW_SONAME);
     bool complete = library != NULL;
 #define RESOLVE(name) complete = complete && (dw.name = (__typeof__(dw.name))dlsym(library, #name));
     LIBDW_FUNCTIONS(RESOLVE)
     if (!complete)
-        remark("functions have no files and lines: %s. Install libdw1", dlerror());
-    return complete && dw.elf_version(EV_CURRENT) != EV_NONE;
+        text_format(load_error, sizeof load_error, "%s", dlerror());
+    loaded = complete && dw.elf_version(EV_CURRENT) != EV_NONE;
 }
 
 void debug_info_open(struct debug_info *debug, const struct elf_file *file)
 {
-    static bool tried;
-    static bool loaded;
-    loaded = tried ? loaded : load();
-    tried = true;
+    debug_info_load();
+    if (!loaded)
+        remark("functions have no files and lines: %s. Install libdw1", load_error);
     private_libraries_prepare_thread();
 
     *debug = (struct debug_info){.ranges.paged = true};
@@ -167,6 +174,10 @@ struct source_place debug_info_instruction(struct debug_info *debug, uint64_t ad
 }
 
 #else
+
+void debug_info_load(void)
+{
+}
 
 void debug_info_open(struct debug_info *debug, const struct elf_file *file)
 {

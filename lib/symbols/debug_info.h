@@ -20,6 +20,9 @@ struct source_place {
     const char *name; /* a Fortran procedure's own, or the symbol of an inlined function */
 };
 
+/* Loads libdw ahead of its first use. */
+void debug_info_load(void);
+
 /* The file must stay open. */
 void debug_info_open(struct debug_info *debug, const struct elf_file *file);
 void debug_info_close(struct debug_info *debug);

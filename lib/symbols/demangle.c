@@ -7,23 +7,31 @@
 #include <dlfcn.h>
 #include <string.h>
 
+static char *(*convert)(const char *, char *, size_t *, int *);
+static void (*release)(void *);
+static char load_error[256];
+
 /* The host's own demangler would call the host's malloc, which a signal may have interrupted. */
+void demangle_load(void)
+{
+    static bool tried;
+    if (tried)
+        return;
+    tried = true;
+    void *library = private_library_load(NULL, "libstdc++.so.6");
+    convert = library ? (__typeof__(convert))dlsym(library, "__cxa_demangle") : NULL;
+    release = convert ? (__typeof__(release))dlsym(library, "free") : NULL;
+    if (!release)
+        text_format(load_error, sizeof load_error, "%s", dlerror());
+}
+
 static bool demangle_cxx(char *name, size_t size)
 {
-    static char *(*convert)(const char *, char *, size_t *, int *);
-    static void (*release)(void *);
-    static bool tried;
-    if (!tried) {
-        void *library = private_library_load(NULL, "libstdc++.so.6");
-        convert = library ? (__typeof__(convert))dlsym(library, "__cxa_demangle") : NULL;
-        release = library ? (__typeof__(release))dlsym(library, "free") : NULL;
-        if (!convert)
-            remark("C++ names stay mangled: %s. Install libstdc++6", dlerror());
-    }
-    tried = true;
-
+    demangle_load();
+    if (!release)
+        remark("C++ names stay mangled: %s. Install libstdc++6", load_error);
     private_libraries_prepare_thread();
-    char *readable = convert && release ? convert(name, NULL, NULL, &(int){0}) : NULL;
+    char *readable = release ? convert(name, NULL, NULL, &(int){0}) : NULL;
     if (readable) {
         text_format(name, size, "%s", readable);
         release(readable);

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Loads the C++ demangler ahead of its first use. */
+void demangle_load(void);
+
 /* A clone, such as f.constprop.0, gets the name of its original. False if the symbol follows the
  * scheme of no language, so that `name` is only a copy of it. */
 bool demangle(char *name, size_t size, const char *symbol);

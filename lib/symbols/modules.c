@@ -2,10 +2,13 @@
 
 #include "base/files.h"
 #include "base/guard.h"
+#include "base/loader.h"
 #include "base/mappings.h"
 #include "base/notice.h"
 #include "base/pages.h"
+#include "base/stacks.h"
 #include "base/text.h"
+#include "symbols/demangle.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -71,6 +74,29 @@ struct module *module_at(uintptr_t address, struct address_map *cache)
         if (module->start <= address && address < module->end)
             return module;
     return add(address);
+}
+
+static atomic_bool has_readers;
+
+static void load_readers(void *unused)
+{
+    (void)unused;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    debug_info_load();
+    demangle_load();
+    has_readers = true;
+    guard_leave(&guard);
+}
+
+void modules_call_locked(void (*work)(void *context), void *context)
+{
+    struct guard guard;
+    guard_enter(&guard);
+    if (!has_readers)
+        loader_call(load_readers, NULL);
+    stack_call_locked(work, context);
+    guard_leave(&guard);
 }
 
 static void forget(struct module *module)

@@ -1,4 +1,4 @@
-/* The binaries that this process has loaded. Needs the library lock. */
+/* The binaries that this process has loaded. */
 #ifndef PAPITRACE_SYMBOLS_MODULES_H
 #define PAPITRACE_SYMBOLS_MODULES_H
 
@@ -13,6 +13,9 @@ struct module {
     uint64_t inode;
     struct binary binary;
 };
+
+/* Like stack_call_locked, for work that uses module_at. */
+void modules_call_locked(void (*work)(void *context), void *context);
 
 /* Never NULL. What `cache` says about the module's addresses is forgotten when it is unloaded. */
 struct module *module_at(uintptr_t address, struct address_map *cache);

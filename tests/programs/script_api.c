@@ -145,6 +145,18 @@ static int parameter(char **arguments)
     return papitrace_parameter_string(text(arguments[0]), text(arguments[1]));
 }
 
+/* strings COUNT: that many different values of one parameter. */
+static int strings(char **arguments)
+{
+    int result = 0;
+    for (long i = 0; i < number(arguments[0]) && result == 0; i++) {
+        char value[32];
+        snprintf(value, sizeof value, "%ld", i);
+        result = papitrace_parameter_string("p", value);
+    }
+    return result;
+}
+
 static int scope(char **arguments)
 {
     PAPITRACE_SCOPE(arguments[0]);
@@ -185,6 +197,7 @@ const struct command api_commands[] = {
     {"set", 2, 0, set},
     {"metric", 3, 0, metric},
     {"parameter", 2, 0, parameter},
+    {"strings", 1, 0, strings},
     {"scope", 1, 1, scope},
     {"on", 0, 0, recording_enable},
     {"off", 0, 0, recording_disable},

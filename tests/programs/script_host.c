@@ -122,6 +122,11 @@ static int execute(char **arguments)
     return execvp(arguments[0], arguments);
 }
 
+static int shell(char **arguments)
+{
+    return system(arguments[0]); // NOLINT(cert-env33-c)
+}
+
 static int is_loaded(char **arguments)
 {
     char line[4096];
@@ -147,6 +152,7 @@ const struct command host_commands[] = {
     {"say", 1, 0, say},
     {"refuse_perf", 0, 0, refuse_perf},
     {"exec", 1, 0, execute},
+    {"shell", 1, 0, shell},
     {"is_loaded", 1, 0, is_loaded},
     {"await", 1, 0, wait_for_file},
     {0},

@@ -38,6 +38,12 @@ static int steal_descriptors(char **arguments)
     return 0;
 }
 
+/* Puts the named file in the place of standard error. */
+static int redirect_errors(char **arguments)
+{
+    return dup2(open(arguments[0], O_WRONLY | O_CREAT, 0600), STDERR_FILENO) < 0;
+}
+
 /* Prints how many descriptors the program can open. */
 static int count_free_descriptors(char **arguments)
 {
@@ -203,6 +209,7 @@ static int write_file(char **arguments)
 
 const struct command hostile_commands[] = {
     {"crash", 1, 0, crash},
+    {"redirect_errors", 1, 0, redirect_errors},
     {"steal_descriptors", 1, 0, steal_descriptors},
     {"free_descriptors", 0, 0, count_free_descriptors},
     {"mappings", 0, 0, count_mappings},

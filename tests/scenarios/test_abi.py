@@ -30,7 +30,7 @@ def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     not_in_c = re.compile(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$")
     in_c = {name for name in exports("-D", LIBRARY) if not not_in_c.match(name)}
     hooks = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool", "dlclose"}
-    assert in_c == declared | hooks
+    assert in_c == declared | hooks | {"papitrace_loader_hook"}
 
 
 @needs_shared

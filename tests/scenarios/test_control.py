@@ -142,3 +142,9 @@ def test_set_wins_over_the_environment_until_the_trace_starts(run):
 def test_a_filter_that_leaves_nothing_says_so(run):
     run.script("pairs a 1", INCLUDE="zzz").warning("every region", "PAPITRACE_INCLUDE")
     assert not run.folder.exists()
+
+
+def test_a_parameter_goes_with_its_discarded_region(run):
+    script = "begin outer rewind r begin inner discard r parameter lost 1 end inner"
+    trace = run.script(f"{script} parameter kept 2 end outer").trace
+    assert [event.parameter.name for event in trace.visits("outer")[0].events] == ["kept"]

@@ -144,3 +144,8 @@ def test_no_counters_means_no_papi(run):
     script = "pairs a 1 is_loaded libpapi.so is_loaded libpfm.so"
     assert run.script(script, EVENTS="none").lines == []
     assert run.script(script, EVENTS=FAULTS).lines[0] == "is_loaded 1"
+
+
+def test_a_count_of_the_kernels_stays_an_integer(run):
+    trace = run.script("touch fresh 100", EVENTS="page-faults=double").trace
+    assert trace.visits("fresh")[0].count("page-faults") >= 100

@@ -119,3 +119,44 @@ def test_a_page_moves_with_its_trace(run):
     (run.folder / "traces.html").write_text("not ours")
     run.script("pairs c 1")
     assert (run.folder / "traces.html").read_text() == "not ours"
+
+
+def test_children_move_with_their_parent(run):
+    for name in "ab":
+        run.script(f"pairs {name} 1 fork {{ pairs child_of_{name} 1 }} sleep 20")
+    for folder, name in (("earlier-1", "a"), (".", "b")):
+        (child,) = (run.folder / folder / "children").iterdir()
+        assert Trace(child).shape() == f"child_of_{name}"
+
+
+def test_a_child_may_choose_the_folder_of_its_next_trace(run):
+    run.script("pairs a 1 fork { pairs b 1 finalize set output own init pairs c 1 }")
+    assert Trace(run.directory / "own").shape() == "c"
+
+
+def test_finish_leaves_the_users_namesakes_alone(run):
+    mine = ["journals/2024/log", "journals/notes", ".discarded-drafts/a", "b/journals/1/paper"]
+    for name in mine:
+        (run.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (run.folder / name).write_text("mine")
+    run.script("pairs a 1 crash kill", status=-signal.SIGKILL)
+    run.script("pairs b 1 crash kill", status=-signal.SIGKILL, OUTPUT=run.folder / "journals/7")
+    run.finish()
+    assert [Trace(run.folder / name).shape() for name in ("run-1", "journals/7")] == ["a", "b"]
+    assert [(run.folder / name).read_text() for name in mine] == ["mine"] * len(mine)
+    assert listing(run.folder / "b") == ["journals"]
+
+
+@needs_mpi
+def test_a_file_that_the_job_puts_among_the_journals_stays(run):
+    outcome = run.script("mpi_init write_file trace/journals/mine 1 mpi_finalize", ranks=2)
+    assert (outcome.warnings, listing(run.folder / "journals")) == ([], ["mine"])
+    assert "unfinished" not in run(TOOL, "report", run.folder).stderr
+
+
+@needs_mpi
+def test_a_file_with_the_archives_name_is_not_replaced(run):
+    outcome = run.script("mpi_init write_file trace/traces.def 1 mpi_finalize", ranks=2)
+    assert "papitrace finish" in outcome.warnings[-1]
+    assert run.finish().trace.shape() == "MPI_Init_thread MPI_Finalize"
+    assert (run.folder / "earlier-1/traces.def").read_bytes() == bytes(1024)

@@ -121,6 +121,34 @@ def test_a_closed_standard_error_does_no_harm(run):
     assert outcome.trace.shape() == "a"
 
 
+def test_messages_follow_a_redirection_but_stay_out_of_data(run):
+    run.script("pairs a 1 redirect_errors log")
+    assert "trace written" in (run.directory / "log").read_text()
+    outcome = run.script("pairs a 1 steal_descriptors close redirect_errors data end ghost")
+    assert (run.directory / "data").read_text() == ""
+    assert "ghost" in outcome.trace.notices[0]
+
+
+@native
+def test_a_program_that_starts_without_standard_error(run):
+    run.script("redirect_errors data pairs a 1", preexec_fn=lambda: os.close(2))
+    assert (run.directory / "data").read_text() == ""
+
+
+@uninstrumented
+def test_exit_handlers_after_the_main_thread_has_ended(run):
+    trace = run.script("atexit { pairs cleanup 1 } pairs a 1 end_thread").trace
+    assert (trace.shape(), trace.shape(thread=1)) == ("a", "cleanup")
+
+
+def test_counts_that_a_running_thread_lacks_are_marked(run):
+    script = "spawn { begin open write_file begun 1 await never } await begun pairs a 1"
+    outcome = run.script(script, EVENTS=FAULTS)
+    outcome.warning("lack their last counts")
+    assert outcome.trace.visits("open")[0].attributes == {"papitrace::unfinished": 1}
+    assert outcome.trace.visits("a")[0].attributes == {}
+
+
 @uninstrumented
 def test_a_thread_with_a_small_stack_may_be_the_first(run):
     outcome = run.script("small_thread 32 { pairs a 1 end ghost }", EVENTS="faults,task-clok")
@@ -165,6 +193,14 @@ def test_the_limit_on_names(run):
     run.finish()
     definitions = int(anchor_facts(run.folder / "traces.otf2")["Number of global definitions"])
     assert 0 < definitions - 2 * 2097151 < 50, "each region has a string too"
+
+
+@native
+@uninstrumented
+def test_the_limit_on_strings(run):
+    outcome = run.script("begin a strings 4500000 end a")
+    assert "3000000 different strings" in outcome.warnings[-1]
+    run("otf2-print", "-Werror", "--silent", run.folder / "traces.otf2")
 
 
 def test_the_limit_on_depth(run):

@@ -51,6 +51,10 @@ def test_strict_fails_at_start_up(run, problem):
     assert listing(run.directory) == []
 
 
+def test_strict_leaves_a_mistaken_call_alone(run):
+    assert run.script("end ghost pairs a 1", STRICT="on").trace.shape() == "a"
+
+
 def test_the_manual_lists_every_setting():
     defined = re.findall(r'{PREFIX "([A-Z_]+)"', (SOURCE / "lib/base/settings.c").read_text())
     manual = (SOURCE / "doc/settings.md").read_text()

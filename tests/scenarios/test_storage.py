@@ -166,3 +166,30 @@ def test_no_link_in_the_folder_is_followed(run, name):
     assert listing(target) == []
     anchors = [path for path in run.folder.rglob("traces.otf2") if not path.is_symlink()]
     assert sorted(Trace(anchor.parent).shape() for anchor in anchors) == ["a", "b"]
+
+
+@native
+def test_a_job_that_clears_its_folder_is_told(run):
+    outcome = run.script("pairs a 1 shell 'rm -r trace; mkdir trace' pairs b 1 finalize")
+    assert outcome.lines == ["finalize -7"] and listing(run.folder) == []
+    assert "no trace is written" in outcome.said[-1] and "deleted or moved" in outcome.said[-1]
+
+
+@needs_mpi
+def test_a_rank_whose_journal_is_deleted_is_told(run):
+    script = "mpi_init barrier rank 0 { shell 'rm -r trace/journals/1' } barrier mpi_finalize"
+    assert "some ranks have no events" in run.script(script, ranks=2).warnings[-1]
+    assert "MPI_Barrier" in Trace(run.folder, partial=True).shape()
+
+
+@native
+def test_local_windows_that_are_deleted_are_missed(run):
+    outcome = run.script("pairs a 1 shell 'rm -r local' pairs b 1", JOURNAL_DIR="local")
+    assert "newest events are missing" in outcome.warnings[0]
+    assert outcome.warnings[0] in outcome.trace.notices
+
+
+def test_regions_of_threads_that_start_after_the_stop_are_counted(run):
+    outcome = run.script("pairs tiny 100000 thread { pairs tiny 5000 }", MAX_SIZE="64K")
+    missing = int(outcome.warnings[-1].split()[0])
+    assert missing + count_records(run.folder / "traces.otf2")["ENTER", "tiny"] == 105000

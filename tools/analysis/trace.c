@@ -3,6 +3,7 @@
 #include "../command.h"
 #include "../support.h"
 #include "archive/folder.h"
+#include "archive/ownership.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "trace_definitions.h"
@@ -35,8 +36,11 @@ static bool survey_entry(const char *directory, const char *name, void *context)
         survey->anchors++;
         path_format(survey->anchor, "%s/%s", directory, name);
     }
-    survey->unfinished |= strcmp(name, JOURNALS_DIRECTORY) == 0 || folder_is_staging(name);
     char inner[PATH_MAX];
+    survey->unfinished |=
+        folder_is_staging(name) ||
+        (strcmp(name, JOURNALS_DIRECTORY) == 0 && path_format(inner, "%s/%s", directory, name) &&
+         ownership_has_run(inner));
     if (text_starts_with(name, "rank-") || text_starts_with(name, "run-") ||
         (strcmp(name, survey->nested) > 0 && !text_starts_with(name, "earlier-") &&
          path_format(inner, "%s/%s", directory, name) && path_exists(inner, "traces.otf2")))

@@ -52,7 +52,7 @@ static bool may_read(const struct run *run, const struct request *request)
 static int lock_journals(const char *folder)
 {
     char path[PATH_MAX];
-    path_format(path, "%s/" JOURNALS_DIRECTORY "/finishing", folder);
+    path_format(path, "%s/" JOURNALS_DIRECTORY "/" FINISH_LOCK_NAME, folder);
     int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (fd < 0) {
         fail("cannot write in %s (%s). Use -o to put the trace elsewhere", folder,

@@ -3,6 +3,7 @@
 #include "../command.h"
 #include "../support.h"
 #include "archive/folder.h"
+#include "archive/ownership.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/settings.h"
@@ -76,7 +77,7 @@ static bool visit_rank(const char *directory, const char *name, void *run)
     char path[PATH_MAX];
     uint32_t rank;
     if (name_number(name, "", &rank) && rank < RANKS_MAX &&
-        path_format(path, "%s/%s", directory, name)) {
+        path_format(path, "%s/%s", directory, name) && ownership_is_journal(path)) {
         struct found_journal journal = examine(path);
         journal.rank = rank;
         add_journal(run, journal);
@@ -104,28 +105,35 @@ static bool is_directory(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* True if the folder is claimed but has no journals: its claimant died before moving one in. */
-static bool look_for_claim(struct findings *findings, const char *folder)
+enum claim {
+    NOT_CLAIMED, /* although the user may have a directory of that name */
+    CLAIM_WITH_JOURNALS,
+    EMPTY_CLAIM /* its claimant died before moving a journal in */
+};
+
+static enum claim look_for_claim(struct findings *findings, const char *folder)
 {
     char journals[PATH_MAX];
-    if (!path_format(journals, "%s/" JOURNALS_DIRECTORY, folder) || !is_directory(journals))
-        return false;
+    if (!path_format(journals, "%s/" JOURNALS_DIRECTORY, folder) || !is_directory(journals) ||
+        !ownership_has_run(journals))
+        return NOT_CLAIMED;
     struct run *run = add_run(findings, folder, true);
     if (!directory_visit(journals, visit_rank, run))
         findings->failed =
             fail("cannot read %s (%s). Journals are private to the user who ran the job", journals,
                  text_of_error(errno));
     if (run->journals.size > 0)
-        return false;
+        return CLAIM_WITH_JOURNALS;
     free(run->folder);
     findings->runs.size -= sizeof *run;
-    return true;
+    return EMPTY_CLAIM;
 }
 
-static bool holds_run_files(const char *name, const char *path)
+static bool holds_run_files(const char *name, const char *path, enum claim claim)
 {
     char anchor[PATH_MAX];
-    return text_starts_with(name, JOURNALS_DIRECTORY) ||
+    return (claim != NOT_CLAIMED && strcmp(name, JOURNALS_DIRECTORY) == 0) ||
+           text_starts_with(name, JOURNALS_DIRECTORY "-damaged-") ||
            (path_format(anchor, "%s.otf2", path) && access(anchor, F_OK) == 0);
 }
 
@@ -135,17 +143,18 @@ static void search(struct findings *findings, const char *folder, bool is_top)
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0 && is_top)
         findings->failed = fail("cannot read %s (%s)", folder, text_of_error(errno));
-    bool has_empty_claim = look_for_claim(findings, folder);
+    enum claim claim = look_for_claim(findings, folder);
+    bool has_empty_claim = claim == EMPTY_CLAIM;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         char path[PATH_MAX];
         findings->finished_count += text_ends_with(name, ".otf2");
         if (path_format(path, "%s/%s", folder, name) && is_directory(path)) {
-            if (text_starts_with(name, DISCARDED_PREFIX))
-                directory_remove_tree(path);
+            if (folder_is_discarded(name))
+                ownership_remove_journals(path);
             else if (folder_is_staging(name))
                 add_staging(findings, folder, path, &has_empty_claim);
-            else if (name[0] != '.' && !holds_run_files(name, path))
+            else if (name[0] != '.' && !holds_run_files(name, path, claim))
                 search(findings, path, false);
         }
         free(entries[i]);

@@ -1,0 +1,16 @@
+/* Tells our directories from a user's that have the same names, so that only ours are deleted. */
+#ifndef PAPITRACE_ARCHIVE_OWNERSHIP_H
+#define PAPITRACE_ARCHIVE_OWNERSHIP_H
+
+#include <stdbool.h>
+
+/* Whether the directory is one process's journal, however damaged. */
+bool ownership_is_journal(const char *directory);
+
+/* Whether a directory of journals is a run's: it holds a journal, or nothing of anyone else's. */
+bool ownership_has_run(const char *journals);
+
+/* Deletes what is ours in it. False if something else keeps the directory from going too. */
+bool ownership_remove_journals(const char *journals);
+
+#endif
