@@ -120,14 +120,14 @@ module papitrace
   end interface
 
   interface papitrace_metric_int
-    subroutine papitrace_f_metric_int(name, unit, value, status)
+    subroutine papitrace_f_metric_int64(name, unit, value, status)
       import
       character(len=*), intent(in) :: name
       character(len=*), intent(in) :: unit
       integer(int64), intent(in) :: value
       integer(int32), intent(out), optional :: status
     end subroutine
-    subroutine papitrace_f_metric_int32(name, unit, value, status)
+    subroutine papitrace_f_metric_int(name, unit, value, status)
       import
       character(len=*), intent(in) :: name
       character(len=*), intent(in) :: unit
@@ -147,13 +147,13 @@ module papitrace
   end interface
 
   interface papitrace_parameter_int
-    subroutine papitrace_f_parameter_int(name, value, status)
+    subroutine papitrace_f_parameter_int64(name, value, status)
       import
       character(len=*), intent(in) :: name
       integer(int64), intent(in) :: value
       integer(int32), intent(out), optional :: status
     end subroutine
-    subroutine papitrace_f_parameter_int32(name, value, status)
+    subroutine papitrace_f_parameter_int(name, value, status)
       import
       character(len=*), intent(in) :: name
       integer(int32), intent(in) :: value

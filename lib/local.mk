@@ -118,7 +118,7 @@ $(MPI_GENERATED): $(MPI_GENERATOR)
 if HAVE_MPI
 PARTS += lib/libadapter_mpi.la
 BUILT_SOURCES += $(MPI_GENERATED)
-lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) $(MPI_CPPFLAGS)
+lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CPPFLAGS)
 lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
     lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
     lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/completion.c \
@@ -152,7 +152,7 @@ lib_libpapitrace_a_SOURCES =
 lib_libpapitrace_a_LIBADD = lib/papitrace.o
 CLEANFILES += lib/papitrace.o
 lib/papitrace.o: $(PARTS)
-	$(AM_V_GEN)$(CC) $(PARTIAL_LINK_FLAGS) -r -nostdlib -o $@.part -Wl,--whole-archive \
-	    $(PARTS:lib/%.la=lib/.libs/%.a) -Wl,--no-whole-archive && \
+	$(AM_V_GEN)$(CC) $(PARTIAL_LINK_FLAGS) -r -nostdlib -Wl,--force-group-allocation \
+	    -o $@.part -Wl,--whole-archive $(PARTS:lib/%.la=lib/.libs/%.a) -Wl,--no-whole-archive && \
 	    $(OBJCOPY) --localize-hidden $@.part && mv $@.part $@
 endif

@@ -40,6 +40,8 @@ rm -f conftest conftest.c
 AS_IF([test -n "$library"], [
     soname=`$OBJDUMP -p "$library" | sed -n 's/^ *SONAME *//p'`
     directory=`dirname "$library"`
+    dnl The linker's name may be a link from another folder.
+    test -e "$directory/$soname" || directory=`dirname "$(readlink -f "$library")"`
     $3=`cd "$directory" && pwd -P`/${soname:-lib$1.so}
 ])
 ])

@@ -30,9 +30,9 @@
     <elf-symbol name='papitrace_f_is_finalized_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_is_initialized_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_metric_double_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='papitrace_f_metric_int32_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='papitrace_f_metric_int64_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_metric_int_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='papitrace_f_parameter_int32_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='papitrace_f_parameter_int64_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_parameter_int_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_parameter_string_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_f_recording_disable_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -63,10 +63,10 @@
     <elf-symbol name='papitrace_metric_double' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_double_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_int' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='papitrace_metric_int32_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='papitrace_metric_int64_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_metric_int_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_parameter_int' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='papitrace_parameter_int32_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='papitrace_parameter_int64_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_parameter_int_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_parameter_string' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='papitrace_parameter_string_' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -217,7 +217,7 @@
       <parameter type-id='b59d7dce' name='name_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_f_metric_int_' mangled-name='papitrace_f_metric_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_metric_int_'>
+    <function-decl name='papitrace_f_metric_int64_' mangled-name='papitrace_f_metric_int64_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_metric_int64_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='80f4b756' name='unit'/>
       <parameter type-id='505bed1a' name='value'/>
@@ -226,7 +226,7 @@
       <parameter type-id='b59d7dce' name='unit_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_metric_int_' mangled-name='papitrace_metric_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_metric_int_'>
+    <function-decl name='papitrace_metric_int64_' mangled-name='papitrace_metric_int64_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_metric_int64_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='80f4b756' name='unit'/>
       <parameter type-id='505bed1a' name='value'/>
@@ -234,7 +234,7 @@
       <parameter type-id='b59d7dce' name='unit_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_f_metric_int32_' mangled-name='papitrace_f_metric_int32_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_metric_int32_'>
+    <function-decl name='papitrace_f_metric_int_' mangled-name='papitrace_f_metric_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_metric_int_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='80f4b756' name='unit'/>
       <parameter type-id='1f526493' name='value'/>
@@ -243,7 +243,7 @@
       <parameter type-id='b59d7dce' name='unit_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_metric_int32_' mangled-name='papitrace_metric_int32_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_metric_int32_'>
+    <function-decl name='papitrace_metric_int_' mangled-name='papitrace_metric_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_metric_int_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='80f4b756' name='unit'/>
       <parameter type-id='1f526493' name='value'/>
@@ -268,27 +268,27 @@
       <parameter type-id='b59d7dce' name='unit_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_f_parameter_int_' mangled-name='papitrace_f_parameter_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_parameter_int_'>
+    <function-decl name='papitrace_f_parameter_int64_' mangled-name='papitrace_f_parameter_int64_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_parameter_int64_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='505bed1a' name='value'/>
       <parameter type-id='7292109c' name='status'/>
       <parameter type-id='b59d7dce' name='name_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_parameter_int_' mangled-name='papitrace_parameter_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_parameter_int_'>
+    <function-decl name='papitrace_parameter_int64_' mangled-name='papitrace_parameter_int64_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_parameter_int64_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='505bed1a' name='value'/>
       <parameter type-id='b59d7dce' name='name_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_f_parameter_int32_' mangled-name='papitrace_f_parameter_int32_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_parameter_int32_'>
+    <function-decl name='papitrace_f_parameter_int_' mangled-name='papitrace_f_parameter_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_f_parameter_int_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='1f526493' name='value'/>
       <parameter type-id='7292109c' name='status'/>
       <parameter type-id='b59d7dce' name='name_length'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='papitrace_parameter_int32_' mangled-name='papitrace_parameter_int32_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_parameter_int32_'>
+    <function-decl name='papitrace_parameter_int_' mangled-name='papitrace_parameter_int_' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='papitrace_parameter_int_'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='1f526493' name='value'/>
       <parameter type-id='b59d7dce' name='name_length'/>

@@ -2,18 +2,24 @@
 
 #include "base/compiler.h"
 #include "base/mappings.h"
+#include "base/text.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
 #define IS_IMPORT(type) ((type) == R_X86_64_JUMP_SLOT || (type) == R_X86_64_GLOB_DAT)
+#define IS_POINTER(type) ((type) == R_X86_64_64)
 #elif defined(__aarch64__)
 #define IS_IMPORT(type) ((type) == R_AARCH64_JUMP_SLOT || (type) == R_AARCH64_GLOB_DAT)
+#define IS_POINTER(type) ((type) == R_AARCH64_ABS64)
 #elif defined(__powerpc64__)
 #define IS_IMPORT(type) ((type) == R_PPC64_JMP_SLOT)
+#define IS_POINTER(type) ((type) == R_PPC64_ADDR64)
 #else
 #define IS_IMPORT(type) false
+#define IS_POINTER(type) false
 #endif
 
 static uintptr_t dynamic_value(const struct link_map *module, ElfW(Sxword) tag)
@@ -61,6 +67,15 @@ static const char *version_of(const struct link_map *module, size_t symbol, cons
     return NULL;
 }
 
+/* The program may have changed a pointer in its data. Aliases such as PMPI_Send only add a prefix.
+ */
+static bool still_points_to(void *const *slot, const char *name)
+{
+    Dl_info info;
+    return (uintptr_t)slot % sizeof *slot == 0 && dladdr(*slot, &info) && info.dli_saddr == *slot &&
+           info.dli_sname && text_ends_with(info.dli_sname, name);
+}
+
 void imports_redirect(const struct link_map *module, import_chooser *choose)
 {
     static const ElfW(Sxword) tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
@@ -72,15 +87,19 @@ void imports_redirect(const struct link_map *module, import_chooser *choose)
         const ElfW(Rela) *entries = dynamic_address(module, tables[table][0]);
         size_t count = entries ? dynamic_value(module, tables[table][1]) / sizeof *entries : 0;
         for (size_t i = 0; i < count; i++) {
-            if (!IS_IMPORT(ELF64_R_TYPE(entries[i].r_info)))
+            bool is_pointer = IS_POINTER(ELF64_R_TYPE(entries[i].r_info));
+            if (!is_pointer && !IS_IMPORT(ELF64_R_TYPE(entries[i].r_info)))
                 continue;
             size_t symbol = ELF64_R_SYM(entries[i].r_info);
-            void *target = choose((struct import){names + symbols[symbol].st_name,
-                                                  version_of(module, symbol, names)});
-            if (target && !mappings.data)
+            struct import import = {names + symbols[symbol].st_name,
+                                    version_of(module, symbol, names)};
+            void **slot = (void **)(module->l_addr + entries[i].r_offset);
+            void *target = choose(import);
+            if (!target || (is_pointer && !still_points_to(slot, import.name)))
+                continue;
+            if (!mappings.data)
                 mappings_read(&mappings);
-            if (target)
-                store((void **)(module->l_addr + entries[i].r_offset), target, &mappings);
+            store(slot, target, &mappings);
         }
     }
     buffer_release(&mappings);

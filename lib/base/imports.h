@@ -1,4 +1,5 @@
-/* A loaded module's calls to other modules, and repointing them in its global offset table. */
+/* A loaded module's calls to other modules, and repointing them in its global offset table, and in
+ * its data. */
 #ifndef PAPITRACE_BASE_IMPORTS_H
 #define PAPITRACE_BASE_IMPORTS_H
 

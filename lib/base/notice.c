@@ -11,10 +11,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    KEPT_MAX = 200
+    KEPT_MAX = 200,
+    DELIVERY_MS_MAX = 1000
 };
 
 struct notice {
@@ -186,6 +189,18 @@ void notices_release(void)
 {
     holding = false;
     print_waiting();
+}
+
+void notices_await_delivery(void)
+{
+    struct stat status;
+    if (fstat(STDERR_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode))
+        return;
+    int unread = 0;
+    for (int waited = 0;
+         waited < DELIVERY_MS_MAX && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
+         waited++)
+        usleep(1000);
 }
 
 static void pack_waiting(void *context, struct buffer *message)

@@ -44,4 +44,7 @@ void notices_release(void);
 /* The same for a whole team: its first member prints each distinct notice. Collective. */
 void notices_merge(const struct team *team);
 
+/* A launcher that is told to end the job drops what it has not yet read. This waits a little. */
+void notices_await_delivery(void);
+
 #endif

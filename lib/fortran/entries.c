@@ -130,11 +130,11 @@ SUBROUTINE(rewind_end, (const char *name, const int *keep), (, size_t name_lengt
         return papitrace_##entry(name_copy.text, value_copy.text);                                 \
     }
 
-METRIC_SUBROUTINE(metric_int, papitrace_metric_int, int64_t)
-METRIC_SUBROUTINE(metric_int32, papitrace_metric_int, int32_t)
+METRIC_SUBROUTINE(metric_int64, papitrace_metric_int, int64_t)
+METRIC_SUBROUTINE(metric_int, papitrace_metric_int, int32_t)
 METRIC_SUBROUTINE(metric_double, papitrace_metric_double, double)
-PARAMETER_SUBROUTINE(parameter_int, int64_t)
-PARAMETER_SUBROUTINE(parameter_int32, int32_t)
+PARAMETER_SUBROUTINE(parameter_int64, int64_t)
+PARAMETER_SUBROUTINE(parameter_int, int32_t)
 TWO_STRING_SUBROUTINE(parameter_string)
 TWO_STRING_SUBROUTINE(set)
 NAMED_SUBROUTINE(region_end)

@@ -62,13 +62,18 @@ void poll_returned(struct call *call)
     call_returned(call);
 }
 
-/* Most errors stop a call before it communicates. These come after a message has arrived. */
-void call_failed(int result)
+bool call_error_is(int result, int error_class)
 {
     int kind = MPI_SUCCESS;
     if (mpi.traced)
         PMPI_Error_class(result, &kind);
-    if (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS) {
+    return kind == error_class;
+}
+
+/* Most errors stop a call before it communicates. These come after a message has arrived. */
+void call_failed(int result)
+{
+    if (call_error_is(result, MPI_ERR_TRUNCATE) || call_error_is(result, MPI_ERR_IN_STATUS)) {
         notice("a receive failed, so its message appears only as sent");
         call_note_unrecorded();
     }

@@ -72,8 +72,8 @@ static ALWAYS_INLINE uint32_t call_region(enum call_id id)
     return likely(region) ? region : call_define_region(id);
 }
 
-/* MPI libraries call their own public functions, and those calls are not the program's. Comparing
- * stack addresses also copes with an error handler that left a call by longjmp or an exception. */
+/* MPI libraries call their own public functions, and those calls are not the program's. If an error
+ * handler has left a call by longjmp, only calls from deeper in the stack are mistaken for such. */
 static ALWAYS_INLINE bool call_is_nested(const struct call *call)
 {
     return (uintptr_t)call < innermost_call.frame;
@@ -126,8 +126,16 @@ static ALWAYS_INLINE bool call_begin(struct call *call, enum call_id id, enum la
 }
 
 void call_returned(struct call *call);
+bool call_error_is(int result, int error_class);
 void call_failed(int result);
 void call_end(struct call *call);
+
+/* An error handler may throw an exception through the wrapper. */
+static ALWAYS_INLINE void call_end_if_abandoned(struct call (*call)[1])
+{
+    if (unlikely(innermost_call.frame == (uintptr_t)*call))
+        call_end(*call);
+}
 
 /* Most polls fail, and those only add to a count. So a poll's region is entered afterwards, dated
  * back to the start of the call. */

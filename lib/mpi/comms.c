@@ -117,6 +117,22 @@ void comm_made(MPI_Comm parent, MPI_Comm made, int tag)
         object_forget(&comm_table, KEY_OF(made));
 }
 
+/* Threads may make several at once, in an order that differs between the sides. So each side tells
+ * the other which of its own this is. */
+void comm_made_between(MPI_Comm local, MPI_Comm made)
+{
+    struct comm description = {0};
+    if (made == MPI_COMM_NULL || !describe(made, &description)) {
+        object_forget(&comm_table, KEY_OF(made));
+        return;
+    }
+    const struct comm *side = comm_find(local);
+    uint64_t ours = side ? object_key(comm_origin(side, "intercommunicator")) : 0;
+    uint64_t theirs = 0;
+    PMPI_Allreduce(&ours, &theirs, 1, MPI_UINT64_T, MPI_BOR, made);
+    add(made, description, NULL, ours + theirs, "");
+}
+
 /* This asks MPI nothing, as the result of MPI_Comm_idup may not be used yet. */
 void comm_duplicated(MPI_Comm parent, MPI_Comm made)
 {

@@ -56,6 +56,7 @@ uint64_t name_priority(uint32_t renamings);
 
 void comms_start(void);
 void comm_made(MPI_Comm parent, MPI_Comm made, int tag);
+void comm_made_between(MPI_Comm local, MPI_Comm made);
 void comm_duplicated(MPI_Comm parent, MPI_Comm made);
 void comm_reaches_other_job(MPI_Comm made);
 void comm_named(MPI_Comm handle, const char *name, size_t length);

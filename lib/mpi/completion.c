@@ -118,21 +118,56 @@ void requests_some_done(struct call *call, int count, const int *indices, const 
             complete(call, indices[i] - first, statuses, i);
 }
 
-/* A call that fails may still have ended some requests, whose handles will be reused. */
+/* A test of a request that has already ended succeeds, yet finds nothing. */
+bool requests_were_active(const struct call *call)
+{
+    for (int i = 0; i < call->request_count; i++) {
+        struct request request;
+        if (call->request_keys[i] != KEY_OF(MPI_REQUEST_NULL) &&
+            (!request_take(call->request_keys[i], call->newest_request, REQUEST_LOOK, &request) ||
+             !request.persistent || request.open))
+            return true;
+    }
+    return false;
+}
+
+/* Fortran bindings do not hand the statuses back after an error. */
+void requests_partly_done(struct call *call, int result, const int *count, const int *indices,
+                          const void *statuses)
+{
+    if (call->language != LANGUAGE_C || call->request_count == 0 ||
+        !call_error_is(result, MPI_ERR_IN_STATUS))
+        return;
+    for (int i = 0; i < (count ? *count : call->request_count); i++) {
+        int index = indices ? indices[i] : i;
+        if (((const MPI_Status *)statuses)[i].MPI_ERROR != MPI_SUCCESS)
+            continue;
+        complete(call, index, statuses, i);
+        call->request_keys[index] = KEY_OF(MPI_REQUEST_NULL);
+    }
+}
+
+/* A call that fails may still have ended some requests, whose handles will be reused. Fortran's
+ * then lead nowhere, but need not be null. */
 void requests_failed(struct call *call, const void *handles)
 {
     for (int i = 0; i < call->request_count; i++)
-        if (request_at(call, handles, i) == MPI_REQUEST_NULL)
+        if (KEY_OF(request_at(call, handles, i)) != call->request_keys[i])
             complete(call, i, NULL, 0);
 }
 
-void requests_started(struct call *call, int count, const void *handles)
+void requests_started(struct call *call, const void *handles)
 {
     enum request_action action = call->recorder ? REQUEST_START : REQUEST_LOOK;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < call->request_count; i++) {
+        /* Open MPI swaps the handle if the last buffered send is still under way. */
         struct request request;
-        if (request_take(KEY_OF(request_at(call, handles, i)), UINT64_MAX, action, &request) &&
-            request.kind != REQUEST_SILENT && call_is_recorded(call))
+        uint64_t key = KEY_OF(request_at(call, handles, i));
+        if (unlikely(key != call->request_keys[i]) &&
+            request_take(call->request_keys[i], call->newest_request, REQUEST_REMOVE, &request))
+            request_add(key, &request);
+        if (request_take(key, UINT64_MAX, action, &request) && request.kind != REQUEST_SILENT &&
+            call_is_recorded(call))
             request_write_start(call, &request);
     }
 }

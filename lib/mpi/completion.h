@@ -37,9 +37,14 @@ void *statuses_to_fill(struct call *call, void *statuses);
 void request_awaits(struct call *call);
 void requests_all_done(struct call *call, const void *statuses);
 void requests_some_done(struct call *call, int count, const int *indices, const void *statuses);
-void requests_failed(struct call *call, const void *handles);
+bool requests_were_active(const struct call *call);
 
-void requests_started(struct call *call, int count, const void *handles);
+/* After a failure. `count` and `indices` are NULL for a call that takes all requests. */
+void requests_partly_done(struct call *call, int result, const int *count, const int *indices,
+                          const void *statuses);
+void requests_failed(struct call *call, const void *handles);
+void requests_started(struct call *call, const void *handles);
+
 void requests_expect_cancellations(void);
 void request_about_to_be_freed(struct call *call, const void *handle);
 void request_freed(struct call *call);

@@ -46,12 +46,12 @@ int fortran_first_index(enum language language);
 #define FORTRAN_2008_ENTRY(stem, ...)                                                              \
     FORTRAN_ENTRY(stem##_f08_, stem, LANGUAGE_FORTRAN_2008, __VA_ARGS__)
 
+/* The plain lower-case name is left alone: C programs have their own mpi_init and the like. */
 #ifdef OPEN_MPI
 #define FORTRAN_ALIAS(symbol, stem, parameters)                                                    \
     EXPORTED void symbol parameters __attribute__((alias(#stem "_")));
 #define FORTRAN_ENTRIES(stem, upper_case, parameters, ...)                                         \
     FORTRAN_ENTRY(stem##_, stem, LANGUAGE_FORTRAN, parameters, __VA_ARGS__)                        \
-    FORTRAN_ALIAS(stem, stem, parameters)                                                          \
     FORTRAN_ALIAS(stem##__, stem, parameters)                                                      \
     FORTRAN_ALIAS(upper_case, stem, parameters)
 #define FORTRAN_C_POINTER_ENTRY(stem, ...)                                                         \

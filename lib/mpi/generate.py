@@ -10,7 +10,7 @@ from typing import Callable
 from call_table import Call, Parameter, read_table
 
 BANNER = "/* Generated from calls.txt by generate.py. Edit those instead. */"
-HANDLES = ("Comm", "Datatype", "Group", "Op", "Win", "File", "Message")
+HANDLES = ("Comm", "Datatype", "Group", "Op", "Win", "File", "Message", "Request")
 ONLY_IN_C = ("argc", "argv")
 
 
@@ -43,7 +43,7 @@ def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], 
         ]
     return [
         "{",
-        "    struct call call[1];",
+        "    struct call call[1] __attribute__((cleanup(call_end_if_abandoned)));",
         f"    if (!{begin}(call, CALL_{call.name}, {language}))",
         f"        return {real};",
         *statements("before", 4),

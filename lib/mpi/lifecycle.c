@@ -1,5 +1,6 @@
 #include "mpi/lifecycle.h"
 
+#include "base/notice.h"
 #include "base/settings.h"
 #include "mpi/comms.h"
 #include "mpi/linkage.h"
@@ -52,6 +53,13 @@ static bool arrange_callback(void)
 
 void lifecycle_started(void)
 {
+    int is_running = 0;
+    PMPI_Initialized(&is_running);
+    if (!is_running) {
+        notice("MPI calls are not traced: MPI_Init did not start the MPI that papitrace was built "
+               "for. A serial stand-in for MPI does that");
+        return;
+    }
     int saved_errno = errno;
     int level = MPI_THREAD_SINGLE;
     PMPI_Query_thread(&level);

@@ -52,10 +52,13 @@ static void find_mpis(void)
     found.our_mpi = own ? module_at(dlsym(own, "PMPI_Init")) : NULL;
     if (!found.our_mpi)
         return;
+    const struct link_map *next_in_line = module_at(dlsym(RTLD_NEXT, "MPI_Init"));
     for (const struct link_map *module = first_module(); module; module = module->l_next) {
         /* Opening any other library could run its constructors ahead of their turn. */
         void *handle = strstr(module->l_name, "/libmpi") ? handle_of(module) : NULL;
         const struct link_map *provider = handle ? module_at(dlsym(handle, "PMPI_Init")) : NULL;
+        if (handle && !provider && module == next_in_line)
+            provider = module; /* a serial stand-in, such as MUMPS's libmpiseq */
         if (provider && provider != found.our_mpi && found.user_count < MODULES_MAX) {
             found.other_mpi = provider;
             found.users[found.user_count++] = handle;

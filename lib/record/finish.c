@@ -18,6 +18,7 @@
 #include "record/record.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -371,7 +372,15 @@ void finish_point_to_recovery(const char *cause)
     notices_keep_with(NULL); /* the recovered trace has no use for this advice */
     notice_once("%s. To recover the trace, run: papitrace finish %.800s", cause,
                 text_for_shell(session.claimed).text);
+    notices_await_delivery();
     guard_leave(&guard);
+}
+
+static void report_missing_finalize(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (session.in_team)
+        finish_point_to_recovery("the program ended without calling MPI_Finalize");
 }
 
 static void finish_at_exit(void *unused)
@@ -382,7 +391,9 @@ static void finish_at_exit(void *unused)
         return;
     session.is_exiting = true;
     if (session.in_team) {
-        finish_point_to_recovery("the program ended without calling MPI_Finalize");
+        /* Another library's destructor may still call it. This runs after the last of them. */
+        if (on_exit(report_missing_finalize, NULL) != 0)
+            report_missing_finalize(0, NULL);
         return;
     }
     if (writing && guard_active())

@@ -54,5 +54,7 @@ subroutine old_code()
   call papitrace_region_define("step", " ", 0, step)
   call papitrace_region_enter(step)
   call papitrace_region_leave(step)
+  call papitrace_parameter_int("small", -1)
+  call papitrace_parameter_int64("large", 2_8**40)
   call papitrace_region_end("old")
 end subroutine

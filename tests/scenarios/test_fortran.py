@@ -25,6 +25,7 @@ def test_the_module_old_code_and_c_share_a_trace(run, compiler):
     small, large, solver, cells, residual = outcome.trace.visits("step")[0].events
     assert (small.value, large.value, solver.string) == (-7, 2**40, "cg")
     assert (cells.values, residual.values) == ([12], [0.25])
+    assert [event.value for event in outcome.trace.visits("old")[0].events] == [-1, 2**40]
 
 
 def test_the_module_offers_the_whole_interface():

@@ -4,7 +4,7 @@ import os
 import resource
 
 import pytest
-from harness import HIDDEN_CPU, LIBRARY_DIR, native, uninstrumented
+from harness import HIDDEN_CPU, LIBRARY_DIR, TOOL, native, uninstrumented
 from page_faults import FAULTS, faults_in, touch, touched
 from traces import Trace, anchor_facts, count_records
 
@@ -200,7 +200,7 @@ def test_the_limit_on_names(run):
 def test_the_limit_on_strings(run):
     outcome = run.script("begin a strings 4500000 end a")
     assert "3000000 different strings" in outcome.warnings[-1]
-    run("otf2-print", "-Werror", "--silent", run.folder / "traces.otf2")
+    assert run(TOOL, "export", "--format", "folded", run.folder).stdout.startswith("a ")
 
 
 def test_the_limit_on_depth(run):
