@@ -27,8 +27,9 @@ PAPITRACE_FUNCTION(int, papitrace_thread_name, (const char *name), ((void)name, 
 PAPITRACE_FUNCTION(int, papitrace_attach_mpi, (void), 0);
 
 /* Makes this process part of a family, before the trace starts. `default_folder` stands in for an
- * unset PAPITRACE_OUTPUT. A worker writes under children/, as a forked process does. At exit, the
- * parent writes the traces of those workers that ended without doing so. */
+ * unset PAPITRACE_OUTPUT, and a relative one counts from its parent directory. A worker writes
+ * under children/, as a forked process does. At exit, the parent writes the traces of those workers
+ * that ended without doing so. */
 PAPITRACE_FUNCTION(int, papitrace_join_family, (const char *default_folder, int is_worker),
                    ((void)default_folder, (void)is_worker, 0));
 

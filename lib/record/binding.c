@@ -48,7 +48,7 @@ int papitrace_join_family(const char *default_folder, int is_worker)
     struct guard guard;
     guard_enter_locked(&guard);
     bool in_time = session.state == SESSION_UNSTARTED;
-    if (in_time && default_folder)
+    if (default_folder)
         output_set_default(default_folder);
     if (in_time)
         session.starts_as_child = is_worker;

@@ -95,6 +95,17 @@ static void avoid_if_planted(char path[PATH_MAX])
         text_append(path, PATH_MAX, "-%016llx", (unsigned long long)process_unique_number());
 }
 
+/* A family's members must agree, wherever each of them has gone since. */
+static bool make_absolute(char out[PATH_MAX], const char *name)
+{
+    if (name[0] == '/' || default_folder[0] != '/')
+        return path_make_absolute(out, name);
+    char beside[PATH_MAX];
+    int length = (int)(strrchr(default_folder, '/') - default_folder);
+    return path_format(beside, "%.*s/%s", length, default_folder, name) &&
+           path_make_absolute(out, beside);
+}
+
 void output_choose(struct output *output)
 {
     char name[PATH_MAX];
@@ -106,7 +117,7 @@ void output_choose(struct output *output)
         expand(setting_text(SETTING_OUTPUT), name);
 
     struct launch launch = process_launch();
-    bool named = path_make_absolute(output->folder, name);
+    bool named = make_absolute(output->folder, name);
     if (named && output->generated)
         avoid_if_planted(output->folder);
     named =

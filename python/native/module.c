@@ -2,11 +2,40 @@
 #include "native.h"
 
 #include <frameobject.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 _Thread_local bool thread_is_named;
 
 static PyObject *error_type;
 static PyObject *handles; /* by name */
+
+static int raise_again(void *exception)
+{
+    PyErr_SetObject((PyObject *)Py_TYPE((PyObject *)exception), exception);
+    Py_DECREF((PyObject *)exception);
+    return -1;
+}
+
+void pass_exception_on(void)
+{
+    if (PyErr_ExceptionMatches(PyExc_RecursionError) || PyErr_ExceptionMatches(PyExc_MemoryError) ||
+        PyErr_ExceptionMatches(error_type)) {
+        PyErr_Clear();
+        return;
+    }
+    PyObject *type;
+    PyObject *exception;
+    PyObject *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    PyErr_NormalizeException(&type, &exception, &traceback);
+    if (syscall(SYS_gettid) != getpid() || Py_AddPendingCall(raise_again, exception) != 0) {
+        PyThreadState_SetAsyncExc(PyThread_get_thread_ident(), type);
+        Py_DECREF(exception);
+    }
+    Py_DECREF(type);
+    Py_XDECREF(traceback);
+}
 
 /* The main thread keeps the name that it has in every trace. */
 void name_this_thread(void)
@@ -15,6 +44,8 @@ void name_this_thread(void)
     PyObject *threading = PyImport_ImportModule("threading");
     PyObject *thread = threading ? PyObject_CallMethod(threading, "current_thread", NULL) : NULL;
     PyObject *name = thread ? PyObject_GetAttrString(thread, "name") : NULL;
+    if (!name && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+        pass_exception_on();
     const char *text = name ? PyUnicode_AsUTF8(name) : NULL;
     if (text && strcmp(text, "MainThread") != 0)
         papitrace_thread_name(text);

@@ -12,6 +12,10 @@
 extern PyMethodDef profiler_methods[];
 extern _Thread_local bool thread_is_named;
 
+/* Python code of ours has raised. Unless it ran out of stack or memory, a signal handler or another
+ * thread meant the exception for the program, which gets it at its next step. */
+void pass_exception_on(void);
+
 void name_this_thread(void);
 
 static inline int enter_region(papitrace_region region)

@@ -53,7 +53,6 @@ static bool make_room(void)
     return true;
 }
 
-/* A failure of ours must never surface in the program. */
 static PyObject *ask(PyObject *callback, PyObject *subject)
 {
     PyObject *frame = (PyObject *)PyEval_GetFrame();
@@ -61,7 +60,7 @@ static PyObject *ask(PyObject *callback, PyObject *subject)
     PyObject *answer =
         PyObject_CallFunctionObjArgs(callback, subject, frame ? frame : Py_None, NULL);
     if (!answer)
-        PyErr_WriteUnraisable(callback);
+        pass_exception_on();
     Py_DECREF(callback);
     return answer;
 }
@@ -72,8 +71,10 @@ static papitrace_region region_of(const void *key, PyObject *function)
     if (known->key)
         return known->region;
     PyObject *answer = ask(profiler.decide, function);
-    papitrace_region region = answer ? (papitrace_region)PyLong_AsUnsignedLong(answer) : 0;
-    Py_XDECREF(answer);
+    if (!answer)
+        return 0;
+    papitrace_region region = (papitrace_region)PyLong_AsUnsignedLong(answer);
+    Py_DECREF(answer);
     if (make_room() && (key != function || PyList_Append(profiler.kept, function) == 0)) {
         *slot_for(profiler.known, profiler.capacity, key) = (struct known){key, region};
         profiler.count++;
@@ -185,10 +186,15 @@ static PyObject *profiler_stop(PyObject *module, PyObject *unused)
     Py_RETURN_NONE;
 }
 
+/* sys.getprofile then gives this function, so a tool that puts the hook back reinstalls ours. */
 static PyObject *profiler_hook_thread(PyObject *module, PyObject *arguments)
 {
-    (void)module, (void)arguments;
-    PyEval_SetProfile(on_profile_event, NULL);
+    (void)arguments;
+    PyObject *itself = PyObject_GetAttrString(module, "profiler_hook_thread");
+    if (!itself)
+        return NULL;
+    PyEval_SetProfile(on_profile_event, itself);
+    Py_DECREF(itself);
     Py_RETURN_NONE;
 }
 

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
+import atexit
 import importlib.util
 import os
-import runpy
 import sys
 
-from . import Coverage, Error, Profiler, _workers, config
+from . import Coverage, Error, Profiler, _launch, _workers, config
 
 RANK_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID")
 FILTERS = [f"{v}_{s}" for v in ("include", "exclude") for s in ("functions", "modules", "files")]
 
 # What starts the program, and imports for it, is not the program.
-MACHINERY = ["runpy", "pkgutil", "zipimport", "importlib*", "_frozen_importlib*", "contextlib"]
+MACHINERY = ["runpy", "pkgutil", "zipimport", "importlib*", "_frozen_importlib*"]
 
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m papitrace", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m papitrace", description=__doc__, allow_abbrev=False
+    )
     add = parser.add_argument
     add("-o", "--output", metavar="FOLDER", help="folder of the trace")
     add("-e", "--events", help="counters to record, or none")
@@ -41,6 +42,12 @@ def coverage_path(path: str) -> str:
     return stem + (f"-{rank}" if rank else "") + suffix
 
 
+def save_coverage(coverage: Coverage, path: str, owner: int) -> None:
+    coverage.stop()
+    if os.getpid() == owner:
+        coverage.save(path)
+
+
 def has_module(name: str) -> bool:
     """Only the top package is looked for, as going deeper would run it unprofiled."""
     package = name.partition(".")[0]
@@ -50,6 +57,8 @@ def has_module(name: str) -> bool:
 def main() -> None:
     parser = make_parser()
     options = parser.parse_args()
+    if options.coverage and options.coverage.endswith(".py"):
+        parser.error(f"--coverage would overwrite {options.coverage}; name a JSON file first")
     words = (options.module or []) + options.script
     sys.argv = words[1:] if words[:1] == ["--"] else words
     if not sys.argv or not (has_module if options.module else os.path.exists)(sys.argv[0]):
@@ -70,20 +79,13 @@ def main() -> None:
     except (Error, ValueError) as error:
         parser.error(str(error))
     _workers.join_family(sys.argv[0])
-    if not options.module:
-        sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
-
-    with contextlib.ExitStack() as scopes:
-        if options.coverage:
-            coverage = Coverage(filters["include_files"] or "*", filters["exclude_files"])
-            scopes.callback(coverage.save, coverage_path(options.coverage))
-            scopes.enter_context(coverage)
-        if not options.no_profile:
-            scopes.enter_context(profiler)
-        if options.module:
-            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-        else:
-            runpy.run_path(sys.argv[0], run_name="__main__")
+    if options.coverage:
+        coverage = Coverage(filters["include_files"] or "*", filters["exclude_files"])
+        atexit.register(save_coverage, coverage, coverage_path(options.coverage), os.getpid())
+        coverage.start()
+    if not options.no_profile:
+        _launch.profile_until_exit(profiler)
+    _launch.run_as_main(sys.argv[0], bool(options.module))
 
 
 if __name__ == "__main__":

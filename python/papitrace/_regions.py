@@ -40,6 +40,11 @@ class Scope:
         return (yield from self._stepwise(steps))
 
     def __call__(self, function: Function) -> Function:
+        if isinstance(function, (staticmethod, classmethod)):
+            return cast(Function, type(function)(self(function.__func__)))
+        if inspect.isclass(function):
+            raise TypeError(f"{function.__name__} is a class; decorate its methods instead")
+
         def plain(*arguments: Any, **keywords: Any) -> Any:
             with self:
                 return function(*arguments, **keywords)

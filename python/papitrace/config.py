@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import _native
+from . import _native, _workers
 
 
 def _check(complaint: str, variable: str, *value: str) -> None:
@@ -39,6 +39,8 @@ class Config:
             os.environ.pop(variable, None)
         else:
             os.environ[variable] = str(value)
+        if variable == "PAPITRACE_OUTPUT":
+            _workers.anchor_here()
 
 
 config = Config()

@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from ._regions import Scope
+from ._workers import renew_lock_in_children
 from .profiler import OWN_FOLDER, Globs, as_list
 
 FORMAT = 1
@@ -24,6 +25,8 @@ class Coverage(Scope):
     of a generator counts as a call.
     """
 
+    _lock = threading.RLock()
+
     def __init__(self, include_files: Globs = "*", exclude_files: Globs = ()) -> None:
         self.lines: dict[str, Counter[int]] = defaultdict(Counter)
         self.functions: dict[str, Counter[str]] = defaultdict(Counter)
@@ -31,7 +34,6 @@ class Coverage(Scope):
         self._excludes = [*as_list(exclude_files), OWN_FOLDER + "*"]
         self._wanted: dict[str, bool] = {}
         self._earlier: list[Any] = []
-        self._lock = threading.RLock()
 
     def _wants(self, file: str) -> bool:
         if file not in self._wanted:
@@ -118,3 +120,6 @@ class Coverage(Scope):
                         f"{path} is not coverage that papitrace saved: {error}"
                     ) from None
         return total
+
+
+renew_lock_in_children(Coverage)

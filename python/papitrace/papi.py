@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import threading
 from typing import Any, Callable, Iterator, NamedTuple, TypeVar
 
@@ -116,6 +117,7 @@ class EventSet:
         self.names: list[str] = []
         self.values: dict[str, int] = {}
         self.running = False
+        self._runs_on = (0, 0)
         self._handle = _call("a new event set", _papi.create)
         if names:
             self._do(
@@ -175,6 +177,7 @@ class EventSet:
     def start(self) -> None:
         self._do(_papi.start)
         self.running = True
+        self._runs_on = os.getpid(), threading.get_ident()
 
     def read(self) -> dict[str, int]:
         return dict(zip(self.names, self._do(_papi.read)))
@@ -209,8 +212,8 @@ class EventSet:
 
     def __del__(self) -> None:
         # Stopping a set that a forked child has inherited would freeze the parent's counters.
-        if not self.running:
-            with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception):
+            if not self.running or self._runs_on == (os.getpid(), threading.get_ident()):
                 self.close()
 
 

@@ -12,6 +12,7 @@ from typing import Any, Iterable, overload
 
 from . import _native
 from ._regions import Function, Scope
+from ._workers import renew_lock_in_children
 
 OWN_FOLDER = os.path.dirname(__file__) + os.sep
 MONITORING: Any = getattr(sys, "monitoring", None)
@@ -32,13 +33,22 @@ def record_arguments(code: CodeType, frame: FrameType) -> None:
     stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
     values = frame.f_locals
     for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]:
-        value = values.get(name)
+        # Before Python 3.13 this is a copy, which would keep the objects alive.
+        value = values.pop(name, None) if type(values) is dict else values.get(name)
         if type(value) is int and -(2**63) <= value < 2**63:
             _native.parameter_int(name[:30], "", value)
         else:
             plain = type(value) in (str, float, bool, type(None))
             text = str(value) if plain else type(value).__name__
             _native.parameter_string(name[:30], text[:80].replace("\0", " "))
+
+
+def other_profiler_runs() -> bool:
+    """A hook written in Python is put back afterwards, which cProfile's cannot be."""
+    if MONITORING is not None:
+        return bool(MONITORING.get_tool(MONITORING.PROFILER_ID))
+    hook: object = sys.getprofile()
+    return hook is not None and not callable(hook)
 
 
 class Profiler(Scope):
@@ -48,9 +58,10 @@ class Profiler(Scope):
     While one profiler runs, starting another only keeps the first one running.
     """
 
-    _lock = threading.Lock()
+    _lock = threading.RLock()
     _starts = 0
     _earlier_hook: Any = None
+    _starting_thread = 0
 
     def __init__(
         self,
@@ -95,7 +106,9 @@ class Profiler(Scope):
 
     def _install(self) -> None:
         if MONITORING is None:
-            Profiler._earlier_hook = sys.getprofile()
+            hook = sys.getprofile()
+            Profiler._earlier_hook = None if hook is _native.profiler_hook_thread else hook
+            Profiler._starting_thread = threading.get_ident()
             threading.setprofile(_native.profiler_hook_thread)
             _native.profiler_hook_thread()
             return
@@ -109,9 +122,9 @@ class Profiler(Scope):
 
     def start(self) -> None:
         with self._lock:
+            if Profiler._starts == 0 and other_profiler_runs():
+                raise _native.Error("another profiler is running; stop that one first")
             if Profiler._starts == 0 and MONITORING is not None:
-                if MONITORING.get_tool(MONITORING.PROFILER_ID):
-                    raise _native.Error("another profiler is running; stop that one first")
                 MONITORING.use_tool_id(MONITORING.PROFILER_ID, "papitrace")
             Profiler._starts += 1
             first = Profiler._starts == 1
@@ -130,7 +143,14 @@ class Profiler(Scope):
             return
         _native.profiler_stop()
         if MONITORING is None:
-            sys.setprofile(Profiler._earlier_hook if callable(Profiler._earlier_hook) else None)
+            replaced = sys.getprofile() is not _native.profiler_hook_thread
+            if replaced and threading.get_ident() == Profiler._starting_thread:
+                print(
+                    "papitrace: another profiler took over, so later calls are missing. Run one "
+                    "profiler at a time",
+                    file=sys.stderr,
+                )
+            sys.setprofile(Profiler._earlier_hook)
             threading.setprofile(None)
         else:
             MONITORING.set_events(MONITORING.PROFILER_ID, 0)
@@ -142,6 +162,9 @@ class Profiler(Scope):
 
     def __exit__(self, *exception: object) -> None:
         self.stop()
+
+
+renew_lock_in_children(Profiler)
 
 
 class Pause(Scope):

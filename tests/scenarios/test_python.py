@@ -4,24 +4,14 @@ import json
 import re
 import subprocess
 import textwrap
-from pathlib import Path
 
 import pytest
 from harness import BUILD, SOURCE, needs_mpi
 from page_faults import FAULTS
+from python_programs import PACKAGE_PATH, needs_python, python, shape
 from traces import Trace
 
-pytestmark = pytest.mark.skipif(not BUILD.python, reason="the Python package was not built")
-PACKAGE_PATH = {"PYTHONPATH": Path(BUILD.build) / "stage", "PYTHONDONTWRITEBYTECODE": "1"}
-
-
-def python(run, code, prelude="import papitrace as pt\n", **options):
-    (run.directory / "app.py").write_text(prelude + textwrap.dedent(code))
-    return run(BUILD.python, "app.py", env=PACKAGE_PATH, **options)
-
-
-def shape(trace, **location):
-    return trace.shape(**location).replace("__main__:", "")
+pytestmark = needs_python
 
 
 def test_regions(run):
@@ -275,6 +265,46 @@ def test_papi_event_sets(run, papi_has):
         except papi.UnavailableError as error: assert "PAPI_TOT_INS" in str(error)
     """
     assert python(run, code).lines == ["3 13 1", FAULTS, "3 True", "True"]
+
+
+def test_papi_event_set_options(run, papi_has):
+    if not papi_has(FAULTS):
+        pytest.skip("PAPI's perf_event component does not work on this machine")
+    code = f"""
+        import mmap, os
+        from papitrace import papi
+        F = "{FAULTS}"
+        def touch(pages): mmap.mmap(-1, pages * mmap.PAGESIZE, mmap.MAP_PRIVATE).find(b"x")
+        def thousands(counters, work):
+            with counters: work()
+            print(counters.values[F] // 1000)
+        thousands(papi.EventSet(F, multiplex=True), lambda: touch(3000))
+
+        papi.EventSet(F).start()  # a set that is dropped must not block the next
+        go, done = os.pipe(), os.pipe()
+        child = os.fork()
+        if child == 0:
+            os.read(go[0], 1); touch(5000); os.write(done[1], b"x"); os.read(go[0], 1); os._exit(0)
+        other = papi.EventSet(); other.attach(child); other.add(F)
+        thousands(other, lambda: (os.write(go[1], b"x"), os.read(done[0], 1)))
+        os.write(go[1], b"x"); os.wait()
+    """
+    assert python(run, code).lines == ["3", "5"]
+
+
+def test_decorators_on_methods_and_classes(run):
+    code = """
+        class Solver:
+            @pt.region("static")
+            @staticmethod
+            def twice(n): return 2 * n
+        print(Solver().twice(2))
+        try: pt.region("class")(Solver)
+        except TypeError as error: print(error)
+    """
+    outcome = python(run, code)
+    assert outcome.lines == ["4", "Solver is a class; decorate its methods instead"]
+    assert outcome.trace.shape() == "static"
 
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (SOURCE / "doc/python.md").read_text(), re.S)
