@@ -21,6 +21,7 @@ struct comparison {
     struct buffer changes;
     struct map positions;
     double first_total;
+    const char *incomplete; /* a trace that lacks events, or NULL */
 };
 
 static void add_run(struct comparison *comparison, const char *path, size_t side)
@@ -33,6 +34,12 @@ static void add_run(struct comparison *comparison, const char *path, size_t side
                            ? inclusive_of(analysis_counter_named(trace, comparison->counter))
                            : INCLUSIVE;
     analysis_run(&analysis);
+    comparison->incomplete = trace->lacks_events ? path : comparison->incomplete;
+    for (size_t i = 0; i < BUFFER_COUNT(&trace->notices, char *); i++) {
+        char *notice = safe_for_terminal(BUFFER_ITEMS(&trace->notices, char *)[i]);
+        fail("in %s the tracer noted: %s", path, notice);
+        free(notice);
+    }
 
     double scale = (comparison->counter ? 1 : trace_seconds(trace, 1)) / selection.rank_count;
     for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
@@ -106,12 +113,13 @@ static int run(int argc, char **argv)
         /* Starting and ending MPI take as long as the machine likes. */
         bool fails = isfinite(limit) && change->values[1] > change->values[0] * (1 + limit / 100) &&
                      change->values[1] >= comparison.first_total * floor_percent / 100 &&
-                     strncmp(change->name, "MPI_Init", 8) != 0 &&
-                     strcmp(change->name, "MPI_Finalize") != 0;
+                     !region_starts_mpi(change->name) && strcmp(change->name, "MPI_Finalize") != 0;
         regressions += fails;
         print_change(&comparison, change, fails);
     }
     fflush(stdout);
+    if (isfinite(limit) && comparison.incomplete)
+        return fail("the check fails, as %s lacks events. Record it again", comparison.incomplete);
     return regressions
                ? fail("%zu of the regions grew by more than %g%%, or are new", regressions, limit)
                : EXIT_SUCCESS;

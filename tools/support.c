@@ -66,9 +66,13 @@ FILE *output_begin(const char *path)
         return stdout;
     registered = registered || atexit(remove_partial_output) == 0;
 
-    /* A device or a pipe cannot be replaced, only written to. */
+    if (text_ends_with(path, ".otf2") || text_ends_with(path, ".def") ||
+        text_ends_with(path, ".evt"))
+        exit(fail("%s is the name of a trace's own file. Choose another with -o", path));
+
+    /* A device, a pipe or a link is not replaced, but written to. */
     struct stat status;
-    bool direct = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    bool direct = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     FILE *out = NULL;
     if (path_format(output_path, "%s", path) &&
         (direct || path_format(partial_path, "%s.part%ld", path, (long)getpid())))
@@ -123,7 +127,7 @@ void print_number(FILE *out, double number)
     if (fabs(number) < 0x1p62 && number == floor(number))
         fprintf(out, "%lld", (long long)number);
     else
-        fprintf(out, "%.12g", number);
+        fprintf(out, "%.*g", fabs(number) < 1e6 ? 12 : 16, number); /* late times keep their ns */
 }
 
 struct duration_text text_of_duration(double seconds)

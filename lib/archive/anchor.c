@@ -49,6 +49,7 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     bool whole =
         !losses.cut_short && !losses.stopped_early && !losses.damaged && !losses.lacks_ranks;
     set_flag(writer, "PAPITRACE::CUT_SHORT", losses.cut_short);
+    set_flag(writer, "PAPITRACE::LACKS_EVENTS", !whole);
     set_flag(writer, "OTF2::MPI_COMMUNICATION_COMPLETE",
              whole && !(losses.incomplete & INCOMPLETE_MPI));
     set_flag(writer, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",

@@ -46,8 +46,8 @@ class Rank:
 
 
 @contextmanager
-def ranks_of(folder, count, counters=()):
-    with otf2.writer.open(str(folder), timer_resolution=1000) as archive:
+def ranks_of(folder, count, counters=(), ticks_per_second=1000):
+    with otf2.writer.open(str(folder), timer_resolution=ticks_per_second) as archive:
         definitions = archive.definitions
         node = definitions.system_tree_node("node")
         locations = [

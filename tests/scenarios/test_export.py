@@ -2,9 +2,12 @@
 
 import json
 
+import otf2
 import pytest
 from harness import LINK, PAPI, TOOL, uninstrumented
 from synthetic import ranks_of
+
+READING = otf2.MetricMode.ABSOLUTE_POINT
 
 
 @pytest.fixture
@@ -51,3 +54,34 @@ def test_papi_hl_has_what_papi_itself_would_write(run):
     assert first[faults] == {"region_value": "330", "read_1": "100"}
     assert (first["parent_region_id"], second["parent_region_id"]) == ("-1", "2")
     assert (second["name"], second[faults]) == ("second", "34")
+
+
+def test_papi_hl_keeps_runs_and_ranks_apart(run):
+    with ranks_of(run.folder, 2) as (first, second):
+        with first.visit("a", 0, 10) as events:
+            events.metric(5, first.definitions.metric("residual", metric_mode=READING), 42)
+        second.work("b", 0, 10)
+    results = run.directory / "papi_hl_output"
+    results.mkdir()
+    (results / "rank_000003.json").write_text("older")
+    run(TOOL, "export", "--format", "papi-hl", run.folder)
+    assert (run.directory / "papi_hl_output-earlier-1/rank_000003.json").read_text() == "older"
+    threads = [json.loads(path.read_text())["threads"] for path in sorted(results.iterdir())]
+    assert [t["0"]["regions"]["0"].get("residual") for t in threads] == ["42", None]
+
+
+def test_output_goes_through_a_link_and_never_into_the_trace(run, small):
+    (run.directory / "link").symlink_to("target")
+    run(TOOL, "export", "--format", "folded", "-o", "link", run.folder)
+    assert (run.directory / "target").read_text().startswith("main:1")
+    refused = run(TOOL, "view", "-o", run.folder / "traces.otf2", run.folder, status=1)
+    assert "a trace's own file" in refused.stderr
+
+
+def test_perfetto_keeps_nanoseconds_in_a_long_run(run):
+    late = 500_000 * 10**9 + 1
+    with ranks_of(run.folder, 1, ticks_per_second=10**9) as (rank,):
+        rank.work("first", 0, 1)
+        rank.work("late", late, late + 1)
+    events = json.loads(run(TOOL, "export", "--format", "perfetto", run.folder).stdout)
+    assert round(events["traceEvents"][-1]["ts"] * 1000) == late

@@ -6,6 +6,7 @@ import os
 import resource
 import shutil
 
+import otf2
 import pytest
 from harness import BUILD, TOOL, needs_mpi, uninstrumented
 from mpi_cases import run_case
@@ -296,3 +297,62 @@ def test_a_counter_goes_by_any_of_its_names(run):
     )
     assert "many  <- regression" in run(TOOL, *check, status=1).stdout
     assert "inclusive, calls" in run(TOOL, "report", "--sort=bogus", run.folder, status=2).stderr
+
+
+@pytest.mark.parametrize("probe", ["MPI_Probe", "MPI_Mprobe"])
+def test_a_probe_waits_for_a_late_sender(run, probe):
+    with ranks_of(run.folder, 2) as (sender, receiver):
+        sender.send(1000, 1)
+        sender.send(1500, 1)
+        with receiver.visit(probe, 0, 1001) as events:
+            if probe == "MPI_Mprobe":
+                events.mpi_irecv_request(0, 7)
+        if probe == "MPI_Mprobe":
+            with receiver.visit("MPI_Mrecv", 1002, 1003) as events:
+                events.mpi_irecv(1003, 0, receiver.world, 0, 8, 7)
+        else:
+            receiver.receive(1002, 1003, 0)
+        receiver.receive(1400, 1501, 0)
+    assert report(run)["wait_seconds"]["late_sender"] == 1.1
+    assert "no partner" not in run(TOOL, "report", run.folder).stdout
+
+
+def test_what_other_writers_add(run):
+    with ranks_of(run.folder, 2) as (busy, idle):
+        definitions = busy.definitions
+        energy = definitions.metric(
+            "energy", exponent=-3, metric_mode=otf2.MetricMode.ACCUMULATED_START
+        )
+        busy.events.metric(0, energy, 0)
+        with busy.visit("work", 0, 1000) as events:
+            events.metric(1000, energy, 5000)
+        idle.work("MPI_Wait", 0, 900)
+        idle.work("MPI_Initialized", 900, 900)
+        idle.work("work", 900, 1000)
+        host = list(definitions.location_groups)[0]
+        device = definitions.location_group(
+            "GPU",
+            location_group_type=otf2.LocationGroupType.ACCELERATOR,
+            system_tree_parent=host.system_tree_parent,
+            creating_location_group=host,
+        )
+        definitions.location("stream", group=device)
+    result = report(run)
+    assert result["efficiency"]["load_balance"] == 0.55
+    assert by_name(result)["work"]["counters"]["energy"]["inclusive"] == 5
+
+
+@needs_mpi
+def test_what_the_waiting_times_miss_is_said(run):
+    run_case(run, "mpi_messages.c", "polling")
+    assert "polling counts as useful work" in run(TOOL, "report", run.folder).stdout
+    run.script("mpi_init rank 0 { off } barrier on barrier mpi_finalize", ranks=2)
+    assert "lacks some communication" in run(TOOL, "report", run.folder).stdout
+
+
+def test_a_trace_that_lacks_events_fails_the_check(run):
+    run.script("pairs tiny 100000", OUTPUT="whole")
+    run.script("pairs tiny 300000", OUTPUT="capped", MAX_SIZE="64K")
+    assert "stopped early" in run(TOOL, "diff", "whole", "capped").stderr
+    failed = run(TOOL, "diff", "--fail-above", "1000", "whole", "capped", status=1)
+    assert "capped lacks events" in failed.stderr

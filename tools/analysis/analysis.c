@@ -65,7 +65,7 @@ static void leave_mpi(struct pass *pass, const char *name, const struct frame *f
 {
     if (--pass->mpi_depth > 0 || pass->span.end)
         return;
-    if (strncmp(name, "MPI_Init", 8) == 0)
+    if (region_starts_mpi(name))
         pass->span = (struct rank_span){.start = end};
     else if (strcmp(name, "MPI_Finalize") == 0)
         pass->span.end = frame->start;
@@ -81,6 +81,8 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
     pass->open_visits[frame->region]--;
     if (region->is_mpi)
         leave_mpi(pass, region->name, frame, end);
+    if (region->is_probe)
+        communication_note_probe(&analysis->communication, walk);
     if (!pass->selected || !walk_selects(walk, frame->entered, walk->time))
         return;
 

@@ -18,19 +18,77 @@ static uint64_t pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-static struct occurrence *take_request(struct communication *communication, uint64_t request)
+/* In the place of a receive's bytes, marks the probe that waited for its message. */
+#define PROBE_MARK UINT64_MAX
+
+struct request {
+    struct occurrence posted;
+    struct occurrence probe;
+};
+
+static struct request *take_request(struct communication *communication, uint64_t request)
 {
-    struct occurrence *posted = (void *)(uintptr_t)map_get(&communication->open_requests, request);
+    struct request *posted = (void *)(uintptr_t)map_get(&communication->open_requests, request);
     map_remove(&communication->open_requests, request);
     return posted;
 }
 
 /* A posted send is held back until it is known not to be cancelled. */
-static void settle(struct communication *communication, struct occurrence *posted)
+static void settle(struct communication *communication, struct request *request)
 {
-    if (posted && posted->key[KEY_PROCESSES] != UINT64_MAX)
-        sorter_add(&communication->sends, posted);
-    free(posted);
+    if (request && request->posted.key[KEY_PROCESSES] != UINT64_MAX)
+        sorter_add(&communication->sends, &request->posted);
+    free(request);
+}
+
+static struct occurrence claim_probe(struct communication *communication, const struct walk *walk)
+{
+    struct occurrence probe = communication->probe;
+    communication->probe.time = 0;
+    return probe.location == walk->location ? probe : communication->probe;
+}
+
+void communication_note_probe(struct communication *communication, const struct walk *walk)
+{
+    const struct frame *call = &walk->frames[walk->depth - 1];
+    struct request *request = (void *)(uintptr_t)map_get(&communication->open_requests,
+                                                         communication->request_in_probe - 1);
+    *(request ? &request->probe : &communication->probe) =
+        (struct occurrence){{0}, call->entered, walk->time, PROBE_MARK, walk->location, call->mark};
+    communication->request_in_probe = 0;
+}
+
+static void note_posting(struct communication *communication, const struct walk *walk,
+                         const struct transfer *transfer, const struct occurrence *here)
+{
+    settle(communication, take_request(communication, transfer->request));
+    struct request *request = allocate(1, sizeof *request);
+    request->posted = *here;
+    remember(&communication->open_requests, transfer->request, (uintptr_t)request);
+    if (transfer->kind == TRANSFER_SEND_POSTED)
+        return;
+    request->posted.key[KEY_PROCESSES] = UINT64_MAX;
+    request->probe = claim_probe(communication, walk);
+    if (walk->depth > 0 &&
+        trace_regions(walk->trace)[walk->frames[walk->depth - 1].region].is_probe)
+        communication->request_in_probe = transfer->request + 1;
+}
+
+/* A probe sorts right before its receive. */
+static void note_receive(struct communication *communication, const struct walk *walk,
+                         const struct transfer *transfer, struct occurrence *here)
+{
+    struct request *request =
+        transfer->kind == TRANSFER_RECEIVE ? NULL : take_request(communication, transfer->request);
+    for (size_t i = KEY_POSTED; request && i <= KEY_ORDER; i++)
+        here->key[i] = request->posted.key[i];
+    sorter_add(&communication->receives, here);
+    struct occurrence probe = request ? request->probe : claim_probe(communication, walk);
+    memcpy(probe.key, here->key, sizeof probe.key);
+    probe.key[KEY_ORDER]--;
+    if (probe.time)
+        sorter_add(&communication->receives, &probe);
+    settle(communication, request);
 }
 
 static void note_collective(struct communication *communication, const struct walk *walk,
@@ -55,13 +113,12 @@ void communication_note(struct communication *communication, const struct walk *
         call && trace_regions(walk->trace)[call->region].is_mpi ? call->entered : walk->time;
     struct occurrence here = {
         {sends ? pair(walk->process, transfer->peer) : pair(transfer->peer, walk->process),
-         pair(transfer->comm, transfer->tag), entered, ++communication->order},
+         pair(transfer->comm, transfer->tag), entered, communication->order += 2},
         entered,
         walk->time,
         transfer->bytes,
         walk->location,
         call ? call->mark : NONE};
-    struct occurrence *posted = NULL;
 
     switch (transfer->kind) {
     case TRANSFER_SEND:
@@ -69,11 +126,7 @@ void communication_note(struct communication *communication, const struct walk *
         break;
     case TRANSFER_RECEIVE_POSTED:
     case TRANSFER_SEND_POSTED:
-        here.key[KEY_PROCESSES] = sends ? here.key[KEY_PROCESSES] : UINT64_MAX;
-        settle(communication, take_request(communication, transfer->request));
-        posted = allocate(1, sizeof *posted);
-        *posted = here;
-        remember(&communication->open_requests, transfer->request, (uintptr_t)posted);
+        note_posting(communication, walk, transfer, &here);
         break;
     case TRANSFER_SEND_DONE:
         settle(communication, take_request(communication, transfer->request));
@@ -83,13 +136,7 @@ void communication_note(struct communication *communication, const struct walk *
         break;
     case TRANSFER_RECEIVE_DONE:
     case TRANSFER_RECEIVE:
-        posted = transfer->kind == TRANSFER_RECEIVE
-                     ? NULL
-                     : take_request(communication, transfer->request);
-        for (size_t i = KEY_POSTED; posted && i <= KEY_ORDER; i++)
-            here.key[i] = posted->key[i];
-        settle(communication, posted);
-        sorter_add(&communication->receives, &here);
+        note_receive(communication, walk, transfer, &here);
         break;
     case TRANSFER_COLLECTIVE:
         note_collective(communication, walk, transfer, &here);
@@ -182,6 +229,12 @@ static void match_messages(const struct conclusion *conclusion)
         if (!send && !receive)
             return;
         int order = compare_channels(send, receive);
+        if (order >= 0 && receive && receive->amount == PROBE_MARK) {
+            if (order == 0 && send)
+                note_delay(conclusion, WAIT_LATE_SENDER, receive, send);
+            sorter_take(&communication->receives);
+            continue;
+        }
         communication->unmatched += order != 0;
         if (send && receive && order == 0) {
             note_delay(conclusion, WAIT_LATE_SENDER, receive, send);

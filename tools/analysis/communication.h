@@ -46,11 +46,16 @@ struct communication {
     struct map traffic_positions, wait_positions;
     struct map open_requests, collective_counts; /* of the process that is being read */
     uint64_t order;
+    struct occurrence probe;   /* the last one, until a receive claims it; its time is 0 if none */
+    uint64_t request_in_probe; /* that the present probe has posted, plus one */
 };
 
 /* The innermost frame's mark must be its node. */
 void communication_note(struct communication *communication, const struct walk *walk,
                         const struct transfer *transfer);
+
+/* The innermost frame is a blocking probe that is about to end. */
+void communication_note_probe(struct communication *communication, const struct walk *walk);
 void communication_end_process(struct communication *communication);
 void communication_conclude(struct communication *communication, const struct trace *trace,
                             const struct selection *selection);

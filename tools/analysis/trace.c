@@ -97,6 +97,13 @@ static OTF2_ErrorCode keep_quiet(void *data, const char *file, uint64_t line, co
     return code;
 }
 
+static bool has_flag(const struct trace *trace, const char *name, bool value)
+{
+    bool found;
+    return OTF2_Reader_GetBoolProperty(trace->reader, name, &found) == OTF2_SUCCESS &&
+           found == value;
+}
+
 static void read_anchor(struct trace *trace)
 {
     char *creator = NULL;
@@ -105,6 +112,8 @@ static void read_anchor(struct trace *trace)
     OTF2_Reader_GetDescription(trace->reader, &description);
     trace->creator = creator ? creator : "";
     trace->description = description ? description : "";
+    trace->lacks_events = has_flag(trace, "PAPITRACE::LACKS_EVENTS", true);
+    trace->lacks_communication = has_flag(trace, "OTF2::MPI_COMMUNICATION_COMPLETE", false);
     for (unsigned number = 1;; number++) {
         char name[48];
         char *notice = NULL;
@@ -156,9 +165,9 @@ uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t ran
         return NONE;
     if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
         return own;
-    if (rank >= group->count)
+    if (rank >= group->count && !group->has_global_ranks)
         return NONE;
-    uint64_t member = group->ids[rank];
+    uint64_t member = group->has_global_ranks ? rank : group->ids[rank];
     const struct id_list *all =
         (const void *)(uintptr_t)map_get(&trace->locations_of_paradigm, group->paradigm);
     if (group->type == OTF2_GROUP_TYPE_COMM_GROUP && all && member < all->count)

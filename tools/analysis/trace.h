@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <otf2/otf2.h>
+#include <string.h>
 
 #define NONE UINT32_MAX
 
@@ -20,12 +21,19 @@ struct region {
     bool is_mpi;
     bool is_openmp;
     bool is_openmp_barrier;
+    bool is_probe; /* waits for a message that a later call receives */
 };
+
+static inline bool region_starts_mpi(const char *name)
+{
+    return strcmp(name, "MPI_Init") == 0 || strcmp(name, "MPI_Init_thread") == 0;
+}
 
 struct trace_counter {
     const char *name;
     const char *unit;
     bool accumulates; /* else each value is a reading */
+    double scale;     /* from a stored value to the unit */
 };
 
 struct location {
@@ -46,6 +54,7 @@ struct trace {
     const char *creator, *description;
     uint64_t ticks_per_second, start, length;
     uint64_t event_count;
+    bool lacks_events, lacks_communication; /* by its own account */
 
     struct buffer regions;   /* of struct region */
     struct buffer counters;  /* of struct trace_counter */
@@ -66,6 +75,7 @@ struct id_list {
     OTF2_GroupType type;
     OTF2_Paradigm paradigm;
     bool is_synchronous;
+    bool has_global_ranks; /* events name its members as the world does */
     uint32_t count;
     uint64_t ids[];
 };

@@ -3,6 +3,7 @@
 #include "../support.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,9 +68,10 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         bool is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+        bool is_probe = strcmp(text, "MPI_Probe") == 0 || strcmp(text, "MPI_Mprobe") == 0;
         add_region(trace,
                    (struct region){text, text, file_name, first_line, NONE, is_mpi, is_openmp,
-                                   is_openmp && is_barrier},
+                                   is_openmp && is_barrier, is_probe},
                    paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
@@ -84,6 +86,10 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef self, OTF2
                                     OTF2_LocationGroupRef creator)
 {
     struct trace *trace = data;
+    if (type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR && map_get(&trace->process_ids, creator)) {
+        remember(&trace->process_ids, self, map_get(&trace->process_ids, creator));
+        return OTF2_CALLBACK_SUCCESS;
+    }
     PUSH(&trace->processes, struct trace_process)->name = string_of(trace, name);
     remember(&trace->process_ids, self, trace_count_processes(trace));
     return OTF2_CALLBACK_SUCCESS;
@@ -116,6 +122,7 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef self, OTF2_StringRef
     struct id_list *group = new_list(count);
     group->type = type;
     group->paradigm = paradigm;
+    group->has_global_ranks = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS;
     for (uint32_t i = 0; i < count; i++)
         group->ids[i] = members[i];
     remember(&trace->groups, self, (uintptr_t)group);
@@ -138,7 +145,8 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
 {
     struct trace *trace = data;
     struct trace_counter counter = {string_of(trace, name), string_of(trace, unit),
-                                    mode == OTF2_METRIC_ACCUMULATED_START};
+                                    mode == OTF2_METRIC_ACCUMULATED_START,
+                                    pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent)};
     uint64_t key = hash_text(counter.name) + counter.accumulates;
     if (!map_get(&trace->counter_names, key)) {
         *PUSH(&trace->counters, struct trace_counter) = counter;

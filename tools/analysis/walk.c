@@ -102,8 +102,15 @@ static void accumulate(struct walk *walk, uint32_t counter, OTF2_Type type, OTF2
     if (selected < walk->time - last->time)
         rise *= (double)selected / (double)(walk->time - last->time);
     if (last->seen && walk_selects(walk, last->time, walk->time))
-        walk->totals[counter] += rise;
+        walk->totals[counter] += rise * trace_counters(walk->trace)[counter].scale;
     *last = (struct last_sample){true, walk->time, value};
+}
+
+static double number_in(OTF2_Type type, OTF2_MetricValue value)
+{
+    if (type == OTF2_TYPE_DOUBLE)
+        return value.floating_point;
+    return type == OTF2_TYPE_INT64 ? (double)value.signed_int : (double)value.unsigned_int;
 }
 
 static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, const OTF2_Type *types,
@@ -115,14 +122,11 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, cons
         uint32_t counter = (uint32_t) class->ids[i];
         if (counter == NONE)
             continue;
-        double value = (double)values[i].signed_int;
-        if (trace_counters(walk->trace)[counter].accumulates) {
+        const struct trace_counter *about = &trace_counters(walk->trace)[counter];
+        if (about->accumulates)
             accumulate(walk, counter, types[i], values[i]);
-            value = walk->totals[counter];
-        } else if (types[i] != OTF2_TYPE_INT64) {
-            value = types[i] == OTF2_TYPE_DOUBLE ? values[i].floating_point
-                                                 : (double)values[i].unsigned_int;
-        }
+        double value = about->accumulates ? walk->totals[counter]
+                                          : number_in(types[i], values[i]) * about->scale;
         if (walk->value)
             walk->value(walk, counter, value, class->is_synchronous);
     }

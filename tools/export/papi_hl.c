@@ -9,8 +9,10 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct mid_read {
     uint32_t visit, counter;
@@ -44,6 +46,8 @@ static void put_as_string(struct json *json, const char *key, double number)
 static void put_counter(struct papi_hl *hl, const struct visit *visit, uint32_t counter,
                         const char *name)
 {
+    if (isnan(visit->values[counter]))
+        return;
     unsigned count = 0;
     const struct mid_read *reads = BUFFER_ITEMS(&hl->reads, struct mid_read);
     for (size_t i = 0; i < BUFFER_COUNT(&hl->reads, struct mid_read); i++) {
@@ -192,6 +196,8 @@ static uint32_t write_rank(struct walk *walk, uint32_t location)
         json_open(&hl->json, id, '{');
         json_open(&hl->json, "regions", '{');
         hl->visit_count = 0;
+        for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+            hl->readings[counter] = NAN;
         walk_location(walk, location);
         write_ended(hl, trace);
         buffer_clear(&hl->reads);
@@ -203,12 +209,47 @@ static uint32_t write_rank(struct walk *walk, uint32_t location)
     return location;
 }
 
+static bool look_for_result(const char *directory, const char *name, void *found)
+{
+    (void)directory;
+    *(bool *)found = text_starts_with(name, "rank_") && text_ends_with(name, ".json");
+    return !*(bool *)found;
+}
+
+static bool move_result(const char *directory, const char *name, void *to)
+{
+    bool is_result;
+    look_for_result(directory, name, &is_result);
+    if (is_result && !path_rename(directory, to, name))
+        exit(fail("cannot move %s/%s aside (%s). Choose another folder with -o", directory, name,
+                  text_of_error(errno)));
+    return true;
+}
+
+/* Scripts read every file of the folder as one run. Like PAPI's own, they go beside it. */
+static void move_earlier_results(const char *folder)
+{
+    bool found = false;
+    char absolute[PATH_MAX];
+    char earlier[PATH_MAX];
+    directory_visit(folder, look_for_result, &found);
+    if (!found || !realpath(folder, absolute))
+        return;
+    unsigned number = 1;
+    while (path_format(earlier, "%s-earlier-%u", absolute, number++) && mkdir(earlier, 0777) != 0 &&
+           errno == EEXIST)
+        continue;
+    directory_visit(folder, move_result, earlier);
+    printf("The earlier results are now in %s\n", earlier);
+}
+
 void export_papi_hl(const struct trace *trace, const struct selection *selection,
                     const char *folder)
 {
     if (!directory_create_with_parents(folder))
         exit(fail("cannot create %s (%s). Choose another folder with -o", folder,
                   text_of_error(errno)));
+    move_earlier_results(folder);
     struct papi_hl hl = {.readings = allocate(trace_count_counters(trace), sizeof(double))};
     struct walk walk = {.trace = trace,
                         .selection = selection,

@@ -96,6 +96,24 @@ static void find_waits(const struct analysis *analysis, struct findings_text *fi
     buffer_release(&path);
 }
 
+static void find_blind_spots(const struct analysis *analysis, struct findings_text *findings,
+                             const struct buffer *regions)
+{
+    bool polls = false;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++)
+        polls |= strcmp(trace_regions(analysis->trace)[BUFFER_ITEMS(regions, uint32_t)[i]].name,
+                        "MPI failed polls") == 0;
+    if (polls)
+        add(findings, "Time spent polling counts as useful work, not as waiting. To measure it, "
+                      "record with PAPITRACE_POLLS=all.");
+    if (analysis->communication.unmatched > 0)
+        add(findings,
+            "%llu sends or receives have no partner in the trace, so waiting times may be off.",
+            (unsigned long long)analysis->communication.unmatched);
+    else if (analysis->trace->lacks_communication && analysis->selection->rank_count > 1)
+        add(findings, "The trace lacks some communication, so waiting times may be off.");
+}
+
 /* Typical costs of one visit, or less if this trace has shown that one can be cheaper. */
 static void estimate_overhead(const struct analysis *analysis, struct findings_text *findings)
 {
@@ -220,10 +238,7 @@ struct findings_text findings_of(const struct analysis *analysis)
     find_waits(analysis, &findings, WAIT_COLLECTIVE);
     find_waits(analysis, &findings, WAIT_LATE_SENDER);
     find_waits(analysis, &findings, WAIT_OPENMP_BARRIER);
-    if (analysis->communication.unmatched > 0)
-        add(&findings,
-            "%llu sends or receives have no partner in the trace, so waiting times may be off.",
-            (unsigned long long)analysis->communication.unmatched);
+    find_blind_spots(analysis, &findings, &regions);
     estimate_overhead(analysis, &findings);
     find_tiny_regions(analysis, &findings, &regions);
     find_throttled(analysis, &findings);

@@ -53,7 +53,7 @@ function showSummary() {
   ].filter(Boolean);
   byId("summarised").hidden = omissions.length === 0;
   byId("summarised").textContent = `This timeline is summarised: ${omissions.join(", ")}. For full ` +
-    "detail, zoom in and give the --from and --to shown above to papitrace view.";
+    "detail, down to 32 levels, zoom in and give the --from and --to shown above to papitrace view.";
 }
 
 function showProfile() {
