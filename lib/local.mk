@@ -61,6 +61,7 @@ lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_librecord_la_SOURCES = \
     lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/binding.c \
     lib/record/clock_sync.c lib/record/clock_sync.h lib/record/control.c lib/record/control.h \
+    lib/record/exit.c \
     lib/record/filter.c lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h \
     lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
     lib/record/output.c lib/record/output.h lib/record/record.c lib/record/record.h \

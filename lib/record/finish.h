@@ -20,4 +20,7 @@ bool finish_is_pending(void);
 /* For a process in a team that is about to end without it. */
 void finish_point_to_recovery(const char *cause);
 
+/* For an exit from a signal handler, which may have cut this thread's writing short. */
+void finish_note_interrupted_writing(void);
+
 #endif

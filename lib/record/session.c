@@ -95,7 +95,8 @@ static void begin_generation(void)
     session.pid = getpid();
     session.generation++;
     session.thread_count = 1; /* number 0 is kept for the main thread */
-    session.in_team = session.has_recorded = session.has_main_thread = false;
+    session.in_team = session.has_main_thread = false;
+    session.has_recorded = false;
     session.finishes_later = setting_number(SETTING_FINISH) == FINISH_KEYWORD_LATER;
     session.claimed[0] = '\0';
     atomic_store(&interruptions, 0);

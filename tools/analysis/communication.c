@@ -59,7 +59,8 @@ void communication_note_probe(struct communication *communication, const struct 
 }
 
 static void note_posting(struct communication *communication, const struct walk *walk,
-                         const struct transfer *transfer, const struct occurrence *here)
+                         const struct transfer *transfer, const struct occurrence *here,
+                         bool in_probe)
 {
     settle(communication, take_request(communication, transfer->request));
     struct request *request = allocate(1, sizeof *request);
@@ -69,8 +70,7 @@ static void note_posting(struct communication *communication, const struct walk 
         return;
     request->posted.key[KEY_PROCESSES] = UINT64_MAX;
     request->probe = claim_probe(communication, walk);
-    if (walk->depth > 0 &&
-        trace_regions(walk->trace)[walk->frames[walk->depth - 1].region].is_probe)
+    if (in_probe)
         communication->request_in_probe = transfer->request + 1;
 }
 
@@ -126,7 +126,8 @@ void communication_note(struct communication *communication, const struct walk *
         break;
     case TRANSFER_RECEIVE_POSTED:
     case TRANSFER_SEND_POSTED:
-        note_posting(communication, walk, transfer, &here);
+        note_posting(communication, walk, transfer, &here,
+                     call && trace_regions(walk->trace)[call->region].is_probe);
         break;
     case TRANSFER_SEND_DONE:
         settle(communication, take_request(communication, transfer->request));
