@@ -36,11 +36,27 @@ AS_IF([test $have_mpi = yes], [
     MPIEXEC=${MPIEXEC:-`AS_ECHO(["$MPICC"]) | sed 's|mpicc\(@<:@^/@:>@*\)$|mpiexec\1|'`}
     MPIFC=${MPIFC:-`AS_ECHO(["$MPICC"]) | sed 's|mpicc\(@<:@^/@:>@*\)$|mpif90\1|'`}
     PAPITRACE_FIND_MPI_FORTRAN
+    PAPITRACE_FIND_MPI_4
     AC_DEFINE([HAVE_MPI], [1], [Define if MPI calls are traced.])
 ], [MPICC= MPIFC= MPIEXEC= MPI_CPPFLAGS= MPI_LIBS=])
 AC_SUBST([MPI_CPPFLAGS])
 AC_SUBST([MPI_LIBS])
 AM_CONDITIONAL([HAVE_MPI], [test $have_mpi = yes])
+])
+
+dnl MPIs take up the standard piece by piece, whatever MPI_VERSION says, so this tries each piece.
+AC_DEFUN([PAPITRACE_FIND_MPI_4], [
+AC_MSG_CHECKING([for MPI 4])
+PAPITRACE_TRY_LINK([$MPI_CPPFLAGS], [$MPI_LIBS], [#include <mpi.h>
+    int MPI_Psend_init(const void *, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
+                       MPI_Request *);],
+    [void *volatile used;
+     used = PMPI_Send_c, used = PMPI_Put_c, used = PMPI_File_read_c, used = PMPI_Gatherv_init_c;
+     used = PMPI_Psend_init, used = PMPI_Isendrecv_c, used = PMPI_Comm_idup_with_info;
+     used = PMPI_Session_init;
+     return !used;],
+    [AC_DEFINE([HAVE_MPI_4], [1], [Define if the calls of MPI 4 are traced.])], [])
+AC_MSG_RESULT([$papitrace_linked])
 ])
 
 dnl The wrappers load these themselves if the program's linker has dropped them.

@@ -10,15 +10,18 @@
 
 /* How much goes to, or comes from, each peer. */
 struct blocks {
-    int count;
-    const int *counts;
+    int64_t count;
+    const void *counts;
     MPI_Datatype type;
     const void *types;
+    bool has_large_counts;
 };
 
-#define SAME(count, type) ((struct blocks){count, NULL, type, NULL})
-#define EACH(counts, type) ((struct blocks){0, counts, type, NULL})
-#define TYPED(counts, types) ((struct blocks){0, counts, MPI_DATATYPE_NULL, types})
+#define ARE_LARGE(counts) _Generic(counts, const MPI_Count * : true, default : false)
+#define SAME(count, type) ((struct blocks){count, NULL, type, NULL, false})
+#define EACH(counts, type) ((struct blocks){0, counts, type, NULL, ARE_LARGE(counts)})
+#define TYPED(counts, types)                                                                       \
+    ((struct blocks){0, counts, MPI_DATATYPE_NULL, types, ARE_LARGE(counts)})
 
 /* The type is not looked at for an empty buffer, where it may be invalid. */
 static inline uint64_t bytes_of(int64_t count, MPI_Datatype type)

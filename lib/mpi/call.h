@@ -36,6 +36,7 @@ struct call {
     struct recorder *recorder; /* held from call_returned on; NULL if the call is not recorded */
     struct outer_call outer;
     bool awaits_peer;
+    bool is_persistent; /* a collective that is only being set up */
 
     uint32_t folded_region; /* of a poll that is entered only if it succeeds */
     uint64_t poll_tick;
@@ -94,6 +95,7 @@ static ALWAYS_INLINE bool call_push(struct call *call, enum call_id id, enum lan
     call->region = 0;
     call->recorder = NULL;
     call->awaits_peer = false;
+    call->is_persistent = false;
     call->allocated = NULL;
     return true;
 }

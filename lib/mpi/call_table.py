@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-KEYWORDS = ("before", "after", "on_failure", "nonblocking", "poll", "no_region", "starts_mpi")
+KEYWORDS = "before after on_failure nonblocking poll no_region starts_mpi mpi_4".split()
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Call:
     role: str
     parameters: list[Parameter]
     attributes: dict[str, list[str]]
+    suffix: str = ""  # of its symbol, but not of its region
 
     def has(self, attribute: str) -> bool:
         return attribute in self.attributes
@@ -36,21 +37,36 @@ def parse_parameter(declaration: str) -> Parameter:
     return Parameter(declaration.strip(), name, base_type, "*" in declaration or "[" in declaration)
 
 
-def with_both_forms(call: Call) -> list[Call]:
+def with_request_forms(call: Call) -> list[Call]:
     if not call.has("nonblocking"):
         return [call]
     without_request = {
         keyword: [re.sub(r"\brequest\b", "NULL", code) for code in lines]
         for keyword, lines in call.attributes.items()
     }
-    return [
+    info, request = parse_parameter("MPI_Info info"), parse_parameter("MPI_Request *request")
+    nonblocking = "MPI_" + call.code("nonblocking")[0]
+    forms = [
         replace(call, attributes=without_request),
-        replace(
-            call,
-            name="MPI_" + call.code("nonblocking")[0],
-            parameters=[*call.parameters, parse_parameter("MPI_Request *request")],
-        ),
+        replace(call, name=nonblocking, parameters=[*call.parameters, request]),
     ]
+    if any(code.startswith("collective_") for code in call.code("after")):
+        attributes = {**call.attributes, "mpi_4": [], "before": ["call->is_persistent = true"]}
+        parameters = [*call.parameters, info, request]
+        forms.append(Call(call.name + "_init", call.role, parameters, attributes))
+    return forms
+
+
+def with_large_count_form(call: Call) -> list[Call]:
+    widenings = {r"\bint (?=\w*displs\[|unit$)": "MPI_Aint ", r"\bint (?=\*size$)": "MPI_Count "}
+    if any(p.base_type == "MPI_Datatype" for p in call.parameters):
+        widenings[r"\bint (?=\w*counts?\b)"] = "MPI_Count "
+    parameters = call.parameters
+    for narrow, wide in widenings.items():
+        parameters = [parse_parameter(re.sub(narrow, wide, p.declaration)) for p in parameters]
+    if parameters == call.parameters:
+        return [call]
+    return [call, Call(call.name, call.role, parameters, {**call.attributes, "mpi_4": []}, "_c")]
 
 
 def read_table(path: Path) -> list[Call]:
@@ -75,4 +91,5 @@ def read_table(path: Path) -> list[Call]:
             attributes.setdefault(keyword, []).append(code)
         else:
             raise SystemExit(f"{path}: cannot read this line: {line}")
-    return [form for call in calls for form in with_both_forms(call)]
+    calls = [form for call in calls for form in with_request_forms(call)]
+    return [form for call in calls for form in with_large_count_form(call)]

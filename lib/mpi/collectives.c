@@ -13,7 +13,8 @@ struct traffic {
 
 static const struct comm *comm_for(struct call *call, MPI_Comm handle, const void *request)
 {
-    const struct comm *comm = comm_for_events(call, handle);
+    const struct comm *comm =
+        call->is_persistent ? comm_of_call(call, handle) : comm_for_events(call, handle);
     if (!comm)
         request_without_events(call, request);
     return comm;
@@ -31,12 +32,14 @@ static void write_collective(struct call *call, const struct comm *comm, enum co
     }
     struct request started = {.id = request_new_id(),
                               .kind = REQUEST_COLLECTIVE,
-                              .open = true,
+                              .persistent = call->is_persistent,
+                              .open = !call->is_persistent,
                               .object = comm->id,
                               .peer = root_field,
                               .tag = operation,
                               .bytes = {traffic.sent, traffic.received}};
-    request_write_start(call, &started);
+    if (started.open)
+        request_write_start(call, &started);
     request_follow(call, request, &started);
 }
 
@@ -119,8 +122,8 @@ void collective_reduce_scatter(struct call *call, enum collective operation, con
     write_collective(call, known, operation, NO_ROOT, traffic, request);
 }
 
-void collective_prefix(struct call *call, enum collective operation, const void *sendbuf, int count,
-                       MPI_Datatype type, MPI_Comm comm, const void *request)
+void collective_prefix(struct call *call, enum collective operation, const void *sendbuf,
+                       int64_t count, MPI_Datatype type, MPI_Comm comm, const void *request)
 {
     const struct comm *known = comm_for(call, comm, request);
     if (!known)

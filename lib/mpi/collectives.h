@@ -19,8 +19,8 @@ void collective_among_all(struct call *call, enum collective operation, const vo
                           const void *request);
 void collective_reduce_scatter(struct call *call, enum collective operation, const void *sendbuf,
                                struct blocks blocks, MPI_Comm comm, const void *request);
-void collective_prefix(struct call *call, enum collective operation, const void *sendbuf, int count,
-                       MPI_Datatype type, MPI_Comm comm, const void *request);
+void collective_prefix(struct call *call, enum collective operation, const void *sendbuf,
+                       int64_t count, MPI_Datatype type, MPI_Comm comm, const void *request);
 void collective_among_neighbors(struct call *call, enum collective operation, struct blocks sent,
                                 struct blocks received, MPI_Comm comm, const void *request);
 

@@ -56,10 +56,13 @@ int fortran_first_index(enum language language);
     FORTRAN_ALIAS(upper_case, stem, parameters)
 #define FORTRAN_C_POINTER_ENTRY(stem, ...)                                                         \
     FORTRAN_ENTRY(stem##_cptr_, stem, LANGUAGE_FORTRAN, __VA_ARGS__)
+#define FORTRAN_START_ENTRY(...)
 #else
 /* In MPICH, mpif.h, "use mpi" and the mpi_f08 routines that take a buffer reach the C wrappers. */
 #define FORTRAN_ENTRIES(...)
 #define FORTRAN_C_POINTER_ENTRY(...)
+/* Without this, a linker would see no use for the library in a Fortran program, and drop it. */
+#define FORTRAN_START_ENTRY(stem, ...) FORTRAN_ENTRY(stem##_, stem, LANGUAGE_FORTRAN, __VA_ARGS__)
 #endif
 
 #endif

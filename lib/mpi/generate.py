@@ -15,7 +15,7 @@ ONLY_IN_C = ("argc", "argv")
 
 
 def call_list(calls: list[Call]) -> list[str]:
-    rows = [f"    X({call.name}, ROLE_{call.role.upper()}) \\" for call in calls]
+    rows = [f"    X({call.name}, ROLE_{call.role.upper()}) \\" for call in calls if not call.suffix]
     return ["#define MPI_CALLS(X) \\", *rows, ""]
 
 
@@ -64,11 +64,11 @@ def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], 
 
 def c_wrapper(call: Call) -> list[str]:
     declared = ", ".join(p.declaration for p in call.parameters) or "void"
-    real = f"P{call.name}({', '.join(p.name for p in call.parameters)})"
+    real = f"P{call.name}{call.suffix}({', '.join(p.name for p in call.parameters)})"
     body = wrapper_body(
         call, real, "LANGUAGE_C", lambda code: re.sub(r"LENGTH\(\w+\)", "SIZE_MAX", code)
     )
-    return [f"EXPORTED int {call.name}({declared})", *body]
+    return [f"EXPORTED int {call.name}{call.suffix}({declared})", *body]
 
 
 def from_fortran(parameter: Parameter, dereferenced: bool) -> str:
@@ -105,18 +105,26 @@ def fortran_wrapper(call: Call) -> list[str]:
         f"FORTRAN_2008_ENTRY({stem}, ({signature}), {passed})",
         f"FORTRAN_ENTRIES({stem}, {stem.upper()}, ({signature}), {passed})",
     ]
+    if call.has("starts_mpi"):
+        lines.append(f"FORTRAN_START_ENTRY({stem}, ({signature}), {passed})")
     if "address" in parameters and "win" in parameters:
         lines.append(f"FORTRAN_C_POINTER_ENTRY({stem}, ({signature}), {passed})")
     return [*lines, ""]
 
 
+def wrappers(calls: list[Call], wrapper: Callable[[Call], list[str]]) -> list[str]:
+    older = [line for call in calls if not call.has("mpi_4") for line in wrapper(call)]
+    newer = [line for call in calls if call.has("mpi_4") for line in wrapper(call)]
+    return ['#include "mpi/hooks.h"', "", *older, "#ifdef HAVE_MPI_4", *newer, "#endif"]
+
+
 def c_wrappers(calls: list[Call]) -> list[str]:
-    return ['#include "mpi/hooks.h"', "", *(line for call in calls for line in c_wrapper(call))]
+    return wrappers(calls, c_wrapper)
 
 
 def fortran_wrappers(calls: list[Call]) -> list[str]:
-    includes = ['#include "mpi/fortran.h"', '#include "mpi/hooks.h"', ""]
-    return [*includes, *(line for call in calls for line in fortran_wrapper(call))]
+    plain = [call for call in calls if not call.suffix]
+    return ['#include "mpi/fortran.h"', *wrappers(plain, fortran_wrapper)]
 
 
 OUTPUTS = {

@@ -154,6 +154,16 @@ __attribute__((constructor)) static void check_at_load(void)
     linkage_yield_to_other_mpi();
 }
 
+static atomic_bool has_mpi_session;
+
+#ifdef HAVE_MPI_4
+EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *made)
+{
+    has_mpi_session = true;
+    return PMPI_Session_init(info, handler, made);
+}
+#endif
+
 /* Runs just before the trace is written at exit. */
 __attribute__((destructor(102))) static void report_bypassed_wrappers(void)
 {
@@ -162,13 +172,16 @@ __attribute__((destructor(102))) static void report_bypassed_wrappers(void)
         (session.pid != 0 && session.pid != getpid()))
         return;
     PMPI_Initialized(&started);
-    if (!started || copy_in_program())
+    if (!(started || has_mpi_session) || copy_in_program())
         return;
     struct guard guard;
     guard_enter_locked(&guard);
     if (speaks_for_job() && !session.is_forked_child)
-        notice("MPI calls were not traced, because MPI started without passing through papitrace. "
-               "Put -lpapitrace ahead of MPI's libraries: mpicc app.c -lpapitrace");
+        notice("MPI calls were not traced, because %s",
+               started ? "MPI started without passing through papitrace. Put -lpapitrace ahead of "
+                         "MPI's libraries: mpicc app.c -lpapitrace"
+                       : "the program used only MPI sessions. Tracing needs MPI_Init, and "
+                         "communicators that come from MPI_COMM_WORLD");
     if (session.state == SESSION_FINALIZED)
         session_release_notices();
     guard_leave(&guard);

@@ -1,5 +1,6 @@
 #include "mpi/messages.h"
 
+#include "base/notice.h"
 #include "mpi/comms.h"
 #include "mpi/completion.h"
 
@@ -18,7 +19,8 @@ void message_awaits(struct call *call, int peer, MPI_Comm comm)
         record_awaited_peer(awaited_peer_of(peer, comm));
 }
 
-void message_sent(struct call *call, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm)
+void message_sent(struct call *call, int64_t count, MPI_Datatype type, int dest, int tag,
+                  MPI_Comm comm)
 {
     const struct comm *known = dest == MPI_PROC_NULL ? NULL : comm_for_events(call, comm);
     if (known)
@@ -54,7 +56,7 @@ static struct request new_request(struct call *call, enum request_kind kind, int
                             .awaited_peer = awaited_peer_of(peer, comm)};
 }
 
-void message_send_requested(struct call *call, int count, MPI_Datatype type, int dest, int tag,
+void message_send_requested(struct call *call, int64_t count, MPI_Datatype type, int dest, int tag,
                             MPI_Comm comm, const void *request, bool persistent)
 {
     struct request send = new_request(call, REQUEST_SEND, dest, comm, persistent);
@@ -73,6 +75,16 @@ void message_receive_requested(struct call *call, int source, MPI_Comm comm, con
     if (receive.open)
         request_write_start(call, &receive);
     request_follow(call, request, &receive);
+}
+
+void message_of_unrecorded_kind(const struct call *call, const void *request)
+{
+    static atomic_bool reported;
+    request_without_events(call, request);
+    if (call->outer.frame || atomic_exchange(&reported, true))
+        return;
+    notice("MPI_Isendrecv and partitioned communication appear as regions without messages");
+    call_note_unrecorded();
 }
 
 /* Messages share the table of requests, under keys that no request has. */

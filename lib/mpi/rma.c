@@ -133,7 +133,7 @@ static void operate(struct call *call, enum record_kind kind, enum atomic_operat
         call_note_out_of_memory();
 }
 
-void rma_transfer(struct call *call, enum record_kind kind, MPI_Win win, int target, int count,
+void rma_transfer(struct call *call, enum record_kind kind, MPI_Win win, int target, int64_t count,
                   MPI_Datatype type, const void *request)
 {
     bool puts = kind == RECORD_RMA_PUT;

@@ -19,7 +19,7 @@ void rma_window_named(MPI_Win win, const char *name, size_t length);
 void rma_window_about_to_be_freed(struct call *call, MPI_Win win);
 void rma_window_freed(struct call *call);
 
-void rma_transfer(struct call *call, enum record_kind kind, MPI_Win win, int target, int count,
+void rma_transfer(struct call *call, enum record_kind kind, MPI_Win win, int target, int64_t count,
                   MPI_Datatype type, const void *request);
 void rma_atomic(struct call *call, enum atomic_operation operation, MPI_Win win, int target,
                 struct blocks sent, struct blocks received, const void *request);

@@ -1,23 +1,43 @@
 /* Collectives and communicators, for four ranks. Blocks are ints; rank r's own has r + 1. */
 #include "mpi_cases.h"
 
-static int in[64], out[64];
-static const int counts[] = {1, 2, 3, 4};
-static const int places[] = {0, 4, 8, 12};
-static const int byte_places[] = {0, 32, 64, 96};
-static MPI_Request request;
+#ifdef LARGE_COUNTS
+typedef MPI_Count count_type;
+typedef MPI_Aint place_type;
+#define CALL(name, ...) MPI_##name##_c(__VA_ARGS__)
+#define MPI_Barrier_c MPI_Barrier
+#define MPI_Ibarrier_c MPI_Ibarrier
+#define MPI_Barrier_init_c MPI_Barrier_init
+#else
+typedef int count_type;
+typedef int place_type;
+#define CALL(name, ...) MPI_##name(__VA_ARGS__)
+#endif
 
+#ifdef PERSISTENT
+#define RUN_REQUEST (MPI_Start(&request), MPI_Wait(&request, MPI_STATUS_IGNORE))
 #define BOTH_FORMS(blocking, nonblocking, ...)                                                     \
-    (MPI_##blocking(__VA_ARGS__), MPI_##nonblocking(__VA_ARGS__, &request),                        \
+    (CALL(blocking##_init, __VA_ARGS__, MPI_INFO_NULL, &request), RUN_REQUEST, RUN_REQUEST,        \
+     MPI_Request_free(&request))
+#else
+#define BOTH_FORMS(blocking, nonblocking, ...)                                                     \
+    (CALL(blocking, __VA_ARGS__), CALL(nonblocking, __VA_ARGS__, &request),                        \
      MPI_Wait(&request, MPI_STATUS_IGNORE))
+#endif
+
+static int in[64], out[64];
+static const count_type counts[] = {1, 2, 3, 4};
+static const place_type places[] = {0, 4, 8, 12};
+static const place_type byte_places[] = {0, 32, 64, 96};
+static MPI_Request request;
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 static void every_collective(void *own, void *root_own)
 {
     const int root = 1;
-    const int mine = counts[rank];
-    const int pairwise[] = {rank, rank + 1, rank + 2, rank + 3};
-    const int wide_places[] = {0, 8, 16, 24};
+    const count_type mine = counts[rank];
+    const count_type pairwise[] = {rank, rank + 1, rank + 2, rank + 3};
+    const place_type wide_places[] = {0, 8, 16, 24};
     const MPI_Datatype types[] = {MPI_INT, MPI_INT, MPI_INT, MPI_INT};
     BOTH_FORMS(Barrier, Ibarrier, WORLD);
     BOTH_FORMS(Bcast, Ibcast, in, 2, MPI_INT, root, WORLD);
@@ -55,7 +75,8 @@ static void in_place(void)
 /* Three topologies in which rank 0 has one neighbour, and rank 1 two. */
 static void neighbors(void)
 {
-    const int twos[] = {2, 2};
+    const count_type twos[] = {2, 2};
+    const int weights[] = {1, 1};
     const int ends[] = {1, 3, 5, 6};
     const int edges[] = {1, 0, 2, 1, 3, 2};
     const int *own_edges = edges + (rank ? ends[rank - 1] : 0);
@@ -65,7 +86,7 @@ static void neighbors(void)
     MPI_Comm lines[3];
     MPI_Cart_create(WORLD, 1, &size, &(int){0}, 0, &lines[0]);
     MPI_Graph_create(WORLD, 4, ends, edges, 0, &lines[1]);
-    MPI_Dist_graph_create_adjacent(WORLD, degree, own_edges, twos, degree, own_edges, twos,
+    MPI_Dist_graph_create_adjacent(WORLD, degree, own_edges, weights, degree, own_edges, weights,
                                    MPI_INFO_NULL, 0, &lines[2]);
     for (int i = 0; i < 3; i++) {
         MPI_Comm line = lines[i];

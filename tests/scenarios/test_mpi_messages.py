@@ -1,12 +1,10 @@
 """Point-to-point communication, compared with what the program knows that it delivered."""
 
-import os
 import re
-import subprocess
 
 import pytest
-from harness import BUILD, SOURCE, needs_mpi
-from mpi_cases import assert_messages_as_delivered, facts, run_case
+from harness import SOURCE, needs_mpi
+from mpi_cases import assert_messages_as_delivered, declared_calls, facts, needs_memory, run_case
 from traces import Trace, kind_of
 
 pytestmark = needs_mpi
@@ -31,9 +29,8 @@ def test_every_call_has_counters(run):
     assert not trace.visits("MPI_Comm_rank")
 
 
+@needs_memory
 def test_a_message_above_two_gibibytes(run):
-    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 6 << 30:
-        pytest.skip("this needs 6 GiB of memory")
     assert_messages_as_delivered(run, run_case(run, PROGRAM, "huge"))
 
 
@@ -96,13 +93,7 @@ def test_errors_are_as_they_are_untraced(run):
 
 def test_every_call_that_the_table_lacks_is_local():
     """Compares the table with mpi.h, so that no communicating call is forgotten."""
-    header = subprocess.run(
-        [*BUILD.mpicc.split(), "-E", "-x", "c", "-"],
-        input="#include <mpi.h>",
-        capture_output=True,
-        text=True,
-    ).stdout
-    declared = set(re.findall(r"\bint\s+MPI_(\w+)\s*\(", header))
+    declared = declared_calls()
     table = (SOURCE / "lib/mpi/calls.txt").read_text()
     local = (
         r".*_c2f|T_|Type_|Group_|Info_|Op_|Status_|Attr_|Keyval_|Err|Add_error|Get_(?!acc)"
@@ -113,7 +104,7 @@ def test_every_call_that_the_table_lacks_is_local():
         r"|test_inter|(create|free)_keyval|(set|delete)_attr|(set|create)_errhandler|attach"
         r"|detach|shared_query)"
     )
-    mpi_4 = r".*_c$|.*_init$|Session|P(ready|arrived)|Isendrecv|.*_from_groups?$|Comm_idup_with"
+    mpi_4 = r".*_c$|.*_init$|Session|P(ready|arrived)|.*_from_groups?$"
     missing = declared - set(re.findall(r"\w+", table))
     assert len(declared) > 300
     assert {name for name in missing if not re.match(f"{local}|{mpi_4}", name)} == set()
