@@ -32,9 +32,10 @@ def record_arguments(code: CodeType, frame: FrameType) -> None:
     """Other objects show only their type, since their own methods could change the program."""
     stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
     values = frame.f_locals
+    # Before Python 3.13 this is a copy that would keep the objects alive. A generator may hold it.
+    is_ours = type(values) is dict and sys.getrefcount(values) <= 3
     for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]:
-        # Before Python 3.13 this is a copy, which would keep the objects alive.
-        value = values.pop(name, None) if type(values) is dict else values.get(name)
+        value = values.pop(name, None) if is_ours else values.get(name)
         if type(value) is int and -(2**63) <= value < 2**63:
             _native.parameter_int(name[:30], "", value)
         else:
@@ -91,7 +92,7 @@ class Profiler(Scope):
             file, line = function.co_filename, function.co_firstlineno
         else:
             name, file, line = function.__qualname__, "", 0
-            module = getattr(function, "__module__", None) or "builtins"
+            module = str(getattr(function, "__module__", None) or "builtins")
         if file.startswith(OWN_FOLDER) or module.startswith("papitrace."):
             return 0
         subjects = ((name, name.rpartition(".")[2]), (module,), (file, os.path.basename(file)))

@@ -48,6 +48,41 @@ def test_a_script_sees_what_it_would_without_papitrace(run):
     assert unedited(run, code, command=command).stdout == run(BUILD.python, *command).stdout
 
 
+def test_a_script_gets_its_own_namesakes_of_standard_modules(run):
+    folder = run.directory / "sources"
+    folder.mkdir()
+    for name in ("signal", "token", "argparse"):
+        (folder / f"{name}.py").write_text("OWN = True")
+    (folder / "own.py").write_text(
+        "import signal as a, token as b, argparse as c\na.OWN, b.OWN, c.OWN"
+    )
+    assert unedited(run, "", command=["sources/own.py"]).warnings == []
+
+
+def test_recording_arguments_leaves_a_generators_locals_alone(run):
+    code = """
+        def steps(n):
+            seen = locals()
+            yield seen["n"]
+            yield seen["n"]
+        print(list(steps(1)))
+    """
+    assert unedited(run, code, "--arguments").lines == ["[1, 1]"]
+
+
+def test_a_worker_that_cannot_find_papitrace_by_itself(run):
+    code = """
+        import multiprocessing, os
+        def task(): pass
+        if __name__ == "__main__":
+            del os.environ["PYTHONPATH"]
+            worker = multiprocessing.get_context("spawn").Process(target=task)
+            worker.start(); worker.join()
+    """
+    unedited(run, code)
+    assert calls_in_workers(run.folder, ":task") == 1
+
+
 def test_a_folder_runs_its_main_module(run):
     (run.directory / "tool").mkdir()
     (run.directory / "tool/__main__.py").write_text("def f(): print(__name__)\nf()")
@@ -64,11 +99,13 @@ def test_coverage_never_overwrites_a_script(run):
 def test_workers_of_an_unedited_program(run, method):
     code = f"""
         import multiprocessing
-        def task(n): return n
+        class Result: pass
+        def task(n): return Result()
         if __name__ == "__main__":
-            with multiprocessing.get_context("{method}").Pool(2) as pool: pool.map(task, range(6))
+            with multiprocessing.get_context("{method}").Pool(2) as pool:
+                print(type(pool.map_async(task, range(6)).get(60)[0]) is Result)
     """
-    unedited(run, code)
+    assert unedited(run, code).lines == ["True"]
     assert calls_in_workers(run.folder, ":task") == 6
 
 
