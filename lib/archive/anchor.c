@@ -46,10 +46,10 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
                  OTF2_Archive_SetProperty(archive, "PAPITRACE::VERSION", PACKAGE_VERSION, true));
 
     struct losses losses = losses_of(definitions);
-    bool whole =
-        !losses.cut_short && !losses.stopped_early && !losses.damaged && !losses.lacks_ranks;
+    bool lost = losses.cut_short || losses.stopped_early || losses.damaged || losses.lost_ranks;
+    bool whole = !lost && !losses.lacks_ranks;
     set_flag(writer, "PAPITRACE::CUT_SHORT", losses.cut_short);
-    set_flag(writer, "PAPITRACE::LACKS_EVENTS", !whole);
+    set_flag(writer, "PAPITRACE::LACKS_EVENTS", lost);
     set_flag(writer, "OTF2::MPI_COMMUNICATION_COMPLETE",
              whole && !(losses.incomplete & INCOMPLETE_MPI));
     set_flag(writer, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",

@@ -90,7 +90,8 @@ static void write_process(struct build *build, const struct archive_source *sour
                               .is_running = source->is_running,
                               .process_count = build->job->process_count,
                               .count_progress = build->job->count_progress,
-                              .row.rank = source->rank};
+                              .row.rank = source->rank,
+                              .row.flags = source->is_switched_off ? PROCESS_IS_SWITCHED_OFF : 0};
     process_open(&process);
     if (process.failed)
         writer_fail(&build->writer, "a journal could not be read");

@@ -11,6 +11,7 @@ struct archive_source {
     uint32_t rank;
     const char *journal; /* its directory, or NULL if the rank has none */
     bool is_running;     /* then its open regions last until now */
+    bool is_switched_off;
 };
 
 struct archive_options {

@@ -48,6 +48,7 @@ struct losses losses_of(const struct definitions *definitions)
         losses.stopped_early |= (process->flags & PROCESS_STOPPED_EARLY) != 0;
         losses.damaged |= has_damaged_log(process);
         losses.lacks_ranks |= lacks_journal(process);
+        losses.lost_ranks |= lacks_journal(process) && !(process->flags & PROCESS_IS_SWITCHED_OFF);
         losses.incomplete |= process->incomplete;
         losses.interrupted_calls += process->interrupted_calls;
         losses.calls_after_stop += process->calls_after_stop;

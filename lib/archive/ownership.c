@@ -60,21 +60,55 @@ bool ownership_has_run(const char *journals)
     return (seen & ENTRY_IS_JOURNAL) || !(seen & ENTRY_IS_FOREIGN);
 }
 
-/* A journal whose deletion was cut short may be empty. */
-static bool remove_entry(const char *directory, const char *name, void *unused)
+/* NFS keeps a deleted file under such a name for as long as it is open. */
+static bool look_for_real_file(const char *directory, const char *name, void *found)
 {
-    (void)unused;
+    (void)directory;
+    *(bool *)found = !text_starts_with(name, ".nfs");
+    return !*(bool *)found;
+}
+
+static bool holds_real_file(const char *directory)
+{
+    bool found = false;
+    return !directory_visit(directory, look_for_real_file, &found) || found;
+}
+
+/* A journal whose deletion was cut short may be empty. */
+static bool remove_entry(const char *directory, const char *name, void *keeps_foreign)
+{
     char path[PATH_MAX];
     uint32_t rank;
+    bool is_real;
+    look_for_real_file(directory, name, &is_real);
     if (classify(directory, name, path) != ENTRY_IS_FOREIGN)
         directory_remove_tree(path);
-    else if (name_number(name, "", &rank))
+    else if (name_number(name, "", &rank) && !holds_real_file(path))
         rmdir(path);
+    else
+        *(bool *)keeps_foreign |= is_real;
     return true;
 }
 
 bool ownership_remove_journals(const char *journals)
 {
-    directory_visit(journals, remove_entry, NULL);
-    return rmdir(journals) == 0;
+    bool keeps_foreign = false;
+    directory_visit(journals, remove_entry, &keeps_foreign);
+    rmdir(journals);
+    return !keeps_foreign;
+}
+
+static bool remove_if_discarded(const char *directory, const char *name, void *unused)
+{
+    (void)unused;
+    char path[PATH_MAX];
+    if (folder_is_discarded(name) && path_format(path, "%s/%s", directory, name) &&
+        directory_is_ours(path))
+        ownership_remove_journals(path);
+    return true;
+}
+
+void ownership_sweep(const char *folder)
+{
+    directory_visit(folder, remove_if_discarded, NULL);
 }

@@ -10,7 +10,10 @@ bool ownership_is_journal(const char *directory);
 /* Whether a directory of journals is a run's: it holds a journal, or nothing of anyone else's. */
 bool ownership_has_run(const char *journals);
 
-/* Deletes what is ours in it. False if something else keeps the directory from going too. */
+/* Deletes what is ours in it. False if it also holds something of someone else's. */
 bool ownership_remove_journals(const char *journals);
+
+/* Clears what a death, or a file that was still open, has left of a folder's discarded journals. */
+void ownership_sweep(const char *folder);
 
 #endif

@@ -25,7 +25,18 @@ static bool is_handled(int number)
             ((unsigned)action.sa_flags & SA_RESETHAND));
 }
 
-/* A signal is blocked while its handler runs. */
+/* A signal is blocked while its handler runs, unless that is of the kind that signal() installs in
+ * strict ISO C. MPI libraries and runtimes use that kind too, but only for faults. */
+static bool may_be_in_handler(int number, const sigset_t *blocked)
+{
+    struct sigaction action;
+    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+                    number == SIGABRT;
+    return is_handled(number) &&
+           (sigismember(blocked, number) == 1 ||
+            (!is_fault && sigaction(number, NULL, &action) == 0 && (action.sa_flags & SA_NODEFER)));
+}
+
 bool isolation_is_needed(void)
 {
     int saved_errno = errno;
@@ -33,7 +44,7 @@ bool isolation_is_needed(void)
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     bool needed = stack_is_for_signals();
     for (int number = 1; number < NSIG && !needed; number++)
-        needed = sigismember(&blocked, number) == 1 && is_handled(number);
+        needed = may_be_in_handler(number, &blocked);
     errno = saved_errno;
     return needed;
 }

@@ -110,7 +110,9 @@ static bool write_archive(const struct team *team, const char *directory, bool a
         say("encoding %s of journals. Should this be cut short, run: papitrace finish %s",
             text_of_size(size, bytes), text_for_shell(session.claimed).text);
 
-    struct archive_source source = {team->rank, directory[0] ? directory : NULL, false};
+    struct archive_source source = {.rank = team->rank,
+                                    .journal = directory[0] ? directory : NULL,
+                                    .is_switched_off = !setting_number(SETTING_ENABLE)};
     struct archive_job job = {.team = team,
                               .folder = session.claimed,
                               .process_count = team->size,

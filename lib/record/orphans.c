@@ -36,7 +36,7 @@ static bool finish_child(const char *directory, const char *name, void *count)
     struct archive_job job = {.team = &team_of_one,
                               .folder = claimed,
                               .process_count = 1,
-                              .sources = &(struct archive_source){0, journal, false},
+                              .sources = &(struct archive_source){.journal = journal},
                               .source_count = 1,
                               .options = archive_options_from_settings()};
     struct folder_wish wish = {.folder = folder, .archive_name = job.options.name};

@@ -80,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct archive_job job = {.team = &team_of_one,
                               .folder = folder,
                               .process_count = 1,
-                              .sources = &(struct archive_source){0, journal, false},
+                              .sources = &(struct archive_source){.journal = journal},
                               .source_count = 1,
                               .options = archive_options_from_settings()};
     if (!archive_build(&job))

@@ -96,7 +96,7 @@ static void exit_from_handler(int inside_malloc)
     pthread_t thread;
     pthread_create(&thread, NULL, idle, NULL);
     pthread_join(thread, NULL);
-    signal(SIGTERM, end_program);
+    (getenv("STRICT_ISO_C") ? sysv_signal : signal)(SIGTERM, end_program);
     papitrace_region_begin("work");
     if (!inside_malloc)
         raise(SIGTERM);

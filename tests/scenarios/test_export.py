@@ -64,7 +64,9 @@ def test_papi_hl_keeps_runs_and_ranks_apart(run):
     results = run.directory / "papi_hl_output"
     results.mkdir()
     (results / "rank_000003.json").write_text("older")
+    (results / "rank_weights.json").touch()
     run(TOOL, "export", "--format", "papi-hl", run.folder)
+    (results / "rank_weights.json").unlink()
     assert (run.directory / "papi_hl_output-earlier-1/rank_000003.json").read_text() == "older"
     threads = [json.loads(path.read_text())["threads"] for path in sorted(results.iterdir())]
     assert [t["0"]["regions"]["0"].get("residual") for t in threads] == ["42", None]

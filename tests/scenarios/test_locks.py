@@ -46,7 +46,9 @@ def test_exit_from_a_signal_handler_writes_the_trace(run, compiler):
 
 
 @uninstrumented
-def test_exit_from_a_handler_that_interrupted_malloc(run, compiler):
-    outcome = run(compiler.build("locks.c"), "exit", "inside malloc", status=signal.SIGTERM)
+@pytest.mark.parametrize("env", [{}, {"STRICT_ISO_C": 1}])
+def test_exit_from_a_handler_that_interrupted_malloc(run, compiler, env):
+    program = compiler.build("locks.c")
+    outcome = run(program, "exit", "inside malloc", status=signal.SIGTERM, env=env)
     outcome.warning("inside a signal handler", "papitrace finish")
     assert run.finish().trace.shape() == "work"

@@ -317,6 +317,21 @@ def test_a_probe_waits_for_a_late_sender(run, probe):
     assert "no partner" not in run(TOOL, "report", run.folder).stdout
 
 
+@pytest.mark.parametrize("receives", [1, 2])
+def test_probes_in_a_row(run, receives):
+    """The second probe finds the same message again, or the next one."""
+    with ranks_of(run.folder, 2) as (sender, receiver):
+        for time in [1000, 1001][:receives] + [1500]:
+            sender.send(time, 1)
+        receiver.work("MPI_Probe", 0, 1001)
+        receiver.work("MPI_Probe", 1002, 1002)
+        for _ in range(receives):
+            receiver.receive(1003, 1003, 0)
+        receiver.work("MPI_Probe", 1400, 1501)
+        receiver.receive(1502, 1503, 0)
+    assert report(run)["wait_seconds"]["late_sender"] == 1.1
+
+
 def test_what_other_writers_add(run):
     with ranks_of(run.folder, 2) as (busy, idle):
         definitions = busy.definitions

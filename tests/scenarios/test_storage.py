@@ -131,6 +131,8 @@ def test_trouble_on_one_rank_never_hangs_the_job(run, rank, setting):
     else:
         assert any("only 2 of 3 ranks" in line for line in outcome.warnings)
         assert len(Trace(run.folder, partial=True).visits("a")) == 2
+        check = (TOOL, "diff", "--fail-above", "1", run.folder, run.folder)
+        assert run(*check, status=None).status == (setting != "ENABLE=off")
 
 
 @needs_mpi
@@ -193,3 +195,16 @@ def test_regions_of_threads_that_start_after_the_stop_are_counted(run):
     outcome = run.script("pairs tiny 100000 thread { pairs tiny 5000 }", MAX_SIZE="64K")
     missing = int(outcome.warnings[-1].split()[0])
     assert missing + count_records(run.folder / "traces.otf2")["ENTER", "tiny"] == 105000
+
+
+@native
+@uninstrumented
+@pytest.mark.parametrize("when", ["now", "later"])
+def test_files_that_nfs_cannot_delete_yet_do_not_keep_the_folder_claimed(run, when):
+    nfs = run.compiler.build("nfs_deletion.c", flags=("-shared", "-fPIC"), libraries=())
+    script = "spawn { pairs a 300000 write_file spilled 0 await never } await spilled"
+    run.script(script, FINISH=when, env={"LD_PRELOAD": nfs})
+    if when == "later":
+        run.finish(env={"LD_PRELOAD": nfs})
+    assert list(run.folder.rglob(".nfs*"))
+    assert run.script("pairs second 1").trace.shape() == "second"

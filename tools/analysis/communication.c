@@ -20,6 +20,7 @@ static uint64_t pair(uint32_t high, uint32_t low)
 
 /* In the place of a receive's bytes, marks the probe that waited for its message. */
 #define PROBE_MARK UINT64_MAX
+#define PROBE_RUN_MAX (1 << 17)
 
 struct request {
     struct occurrence posted;
@@ -41,20 +42,39 @@ static void settle(struct communication *communication, struct request *request)
     free(request);
 }
 
+/* The time of the result is 0 if no probe is left. */
 static struct occurrence claim_probe(struct communication *communication, const struct walk *walk)
 {
-    struct occurrence probe = communication->probe;
-    communication->probe.time = 0;
-    return probe.location == walk->location ? probe : communication->probe;
+    const struct occurrence *probes = BUFFER_ITEMS(&communication->probes, struct occurrence);
+    if (communication->probes_claimed == BUFFER_COUNT(&communication->probes, struct occurrence) ||
+        probes->location != walk->location)
+        return (struct occurrence){0};
+    return probes[communication->probes_claimed++];
+}
+
+/* A message may be probed more than once, so a new run drops what the last one left unclaimed. */
+static void queue_probe(struct communication *communication, struct occurrence probe)
+{
+    struct buffer *probes = &communication->probes;
+    if (communication->probes_claimed > 0 ||
+        (probes->size > 0 && BUFFER_ITEMS(probes, struct occurrence)->location != probe.location))
+        buffer_clear(probes);
+    communication->probes_claimed = 0;
+    if (BUFFER_COUNT(probes, struct occurrence) < PROBE_RUN_MAX)
+        *PUSH(probes, struct occurrence) = probe;
 }
 
 void communication_note_probe(struct communication *communication, const struct walk *walk)
 {
     const struct frame *call = &walk->frames[walk->depth - 1];
+    struct occurrence probe = {{0},        call->entered,  walk->time,
+                               PROBE_MARK, walk->location, call->mark};
     struct request *request = (void *)(uintptr_t)map_get(&communication->open_requests,
                                                          communication->request_in_probe - 1);
-    *(request ? &request->probe : &communication->probe) =
-        (struct occurrence){{0}, call->entered, walk->time, PROBE_MARK, walk->location, call->mark};
+    if (request)
+        request->probe = probe;
+    else
+        queue_probe(communication, probe);
     communication->request_in_probe = 0;
 }
 
@@ -151,6 +171,8 @@ void communication_end_process(struct communication *communication)
         settle(communication, (void *)(uintptr_t)open->slots[i].value);
     map_release(&communication->open_requests);
     map_release(&communication->collective_counts);
+    buffer_release(&communication->probes);
+    communication->probes_claimed = 0;
 }
 
 struct conclusion {

@@ -46,7 +46,8 @@ struct communication {
     struct map traffic_positions, wait_positions;
     struct map open_requests, collective_counts; /* of the process that is being read */
     uint64_t order;
-    struct occurrence probe;   /* the last one, until a receive claims it; its time is 0 if none */
+    struct buffer probes; /* of struct occurrence: the latest run, which receives claim in order */
+    size_t probes_claimed;
     uint64_t request_in_probe; /* that the present probe has posted, plus one */
 };
 

@@ -212,7 +212,9 @@ static uint32_t write_rank(struct walk *walk, uint32_t location)
 static bool look_for_result(const char *directory, const char *name, void *found)
 {
     (void)directory;
-    *(bool *)found = text_starts_with(name, "rank_") && text_ends_with(name, ".json");
+    const char *rank = text_starts_with(name, "rank_") ? name + strlen("rank_") : "";
+    size_t digits = strspn(rank, "0123456789");
+    *(bool *)found = digits >= 6 && strcmp(rank + digits, ".json") == 0;
     return !*(bool *)found;
 }
 

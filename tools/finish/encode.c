@@ -68,7 +68,7 @@ static bool take_part(const struct team *team, struct cursor message,
         bool is_running = cursor_number(&message);
         if (rank / share == team->rank)
             sources[job.source_count++] =
-                (struct archive_source){rank, journal[0] ? journal : NULL, is_running};
+                (struct archive_source){rank, journal[0] ? journal : NULL, is_running, false};
     }
     job.sources = sources;
 

@@ -2,6 +2,7 @@
 #include "../command.h"
 #include "../support.h"
 #include "archive/folder.h"
+#include "archive/ownership.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -109,6 +110,7 @@ static bool finish_run(const struct team *team, const struct run *run,
     if (!built && request->copy && path_format(journals, "%s/" JOURNALS_DIRECTORY, folder))
         directory_remove_tree(journals);
     close(lock);
+    ownership_sweep(folder);
     if (!built)
         return !fail("the journals are unchanged. Try again, or use -o to write to another disk");
     printf("Trace written to %s/%s.otf2\n", folder, order.options.name);

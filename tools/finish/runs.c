@@ -143,6 +143,7 @@ static void search(struct findings *findings, const char *folder, bool is_top)
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0 && is_top)
         findings->failed = fail("cannot read %s (%s)", folder, text_of_error(errno));
+    ownership_sweep(folder);
     enum claim claim = look_for_claim(findings, folder);
     bool has_empty_claim = claim == EMPTY_CLAIM;
     for (int i = 0; i < count; i++) {
@@ -150,9 +151,7 @@ static void search(struct findings *findings, const char *folder, bool is_top)
         char path[PATH_MAX];
         findings->finished_count += text_ends_with(name, ".otf2");
         if (path_format(path, "%s/%s", folder, name) && is_directory(path)) {
-            if (folder_is_discarded(name))
-                ownership_remove_journals(path);
-            else if (folder_is_staging(name))
+            if (folder_is_staging(name))
                 add_staging(findings, folder, path, &has_empty_claim);
             else if (name[0] != '.' && !holds_run_files(name, path, claim))
                 search(findings, path, false);
