@@ -77,7 +77,7 @@ def profile_until_exit(profiler: Profiler) -> None:
 
 def _has_namesake(package: str, folder: str) -> bool:
     spec = importlib.machinery.PathFinder.find_spec(package, [folder])
-    loaded = getattr(sys.modules.get(package), "__file__", None)
+    loaded: str | None = getattr(sys.modules.get(package), "__file__", None)
     if not spec or not spec.origin or not loaded or package in ("__main__", "papitrace"):
         return False
     return os.path.realpath(spec.origin) != os.path.realpath(loaded)

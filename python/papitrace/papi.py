@@ -84,6 +84,10 @@ class StateError(PapiError):
     remedy = "Only a running set can be read or stopped, and a thread runs one set for a component"
 
 
+class _OptionUnavailableError(UnavailableError):
+    remedy = "Leave out multiplexing, attaching and the domain on this machine"
+
+
 ERRORS: dict[int, type[PapiError]] = {
     **{code: UnavailableError for code in (-4, -7, -17, -18, -25)},
     **{code: ConflictError for code in (-8, -23)},
@@ -140,7 +144,11 @@ class EventSet:
         if not self.names:
             with contextlib.suppress(PapiError):
                 self._do(_papi.assign, 0)
-        self._do(function, *arguments)
+        try:
+            self._do(function, *arguments)
+        except UnavailableError as error:
+            cause = "PAPI tries each option on a hardware counter, and refuses this one"
+            raise _OptionUnavailableError(error.subject, cause, error.code) from None
 
     def add(self, *names: str) -> None:
         for name in names:

@@ -10,9 +10,9 @@ needs_python = pytest.mark.skipif(not BUILD.python, reason="the Python package w
 PACKAGE_PATH = {"PYTHONPATH": Path(BUILD.build) / "stage", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
-def python(run, code, prelude="import papitrace as pt\n", **options):
+def python(run, code, prelude="import papitrace as pt\n", env=(), **options):
     (run.directory / "app.py").write_text(prelude + textwrap.dedent(code))
-    return run(BUILD.python, "app.py", env=PACKAGE_PATH, **options)
+    return run(BUILD.python, "app.py", env={**PACKAGE_PATH, **dict(env)}, **options)
 
 
 def shape(trace, **location):

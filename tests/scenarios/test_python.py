@@ -192,7 +192,11 @@ def test_multiprocessing_workers(run, method):
 @needs_mpi
 @pytest.mark.parametrize("order", [1, -1], ids=["papitrace first", "mpi4py first"])
 def test_mpi4py_with_profiled_python_and_instrumented_c(run, compiler, order):
-    if subprocess.run([BUILD.python, "-c", "import mpi4py"], capture_output=True).returncode:
+    ask = (
+        "import mpi4py; mpi4py.rc.initialize = False; import mpi4py.MPI as m; print(m.get_vendor())"
+    )
+    vendor = subprocess.run([BUILD.python, "-c", ask], capture_output=True, text=True).stdout
+    if not vendor:
         pytest.skip("this Python has no mpi4py")
     kernel = compiler.build("mixed_kernel.c", flags=("-shared", "-fPIC"))
     code = f"""
@@ -208,7 +212,7 @@ def test_mpi4py_with_profiled_python_and_instrumented_c(run, compiler, order):
             pt.region_begin("touch"); fresh.find(b"x"); pt.region_end("touch")
     """
     prelude = "".join(["import papitrace as pt\n", "from mpi4py import MPI\n"][::order])
-    if "mpich" in BUILD.mpicc:
+    if "mpich" in BUILD.mpicc and "Open MPI" in vendor:
         (run.directory / "app.py").write_text(prelude + textwrap.dedent(code))
         outcome = run("mpiexec.openmpi", "-n", 2, BUILD.python, "app.py", env=PACKAGE_PATH)
         assert sum("another MPI" in line for line in outcome.said) == 1
@@ -288,8 +292,17 @@ def test_papi_event_set_options(run, papi_has):
         other = papi.EventSet(); other.attach(child); other.add(F)
         thousands(other, lambda: (os.write(go[1], b"x"), os.read(done[0], 1)))
         os.write(go[1], b"x"); os.wait()
+        thousands(papi.EventSet(F, domain="both"), lambda: touch(2000))
     """
-    assert python(run, code).lines == ["3", "5"]
+    pmu = run.compiler.build("simulated_pmu.c", flags=("-shared", "-fPIC"), libraries=())
+    assert python(run, code, env={"LD_PRELOAD": pmu}).lines == ["3", "5", "2"]
+
+    code = f"""
+        from papitrace import papi
+        try: papi.EventSet("{FAULTS}", multiplex=True)
+        except papi.UnavailableError as error: print(error)
+    """
+    assert all("hardware counter" in line for line in python(run, code).lines)
 
 
 def test_decorators_on_methods_and_classes(run):
