@@ -50,12 +50,19 @@ AC_MSG_CHECKING([for MPI 4])
 PAPITRACE_TRY_LINK([$MPI_CPPFLAGS], [$MPI_LIBS], [#include <mpi.h>
     int MPI_Psend_init(const void *, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
                        MPI_Request *);],
-    [void *volatile used;
-     used = PMPI_Send_c, used = PMPI_Put_c, used = PMPI_File_read_c, used = PMPI_Gatherv_init_c;
-     used = PMPI_Psend_init, used = PMPI_Isendrecv_c, used = PMPI_Comm_idup_with_info;
+    [void *volatile used = PMPI_Gatherv_init;
+     used = PMPI_Psend_init, used = PMPI_Isendrecv, used = PMPI_Comm_idup_with_info;
      used = PMPI_Session_init;
      return !used;],
     [AC_DEFINE([HAVE_MPI_4], [1], [Define if the calls of MPI 4 are traced.])], [])
+AC_MSG_RESULT([$papitrace_linked])
+
+AC_MSG_CHECKING([for MPI's large counts])
+PAPITRACE_TRY_LINK([$MPI_CPPFLAGS], [$MPI_LIBS], [#include <mpi.h>],
+    [void *volatile used = PMPI_Send_c;
+     used = PMPI_Put_c, used = PMPI_File_read_c, used = PMPI_Gatherv_init_c, used = PMPI_Isendrecv_c;
+     return !used;],
+    [AC_DEFINE([HAVE_MPI_LARGE_COUNTS], [1], [Define if calls such as MPI_Send_c are traced.])], [])
 AC_MSG_RESULT([$papitrace_linked])
 ])
 

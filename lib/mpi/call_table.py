@@ -51,7 +51,8 @@ def with_request_forms(call: Call) -> list[Call]:
         replace(call, name=nonblocking, parameters=[*call.parameters, request]),
     ]
     if any(code.startswith("collective_") for code in call.code("after")):
-        attributes = {**call.attributes, "mpi_4": [], "before": ["call->is_persistent = true"]}
+        attributes = {**call.attributes, "before": ["call->is_persistent = true"]}
+        attributes["mpi_4"] = []
         parameters = [*call.parameters, info, request]
         forms.append(Call(call.name + "_init", call.role, parameters, attributes))
     return forms
@@ -66,7 +67,7 @@ def with_large_count_form(call: Call) -> list[Call]:
         parameters = [parse_parameter(re.sub(narrow, wide, p.declaration)) for p in parameters]
     if parameters == call.parameters:
         return [call]
-    return [call, Call(call.name, call.role, parameters, {**call.attributes, "mpi_4": []}, "_c")]
+    return [call, replace(call, parameters=parameters, suffix="_c")]
 
 
 def read_table(path: Path) -> list[Call]:

@@ -66,7 +66,8 @@ static bool describe(MPI_Comm handle, struct comm *comm)
     struct buffer members = {0};
     bool ours = is_inter ? append_both_groups(&members, handle, local, comm)
                          : group_append_members(&members, local);
-    size_t count = BUFFER_COUNT(&members, int);
+    /* MPICH 5.0 gives a graph with fewer nodes than ranks the group of its parent. */
+    size_t count = is_inter ? BUFFER_COUNT(&members, int) : (size_t)comm->size;
     if (ours)
         comm->group = group_of(BUFFER_ITEMS(&members, int),
                                count == 1 && handle != MPI_COMM_WORLD ? 0 : count);

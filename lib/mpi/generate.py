@@ -113,9 +113,11 @@ def fortran_wrapper(call: Call) -> list[str]:
 
 
 def wrappers(calls: list[Call], wrapper: Callable[[Call], list[str]]) -> list[str]:
-    older = [line for call in calls if not call.has("mpi_4") for line in wrapper(call)]
-    newer = [line for call in calls if call.has("mpi_4") for line in wrapper(call)]
-    return ['#include "mpi/hooks.h"', "", *older, "#ifdef HAVE_MPI_4", *newer, "#endif"]
+    lines = ['#include "mpi/hooks.h"', ""]
+    for call in calls:
+        need = "HAVE_MPI_LARGE_COUNTS" if call.suffix else "HAVE_MPI_4" if call.has("mpi_4") else ""
+        lines += [f"#ifdef {need}", *wrapper(call), "#endif"] if need else wrapper(call)
+    return lines
 
 
 def c_wrappers(calls: list[Call]) -> list[str]:

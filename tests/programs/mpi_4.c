@@ -2,11 +2,12 @@
 #include "mpi_cases.h"
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 static MPI_Request request;
 
 static void more_than_an_int_counts(void)
 {
+#if MPI_VERSION >= 4
     const MPI_Count count = (1LL << 31) + 8;
     char *data = calloc((size_t)count, 1);
     CHECK(data);
@@ -17,6 +18,7 @@ static void more_than_an_int_counts(void)
         delivered(0, 0, count);
     }
     free(data);
+#endif
 }
 
 static void duplicate(void)

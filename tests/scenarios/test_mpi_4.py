@@ -1,6 +1,7 @@
 """MPI 4's additions, which libraries such as PETSc and mpi4py use wherever they find them."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,11 @@ from harness import BUILD, needs_mpi
 from mpi_cases import assert_messages_as_delivered, declared_calls, needs_memory, run_case
 from traces import Trace, kind_of, rank_of
 
-HAS_MPI_4 = "#define HAVE_MPI_4" in Path(BUILD.build, "config.h").read_text()
+HAS_MPI_4, HAS_LARGE_COUNTS = (
+    f"#define HAVE_MPI_{part} " in Path(BUILD.build, "config.h").read_text()
+    for part in ("4", "LARGE_COUNTS")
+)
+needs_large_counts = pytest.mark.skipif(not HAS_LARGE_COUNTS, reason="this MPI has no MPI_Send_c")
 pytestmark = [needs_mpi, pytest.mark.skipif(not HAS_MPI_4, reason="this MPI is older than MPI 4")]
 PROGRAM = "mpi_4.c"
 # MPICH 4.0's default fails in a persistent scatter, also untraced.
@@ -27,12 +32,14 @@ def large_counts(tmp_path_factory):
     return ("-include", str(header))
 
 
+@needs_large_counts
 @pytest.mark.parametrize("case", ["modes", "persistent", "matched_probes", "datatypes"])
 def test_messages_with_large_counts(run, large_counts, case):
     outcome = run_case(run, "mpi_messages.c", case, flags=large_counts)
     assert_messages_as_delivered(run, outcome)
 
 
+@needs_large_counts
 @pytest.mark.parametrize("case", ["one_sided", "files"])
 def test_transfers_with_large_counts(run, large_counts, case):
     def transfers(name, flags=()):
@@ -58,11 +65,14 @@ def test_collectives_in_every_form(run, case):
 
     plain = traffic()
     assert plain
-    for forms in (["LARGE_COUNTS"], ["PERSISTENT"], ["LARGE_COUNTS", "PERSISTENT"]):
-        assert traffic(*forms) == plain
+    assert traffic("PERSISTENT") == plain
+    if HAS_LARGE_COUNTS:
+        assert traffic("LARGE_COUNTS") == traffic("LARGE_COUNTS", "PERSISTENT") == plain
 
 
-@pytest.mark.parametrize("case", ["duplicate", pytest.param("huge", marks=needs_memory)])
+@pytest.mark.parametrize(
+    "case", ["duplicate", pytest.param("huge", marks=[needs_memory, needs_large_counts])]
+)
 def test_messages(run, case):
     assert_messages_as_delivered(run, run_case(run, PROGRAM, case))
 
@@ -88,3 +98,24 @@ def test_a_program_with_only_sessions_is_told_why_it_has_no_messages(run):
         }"""
     )
     run(run.compiler.mpi(source), ranks=2).warning("only MPI sessions")
+
+
+@pytest.mark.skipif(not shutil.which(BUILD.mpifc), reason="this MPI has no Fortran compiler")
+@pytest.mark.parametrize("module, handle", [("mpi", "integer"), ("mpi_f08", "type(MPI_Request)")])
+def test_persistent_collectives_from_fortran(run, module, handle):
+    source = run.directory / "persistent.f90"
+    source.write_text(
+        f"""use {module}
+        {handle} :: q(2)
+        integer :: e, a(3)
+        call MPI_Init(e)
+        call MPI_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, q(1), e)
+        call MPI_Bcast_init(a, 3, MPI_INTEGER, 1, MPI_COMM_WORLD, MPI_INFO_NULL, q(2), e)
+        call MPI_Startall(2, q, e)
+        call MPI_Waitall(2, q, MPI_STATUSES_IGNORE, e)
+        call MPI_Finalize(e)
+        end"""
+    )
+    trace = run(run.compiler.build(source, compiler=f"{BUILD.mpifc} -w"), ranks=2).trace
+    (wait,) = trace.visits("MPI_Waitall", rank=0)
+    assert [event.size_received for event in wait.events] == [0, 12]
