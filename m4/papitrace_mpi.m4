@@ -68,9 +68,10 @@ AC_MSG_RESULT([$papitrace_linked])
 
 dnl The wrappers load these themselves if the program's linker has dropped them.
 AC_DEFUN([PAPITRACE_FIND_MPI_FORTRAN], [
-AS_CASE([" $MPI_LIBS "],
-    [*" -lmpich "*], [fortran_names="mpichfort mpifort"],
-    [fortran_names="mpi_mpifh mpi_usempif08 mpifort"])
+dnl Another MPI's may be installed too, and must never be taken.
+AS_CASE([" $MPI_LIBS "], [*" -lmpich "*], [fortran_names=mpichfort], [fortran_names=mpifort])
+PAPITRACE_TRY_LINK([$MPI_CPPFLAGS], [$MPI_LIBS], [#include <mpi.h>], [return OPEN_MPI;],
+    [fortran_names="mpi_mpifh mpi_usempif08"], [])
 fortran_libraries=
 for fortran_name in $fortran_names; do
     PAPITRACE_LOCATE_LIBRARY([${fortran_name}], [$MPI_LIBS], [fortran_library])

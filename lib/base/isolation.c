@@ -26,15 +26,16 @@ static bool is_handled(int number)
 }
 
 /* A signal is blocked while its handler runs, unless that is of the kind that signal() installs in
- * strict ISO C. MPI libraries and runtimes use that kind too, but only for faults. */
+ * strict ISO C. MPI libraries and runtimes use that kind too, but only for faults, and
+ * programs to ignore SIGPIPE. */
 static bool may_be_in_handler(int number, const sigset_t *blocked)
 {
     struct sigaction action;
-    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-                    number == SIGABRT;
-    return is_handled(number) &&
-           (sigismember(blocked, number) == 1 ||
-            (!is_fault && sigaction(number, NULL, &action) == 0 && (action.sa_flags & SA_NODEFER)));
+    bool is_common = number == SIGPIPE || number == SIGSEGV || number == SIGBUS ||
+                     number == SIGFPE || number == SIGILL || number == SIGABRT;
+    return is_handled(number) && (sigismember(blocked, number) == 1 ||
+                                  (!is_common && sigaction(number, NULL, &action) == 0 &&
+                                   (action.sa_flags & SA_NODEFER)));
 }
 
 bool isolation_is_needed(void)

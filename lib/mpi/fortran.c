@@ -7,14 +7,13 @@
 #include <errno.h>
 #include <limits.h>
 
-/* A linker may drop MPI's Fortran libraries when our wrappers seem to provide all that is used. */
-static void *find_in_configured_libraries(const char *name)
+static void *find_in_configured_libraries(const char *name, int mode)
 {
     void *address = NULL;
     char path[PATH_MAX];
     for (const char *list = MPI_FORTRAN_LIBRARIES;
          !address && text_next_item(&list, path, sizeof path);) {
-        void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+        void *library = dlopen(path, RTLD_LAZY | mode);
         address = library ? dlsym(library, name) : NULL;
     }
     return address;
@@ -24,8 +23,10 @@ fortran_routine fortran_resolve(struct fortran_symbol *symbol)
 {
     int saved_errno = errno;
     void *address = dlsym(RTLD_NEXT, symbol->name);
-    if (!address)
-        address = find_in_configured_libraries(symbol->name);
+    if (!address) /* a plugin has them in a scope of its own, where they must stay */
+        address = find_in_configured_libraries(symbol->name, RTLD_NOLOAD);
+    if (!address) /* a linker drops them when our wrappers seem to provide all that is used */
+        address = find_in_configured_libraries(symbol->name, RTLD_GLOBAL);
     if (!address) {
         /* Without us the program would not have linked; there is nothing to call. */
         say("MPI's Fortran routine %s is not loaded. Link with the MPI's Fortran compiler, and "

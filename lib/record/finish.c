@@ -191,9 +191,10 @@ static bool write_from_handler(char *directory)
 {
     enum isolated_result result = isolation_call(write_own_archive, directory);
     if (result == ISOLATED_DIED)
-        point_to_finish("the program is ending inside a signal handler, where the trace could not "
-                        "be written safely",
-                        session.claimed);
+        point_to_finish(
+            "the program may be ending inside a signal handler, where the trace could not "
+            "be written safely",
+            session.claimed);
     return result == ISOLATED_TRUE;
 }
 

@@ -62,6 +62,32 @@ def test_a_failed_wait_in_fortran_leaves_no_stale_request(run):
 
 
 @needs_fortran
+@needs_shared
+@uninstrumented
+def test_a_fortran_plugin_that_starts_mpi(run):
+    solver = """
+        subroutine solve() bind(c)
+          use mpi
+          integer :: e, total = 1
+          call MPI_Init(e)
+          call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, e)
+          print "(i0)", total
+          call MPI_Finalize(e)
+        end"""
+    host = """
+        #include <dlfcn.h>
+        int main(int argc, char **argv)
+        {
+            ((void (*)(void))dlsym(dlopen(argv[argc - 1], RTLD_LAZY), "solve"))();
+        }"""
+    fortran = f"{BUILD.mpifc} -w"
+    plugin = build(run, "solver.f90", solver, fortran, flags=SHARED_OBJECT, libraries=())
+    outcome = run(TOOL, "run", build(run, "host.c", host, BUILD.cc, libraries=()), plugin, ranks=2)
+    assert (outcome.lines, outcome.warnings) == (["2", "2"], [])
+    assert outcome.trace.shape() == "MPI_Init MPI_Allreduce MPI_Finalize"
+
+
+@needs_fortran
 def test_fortran_that_calls_only_wrapped_routines(run):
     source = "integer :: e; call MPI_Init(e); call MPI_Finalize(e); end"
     program = build(run, "least.f90", source, f"{BUILD.mpifc} -w", flags=("-Wl,--as-needed",))

@@ -317,6 +317,17 @@ def test_a_probe_waits_for_a_late_sender(run, probe):
     assert "no partner" not in run(TOOL, "report", run.folder).stdout
 
 
+def test_a_probe_before_a_matched_probe(run):
+    with ranks_of(run.folder, 2) as (sender, receiver):
+        sender.send(1000, 1)
+        receiver.work("MPI_Probe", 0, 1001)
+        with receiver.visit("MPI_Mprobe", 1001, 1002) as events:
+            events.mpi_irecv_request(1001, 7)
+        with receiver.visit("MPI_Mrecv", 1002, 1003) as events:
+            events.mpi_irecv(1003, 0, receiver.world, 0, 8, 7)
+    assert report(run)["wait_seconds"]["late_sender"] == 1.0
+
+
 @pytest.mark.parametrize("receives", [1, 2])
 def test_probes_in_a_row(run, receives):
     """The second probe finds the same message again, or the next one."""

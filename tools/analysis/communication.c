@@ -71,10 +71,11 @@ void communication_note_probe(struct communication *communication, const struct 
                                PROBE_MARK, walk->location, call->mark};
     struct request *request = (void *)(uintptr_t)map_get(&communication->open_requests,
                                                          communication->request_in_probe - 1);
-    if (request)
-        request->probe = probe;
-    else
+    /* A matched probe may follow a plain one that has done the waiting. */
+    if (!request)
         queue_probe(communication, probe);
+    else if (probe.time - probe.entered >= request->probe.time - request->probe.entered)
+        request->probe = probe;
     communication->request_in_probe = 0;
 }
 
