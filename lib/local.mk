@@ -38,8 +38,8 @@ lib_libcounters_la_SOURCES = \
     lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h lib/counters/generic.c \
     lib/counters/generic.h lib/counters/libraries.c lib/counters/libraries.h \
     lib/counters/papi_library.c lib/counters/papi_library.h lib/counters/perf_descriptor.c \
-    lib/counters/perf_descriptor.h lib/counters/rdpmc.h lib/counters/selection.c \
-    lib/counters/selection.h
+    lib/counters/perf_descriptor.h lib/counters/perf_group.h lib/counters/rdpmc.h \
+    lib/counters/selection.c lib/counters/selection.h
 
 lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
 lib_libarchive_la_SOURCES = \

@@ -229,7 +229,7 @@ static struct direct_read offer_direct_read(const void *opaque)
     bool in_order = state->set_count == 1 && set->running;
     for (size_t i = 0; in_order && i < set->count; i++)
         in_order = set->slots[i] == i;
-    return in_order ? (struct direct_read){state->papi->read, set->handle}
+    return in_order ? (struct direct_read){.read = state->papi->read, .handle = set->handle}
                     : (struct direct_read){0};
 }
 

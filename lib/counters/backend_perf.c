@@ -23,11 +23,6 @@ struct group {
     struct perf_event events[COUNTERS_PER_SET_MAX];
 };
 
-struct group_reading {
-    uint64_t count, time_enabled, time_running;
-    uint64_t values[COUNTERS_PER_SET_MAX];
-};
-
 struct perf_state {
     struct group_reading reading;
     struct group shared;
@@ -67,12 +62,6 @@ static bool opens_alone(struct perf_event_attr attributes)
     if (fd >= 0)
         perf_descriptor_close(fd);
     return fd >= 0;
-}
-
-static ALWAYS_INLINE bool read_group(int leader, size_t count, struct group_reading *reading)
-{
-    size_t size = offsetof(struct group_reading, values) + count * sizeof reading->values[0];
-    return perf_descriptor_read(leader, reading, size) == (long)size && reading->count == count;
 }
 
 /* The kernel accepts a group that fits an idle PMU, though its own watchdog may hold a counter. */
@@ -183,6 +172,15 @@ static bool read_values(void *opaque, uint64_t *values)
     return read_events(&state->reading, state->shared.events, state->shared.count, values);
 }
 
+static struct direct_read offer_direct_read(const void *opaque)
+{
+    const struct perf_state *state = opaque;
+    bool is_plain = state->alone.count == 0 && !state->uses_rdpmc;
+    for (size_t i = 0; is_plain && i < state->shared.count; i++)
+        is_plain = state->shared.events[i].slot == i;
+    return (struct direct_read){.handle = state->shared.events[0].fd, .is_group = is_plain};
+}
+
 static void close_events(void *opaque)
 {
     const struct perf_state *state = opaque;
@@ -202,4 +200,5 @@ const struct backend perf_backend = {.name = "perf_event_open",
                                      .add = add,
                                      .start = start,
                                      .read = read_values,
+                                     .offer_direct_read = offer_direct_read,
                                      .close = close_events};

@@ -3,7 +3,7 @@
 #define PAPITRACE_COUNTERS_COUNTERS_H
 
 #include "base/compiler.h"
-#include "journal/format.h"
+#include "counters/perf_group.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,15 +28,17 @@ struct counter {
     uint64_t base; /* what it had counted before it was reopened */
 };
 
-/* A function of a backend's library that fills all values by itself, and returns 0 if it could. */
+/* A way past the backend to all values, as every return after a system call is mispredicted. */
 struct direct_read {
-    int (*read)(int handle, long long *values);
+    int (*read)(int handle, long long *values); /* returns 0 if it could */
     int handle;
+    bool is_group; /* instead, the handle leads a group of the kernel's */
 };
 
 struct counters {
     size_t count;
     struct direct_read direct; /* may be empty */
+    struct group_reading reading;
     size_t active_count;
     struct active_backend {
         const struct backend *backend;
@@ -63,11 +65,26 @@ bool counters_try(const char *event, struct counter *counter, char reason[REASON
 
 void counters_review(struct counters *counters);
 
+/* Once the group has had to share the hardware, its backend must scale the counts. */
+static ALWAYS_INLINE bool counters_read_group(struct counters *counters)
+{
+    struct group_reading *reading = &counters->reading;
+    if (unlikely(!read_group(counters->direct.handle, counters->count, reading) ||
+                 reading->time_running < reading->time_enabled)) {
+        counters->direct.is_group = false;
+        return false;
+    }
+    for (size_t i = 0; i < counters->count; i++)
+        counters->values[i] = ((volatile uint64_t *)reading->values)[i]; /* not a call of memcpy */
+    return true;
+}
+
 /* Updates `values`. It makes no system call but the backends' reads, and may change errno. */
 static ALWAYS_INLINE bool counters_read(struct counters *counters)
 {
     const struct direct_read *direct = &counters->direct;
-    bool done = direct->read && direct->read(direct->handle, (long long *)counters->values) == 0;
+    bool done = direct->read ? direct->read(direct->handle, (long long *)counters->values) == 0
+                             : direct->is_group && counters_read_group(counters);
     for (size_t i = 0; !done && i < counters->active_count; i++)
         if (!counters->active[i].read(counters->active[i].state, counters->values))
             return false;

@@ -5,6 +5,7 @@
 #include "base/private_libraries.h"
 #include "base/text.h"
 #include "counters/perf_descriptor.h"
+#include "counters/perf_group.h"
 
 #include <dlfcn.h>
 #include <errno.h>

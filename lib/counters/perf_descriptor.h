@@ -14,23 +14,6 @@ struct perf_event_attr;
 int perf_descriptor_open(struct perf_event_attr *attributes, int pid, int cpu, int leader,
                          unsigned long flags);
 
-/* Returns the size or a negated errno. Unlike read, it is no cancellation point. It is inline
- * because every return that follows a system call is mispredicted. */
-static inline long perf_descriptor_read(int fd, void *data, size_t size)
-{
-    long result = SYS_read;
-#if defined(__x86_64__)
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(fd), "S"(data), "d"(size)
-                     : "rcx", "r11", "memory");
-#else
-    result = syscall(result, fd, data, size);
-    result = result < 0 ? -errno : result;
-#endif
-    return result;
-}
-
 /* Leaves the descriptor alone if the host has closed it and reused its number. */
 void perf_descriptor_close(int fd);
 
