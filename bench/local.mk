@@ -2,7 +2,7 @@ BENCHMARKS = bench/pairs bench/peak
 bench_pairs_SOURCES = bench/pairs.c bench/timing.h
 bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi
-bench_pairs_LDFLAGS = -no-install
+bench_pairs_LDFLAGS = -no-install -Wl,-rpath,$(PAPI_LIBDIR)
 
 check_PROGRAMS += bench/synthesize
 bench_synthesize_LDADD = lib/libjournal.la lib/libbase.la
