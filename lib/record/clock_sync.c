@@ -26,7 +26,7 @@ static bool needs_exchanges(const struct knowledge *parent, uint64_t domain)
 }
 
 /* Each answer was read between the question and its arrival, which bounds the shift from both
- * sides. The middle of the tightest bounds cannot make a message arrive before it was sent. */
+ * sides. The middle of the tightest bounds is off by at most half their distance. */
 static void measure_against_parent(const struct team *team, struct knowledge *own)
 {
     int64_t lowest = INT64_MIN / 2;

@@ -1,10 +1,12 @@
 """Ranks on hosts whose clocks are far apart, made with time and host name namespaces."""
 
+import re
 import subprocess
 
 from harness import needs_mpi
 
 pytestmark = needs_mpi
+ROUNDING_NS = 2
 
 
 def test_hosts_are_synchronised(run, on_own_host):
@@ -20,4 +22,7 @@ def test_hosts_are_synchronised(run, on_own_host):
     nodes = [group.system_tree_parent.name for group in trace.definitions.location_groups]
     assert nodes == ["host0", "host1", "host2", "host0"]
     offsets = subprocess.run(["otf2-print", "-C", trace.anchor], capture_output=True, text=True)
-    assert "Offset: -49999" in offsets.stdout or "Offset: -50000" in offsets.stdout
+    found = re.findall(r"CLOCK_OFFSET +(\d) .*Offset: ([-+]\d+)", offsets.stdout)
+    errors = [abs(int(offset) + int(rank) % 3 * 50_000 * 10**9) for rank, offset in found]
+    stated = int(trace.facts["PAPITRACE::CLOCK_ERROR_NS"])
+    assert len(errors) == 8 and max(errors) <= stated + ROUNDING_NS and stated < 10**8

@@ -202,6 +202,9 @@ class Trace:
                     channel[:] = [entry for entry in channel if entry[0] != order]
         assert not open_requests, "a request never completes"
 
+        # Both ends may be off by what the trace admits. On a single host that is nothing.
+        error_ns = int(self.facts.get("PAPITRACE::CLOCK_ERROR_NS", 0))
+        slack = 2 * error_ns * self.clock.timer_resolution / 1e9
         messages = []
         for channel in sends.keys() | receives.keys():
             comm, source, target, tag = channel
@@ -209,7 +212,7 @@ class Trace:
             assert len(sends[channel]) == len(arrivals), f"unmatched: {channel[1:]}"
             for (_, sent), (_, received) in zip(sends[channel], arrivals):
                 assert sent.msg_length == received.msg_length
-                assert sent.time <= received.time, "a message arrives before it is sent"
+                assert sent.time <= received.time + slack, "a message arrives before it is sent"
                 messages.append(Message(source, target, tag, sent.msg_length, comm))
         return messages
 
