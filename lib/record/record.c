@@ -126,7 +126,8 @@ static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
         return PAPITRACE_OK;
     }
     *++recorder->top = region | FRAME_UNWRITTEN;
-    if (unlikely(recorder->stopped) && state == REGION_RECORDED)
+    /* A thread also stops if the trace ends while it spills, and that is no loss. */
+    if (unlikely(recorder->stopped) && state == REGION_RECORDED && session.state == SESSION_RUNNING)
         atomic_fetch_add(stream_is_open(&recorder->stream)
                              ? &recorder->stream.window.header->tallies[TALLY_AFTER_STOP]
                              : &session.calls_without_stream,
