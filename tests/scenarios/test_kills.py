@@ -34,7 +34,10 @@ def test_nothing_confirmed_is_lost(run, compiler, seed):
     while job.poll() is None and not all(row[0] and row[1] >= progress for row in confirmed(run)):
         time.sleep(0.0005)
     time.sleep(choices.uniform(0, 0.06 if seed % 3 == 0 else 0.002))
-    for pid, *_ in choices.sample(confirmed(run), 2):
+    pids = [pid for pid, *_ in choices.sample(confirmed(run), 2)]
+    # Killing process 0 would kill the test runner's own process group.
+    assert all(pids), f"a rank never started: {run.wait(job, status=None).stderr}"
+    for pid in pids:
         try:
             os.kill(pid, signal.SIGKILL)
         except ProcessLookupError:
