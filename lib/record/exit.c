@@ -44,4 +44,5 @@ __attribute__((destructor(101))) static void at_exit(void)
 {
     if (session.state != SESSION_UNSTARTED || session.adopts_children_in)
         stack_call_on_own(finish_at_exit, NULL);
+    session.is_past_exit = true;
 }

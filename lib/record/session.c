@@ -229,6 +229,10 @@ bool session_open_journal(void)
     regions_log_all();
     samples_forget_definitions();
     notices_keep_with(log_notice);
+    if (session.is_past_exit)
+        say("recording began after papitrace's exit handler had run. If no trace is written, run: "
+            "papitrace finish %s",
+            text_for_shell(session.output.own).text);
     return true;
 }
 

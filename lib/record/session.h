@@ -30,6 +30,7 @@ struct session {
     bool has_main_thread;
     _Atomic uint64_t calls_without_stream; /* of threads that began after recording had stopped */
     atomic_bool is_exiting;
+    atomic_bool is_past_exit; /* our exit handler has run, and will not write another trace */
     bool finishes_later;
     atomic_bool switched_off;
     uint64_t switch_tick; /* when that last changed */

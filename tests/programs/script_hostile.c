@@ -132,6 +132,18 @@ static int in_destructor(char **block)
     return 0;
 }
 
+static void run_last_block(int status, void *block)
+{
+    (void)status;
+    run_block(block);
+}
+
+/* Within a destructor, this runs the block after the destructors of all libraries. */
+static int last_of_all(char **block)
+{
+    return on_exit(run_last_block, block);
+}
+
 static void run_key_block(void *block)
 {
     run_block(block);
@@ -217,6 +229,7 @@ const struct command hostile_commands[] = {
     {"show_signals", 0, 0, show_signals},
     {"atexit", 0, 1, at_exit},
     {"destructor", 0, 1, in_destructor},
+    {"on_exit", 0, 1, last_of_all},
     {"at_thread_exit", 0, 1, at_thread_exit},
     {"cancelled", 0, 1, cancelled},
     {"small_thread", 1, 1, small_thread},

@@ -107,6 +107,13 @@ def test_regions_while_the_program_and_its_threads_end(run):
     assert (trace.shape(), trace.shape(thread=1)) == ("a at_exit destructor", "t key")
 
 
+@pytest.mark.parametrize("init", ["", "init"])
+def test_recording_that_begins_after_the_exit_handler_is_pointed_out(run, init):
+    outcome = run.script(f"{init} destructor {{ on_exit {{ {init} pairs late 1 }} }}")
+    outcome.warning("after papitrace's exit handler", f"papitrace finish {run.folder}")
+    assert run.finish().trace.shape() == "late"
+
+
 def test_signal_handlers_and_masks_are_as_they_were(run):
     outcome = run.script(
         "show_signals pairs a 50000 show_signals finalize show_signals", EVENTS="os"
