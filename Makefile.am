@@ -2,7 +2,8 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -iquote lib -iquote $(srcdir)/lib
-AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+# The padding is for every object: with -flto, GCC drops all assembler options if any two differ.
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(JUMP_PADDING_CFLAGS)
 AM_LIBTOOLFLAGS = --tag=disable-static
 ARFLAGS = cr
 

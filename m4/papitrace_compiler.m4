@@ -19,6 +19,22 @@ LIBS=$papitrace_saved_libs
 AS_IF([test $papitrace_linked = yes], [$5], [$6])
 ])
 
+dnl Sets JUMP_PADDING_CFLAGS. From Skylake to Cascade Lake, a jump that touches a 32-byte boundary is
+dnl decoded anew each time, and the hot path is dense with jumps. Clang and GCC spell the flag apart.
+AC_DEFUN([PAPITRACE_JUMP_PADDING], [
+AC_MSG_CHECKING([for a flag that keeps jumps off 32-byte boundaries])
+JUMP_PADDING_CFLAGS=
+papitrace_saved_cflags=$CFLAGS
+for flag in -mbranches-within-32B-boundaries -Wa,-mbranches-within-32B-boundaries; do
+    CFLAGS="$papitrace_saved_cflags -Werror $flag"
+    AC_LINK_IFELSE([AC_LANG_SOURCE([[int main(void) { return 0; }]])],
+        [JUMP_PADDING_CFLAGS=$flag; break])
+done
+CFLAGS=$papitrace_saved_cflags
+AC_MSG_RESULT([${JUMP_PADDING_CFLAGS:-none}])
+AC_SUBST([JUMP_PADDING_CFLAGS])
+])
+
 dnl PAPITRACE_ADD_RUN_PATHS(VARIABLE): makes each -L in it a run path too, so that a dependency in
 dnl a prefix of its own is found without LD_LIBRARY_PATH.
 AC_DEFUN([PAPITRACE_ADD_RUN_PATHS], [
