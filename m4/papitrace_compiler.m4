@@ -24,13 +24,9 @@ dnl decoded anew each time, and the hot path is dense with jumps. Clang and GCC 
 AC_DEFUN([PAPITRACE_JUMP_PADDING], [
 AC_MSG_CHECKING([for a flag that keeps jumps off 32-byte boundaries])
 JUMP_PADDING_CFLAGS=
-papitrace_saved_cflags=$CFLAGS
 for flag in -mbranches-within-32B-boundaries -Wa,-mbranches-within-32B-boundaries; do
-    CFLAGS="$papitrace_saved_cflags -Werror $flag"
-    AC_LINK_IFELSE([AC_LANG_SOURCE([[int main(void) { return 0; }]])],
-        [JUMP_PADDING_CFLAGS=$flag; break])
+    PAPITRACE_TRY_LINK([-Werror $flag], [], [], [], [JUMP_PADDING_CFLAGS=$flag; break], [])
 done
-CFLAGS=$papitrace_saved_cflags
 AC_MSG_RESULT([${JUMP_PADDING_CFLAGS:-none}])
 AC_SUBST([JUMP_PADDING_CFLAGS])
 ])
