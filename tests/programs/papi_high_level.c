@@ -1,5 +1,6 @@
-/* Knows nothing of papitrace. */
+/* papi_high_level ROUNDS: knows nothing of papitrace. Every round does the same. */
 #include <papi.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,24 +13,24 @@ static void touch(int pages)
         *fresh = 1;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
     page_size = sysconf(_SC_PAGESIZE);
-    size_t size = (size_t)(2000 * page_size);
+    size_t size = (size_t)(rounds * 400 * page_size);
     fresh = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)fresh, size, MADV_NOHUGEPAGE);
 
-    /* A first round lets the program's own lazy binding, and the new names, take their faults. */
     int failures = 0;
-    for (int scale = 0; scale <= 1; scale++) {
+    for (long round = 0; round < rounds; round++) {
         failures |= PAPI_hl_region_begin("first");
-        touch(100 * scale);
+        touch(100);
         failures |= PAPI_hl_read("first");
-        touch(200 * scale);
+        touch(200);
         failures |= PAPI_hl_region_begin("second");
-        touch(30 * scale);
+        touch(30);
         failures |= PAPI_hl_region_end("first");
-        touch(4 * scale);
+        touch(4);
         failures |= PAPI_hl_region_end("second");
         failures |= PAPI_hl_stop();
     }

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "projects")
+pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "page_faults", "projects")
 
 from harness import PAPI, Compiler, Runner, runnable  # noqa: E402
 

@@ -4,9 +4,19 @@ from harness import BUILD, skip_under_sanitizer
 
 FAULTS = "perf::PAGE-FAULTS"
 
-# An emulator has faults of its own until it has translated the code that a visit runs, which takes
-# two visits. They only ever add, so the least count of several visits is the program's.
+# An emulator has stray faults of its own, mostly while it translates the code of the first visits.
+# They only ever add, so the least count of several visits is the program's. Huge pages hide them,
+# so a test that compares a single visit fails only on some machines: use least().
 VISITS = 5 if BUILD.emulator else 1
+
+# For papi_high_level.c, whose first round takes the faults of lazy binding and of the new names.
+ROUNDS = 1 + VISITS
+
+
+def least(counts):
+    """The program's own count, from those of VISITS visits that did the same."""
+    assert len(counts) == VISITS
+    return min(counts)
 
 
 def touch(name, pages):
@@ -21,7 +31,7 @@ def touched(name):
 def faults_in(trace, name, counter=FAULTS):
     """The count for each touch() of this name."""
     counts = [visit.count(counter) for visit in trace.visits(name)]
-    return [min(counts[first : first + VISITS]) for first in range(0, len(counts), VISITS)]
+    return [least(counts[first : first + VISITS]) for first in range(0, len(counts), VISITS)]
 
 
 TOUCH = f"{touch('fresh', 1000)} {touch('none', 0)}"

@@ -5,6 +5,7 @@ import json
 import otf2
 import pytest
 from harness import LINK, PAPI, TOOL, uninstrumented
+from page_faults import FAULTS, ROUNDS, least
 from synthetic import ranks_of
 
 READING = otf2.MetricMode.ABSOLUTE_POINT
@@ -41,19 +42,24 @@ def test_folded(run, small):
 
 @uninstrumented
 def test_papi_hl_has_what_papi_itself_would_write(run):
-    faults = "perf::PAGE-FAULTS"
     program = run.compiler.build("papi_high_level.c", flags=tuple(PAPI), libraries=tuple(LINK))
-    run(program, EVENTS=faults)
+    run(program, ROUNDS, EVENTS=FAULTS)
     run(TOOL, "export", "--format", "papi-hl", run.folder)
     result = json.loads((run.directory / "papi_hl_output/rank_000000.json").read_text())
-    assert result["event_definitions"] == {faults: {"component": "perf_event", "type": "delta"}}
+    assert result["event_definitions"] == {FAULTS: {"component": "perf_event", "type": "delta"}}
     regions = result["threads"]["0"]["regions"]
-    first, second = regions["2"], regions["3"]
-    assert len(regions) == 4
-    assert list(first) == ["name", "parent_region_id", "cycles", "real_time_nsec", faults]
-    assert first[faults] == {"region_value": "330", "read_1": "100"}
+    assert list(regions) == [str(number) for number in range(2 * ROUNDS)]
+    firsts, seconds = (list(regions.values())[start::2] for start in (2, 3))
+    first, second = firsts[0], seconds[0]
+    assert list(first) == ["name", "parent_region_id", "cycles", "real_time_nsec", FAULTS]
     assert (first["parent_region_id"], second["parent_region_id"]) == ("-1", "2")
-    assert (second["name"], second[faults]) == ("second", "34")
+    assert (list(first[FAULTS]), second["name"]) == (["region_value", "read_1"], "second")
+    for texts, faults in (
+        ([region[FAULTS]["region_value"] for region in firsts], 330),
+        ([region[FAULTS]["read_1"] for region in firsts], 100),
+        ([region[FAULTS] for region in seconds], 34),
+    ):
+        assert least([int(text) for text in texts]) == faults and str(faults) in texts
 
 
 def test_papi_hl_keeps_runs_and_ranks_apart(run):

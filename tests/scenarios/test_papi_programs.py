@@ -2,7 +2,7 @@
 
 import pytest
 from harness import BUILD, LINK, PAPI, TOOL, skip_under_sanitizer, uninstrumented
-from page_faults import FAULTS
+from page_faults import FAULTS, ROUNDS, least
 from traces import Trace, kind_of
 
 ITEMS = "sde:::App::items"
@@ -35,15 +35,16 @@ def test_the_high_level_api_gives_a_trace(run, order):
     program = run.compiler.build("papi_high_level.c", flags=tuple(PAPI), libraries=libraries)
     env = {"PAPI_EVENTS": FAULTS, "PAPI_OUTPUT_DIRECTORY": "results", "PAPI_MULTIPLEX": "1"}
     prefix = [TOOL, "run"] if order == "preloaded" else []
-    run(*prefix, program, env=env, EVENTS=None, OUTPUT=None).warning("never begun")
+    run(*prefix, program, ROUNDS, env=env, EVENTS=None, OUTPUT=None).warning("never begun")
 
     trace = Trace(run.directory / "results")
-    assert trace.shape() == "first(second) second first(second) second"
-    first, inside, after = trace.timeline().visits[3:]
-    assert [visit.count(FAULTS) for visit in (first, inside, after)] == [330, 30, 4]
-    assert (inside.attributes, after.attributes) == ({}, {"papitrace::resumed": 1})
-    (reading,) = first.events
-    assert reading.values[0] - first.counters_before[FAULTS] == 100
+    assert trace.shape() == " ".join(["first(second) second"] * ROUNDS)
+    firsts, insides, afters = (trace.timeline().visits[start::3] for start in (3, 4, 5))
+    for visits, faults in ((firsts, 330), (insides, 30), (afters, 4)):
+        assert least([visit.count(FAULTS) for visit in visits]) == faults
+    assert (insides[0].attributes, afters[0].attributes) == ({}, {"papitrace::resumed": 1})
+    assert {len(first.events) for first in firsts} == {1}
+    assert least([f.events[0].values[0] - f.counters_before[FAULTS] for f in firsts]) == 100
 
 
 @pytest.mark.skipif(not BUILD.fc, reason="there is no Fortran compiler")
