@@ -25,7 +25,8 @@ SHARED_LINK = [f"-L{LIBRARY_DIR}", f"-Wl,-rpath,{LIBRARY_DIR}", "-lpapitrace"]
 STATIC_LINK = [f"{BUILD.build}/lib/libpapitrace.a", *BUILD.static_libs.split()]
 LINK = SHARED_LINK if SHARED else STATIC_LINK
 PAPI = [*BUILD.papi_cppflags.split(), f"-L{BUILD.papi_libdir}", f"-Wl,-rpath,{BUILD.papi_libdir}"]
-TIMEOUT = int(os.environ.get("TEST_TIMEOUT", "180"))
+# This only ends a hang, so it is many times what the longest program needs.
+TIMEOUT = int(os.environ.get("TEST_TIMEOUT", "900" if BUILD.emulator else "180"))
 ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 
 needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built without MPI")
