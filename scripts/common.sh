@@ -38,17 +38,23 @@ install_packages() {
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build_in FOLDER [CONFIGURE OPTION...]
-build_in() {
+# configure_in FOLDER [CONFIGURE OPTION...]
+configure_in() {
     local folder=$1 source=$PWD
     shift
-    echo "Building in $folder"
     # Removing the build-* folders takes configure's helpers with them.
     if [ ! -x configure ] || [ ! -d build-aux ]; then
         autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; }
     fi
     mkdir -p "$folder"
-    (cd "$folder" && "$source/configure" --quiet "$@" && make -s -j"$JOBS" >/dev/null)
+    (cd "$folder" && "$source/configure" --quiet "$@")
+}
+
+# build_in FOLDER [CONFIGURE OPTION...]
+build_in() {
+    echo "Building in $1"
+    configure_in "$@"
+    make -s -j"$JOBS" -C "$1" >/dev/null
 }
 
 # Lets mpiexec run more ranks than cores, on shared memory, and as root in a container.

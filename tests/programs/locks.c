@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <papitrace.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -54,10 +55,11 @@ static void fork_with_own_handlers(void)
     pthread_join(thread, NULL);
 }
 
+/* This thread must not sleep before it records, as the plugin takes that for being stuck. */
 static void *record_while_loading(void *unused)
 {
     while (access("loading", F_OK) != 0)
-        usleep(1000);
+        sched_yield();
     pair("worker");
     return unused;
 }

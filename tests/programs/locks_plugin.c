@@ -1,4 +1,6 @@
-/* Records in its constructor, after giving another thread the time to start recording. */
+/* Records in its constructor, once another thread has started recording, or is stuck trying. */
+#include "waiting.h"
+
 #include <fcntl.h>
 #include <papitrace.h>
 #include <unistd.h>
@@ -11,6 +13,6 @@ static void work(void)
 __attribute__((constructor, no_instrument_function)) static void start(void)
 {
     close(creat("loading", 0600));
-    usleep(300000);
+    wait_until_others_sleep();
     work();
 }

@@ -1,9 +1,12 @@
 /* openmp CASE */
+#include "waiting.h"
+
 #include <omp.h>
 #include <papitrace.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -92,14 +95,29 @@ APART static void tasks(void)
     }
 }
 
-/* Thread 1 waits 0.2 s for the master, twice. Then the program is serial for a while. */
+/* Returns in the master only once the other thread sleeps in the barrier that follows. */
+APART static void let_the_other_go_first(void)
+{
+    static atomic_bool has_gone;
+    if (omp_get_thread_num() != 0) {
+        has_gone = 1;
+        return;
+    }
+    while (!atomic_exchange(&has_gone, 0))
+        sched_yield();
+    wait_until_others_sleep();
+}
+
+/* Thread 1 waits at least 0.1 s for the master, twice. Then the program is serial. */
 APART static void imbalance(void)
 {
     for (int round = 0; round < 2; round++) {
 #pragma omp parallel num_threads(2)
-        usleep(omp_get_thread_num() == 0 ? 200000 : 0);
+        {
+            let_the_other_go_first();
+            usleep(omp_get_thread_num() == 0 ? 100000 : 0);
+        }
         papitrace_region_begin("serial");
-        usleep(300000);
         papitrace_region_end("serial");
     }
 }
@@ -111,10 +129,9 @@ APART static void die(void)
     {
         work();
 #pragma omp barrier
-        if (omp_get_thread_num() == 0) {
-            usleep(200000);
+        let_the_other_go_first();
+        if (omp_get_thread_num() == 0)
             raise(SIGKILL);
-        }
     }
 }
 

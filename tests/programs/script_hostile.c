@@ -79,14 +79,20 @@ static void mark_region_in_handler(int number)
     refused += result == PAPITRACE_ERROR_BUSY;
 }
 
-/* Runs the block under a hail of signals, and prints how many were recorded and refused. */
-static int under_signals(char **block)
+/* under_signals COUNT { ... }: repeats the block until that many signals were recorded, and as many
+ * refused. Prints the rounds and both counts. A signal is sent only once the last was handled, so
+ * the block gets its turn on a machine of any speed. */
+static int under_signals(char **arguments)
 {
+    long rounds = 0;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = mark_region_in_handler}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
-    run_block(block);
+    for (int sent = 0; handled < number(arguments[0]) || refused < number(arguments[0]); rounds++) {
+        if (sent == handled + refused)
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50 + sent++}, NULL);
+        run_block(arguments + 1);
+    }
     signal(SIGALRM, SIG_IGN);
-    printf("%d %d\n", (int)handled, (int)refused);
+    printf("%ld %d %d\n", rounds, (int)handled, (int)refused);
     return 0;
 }
 
@@ -225,7 +231,7 @@ const struct command hostile_commands[] = {
     {"steal_descriptors", 1, 0, steal_descriptors},
     {"free_descriptors", 0, 0, count_free_descriptors},
     {"mappings", 0, 0, count_mappings},
-    {"under_signals", 0, 1, under_signals},
+    {"under_signals", 1, 1, under_signals},
     {"show_signals", 0, 0, show_signals},
     {"atexit", 0, 1, at_exit},
     {"destructor", 0, 1, in_destructor},

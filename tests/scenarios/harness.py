@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -85,6 +86,14 @@ def skip_under_emulator():
         pytest.skip(EMULATOR_TROUBLE)
 
 
+def wait_until(condition, pause=0.005):
+    """The only way for a test to wait: the deadline ends a hang, and decides nothing else."""
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "the awaited state never came"
+        time.sleep(pause)
+
+
 def machine_of(path):
     with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
         header = file.read(20)
@@ -140,6 +149,7 @@ class Outcome:
     stdout: str
     stderr: str
     folder: Path
+    seconds: float  # no interval of the program's can be longer
 
     @functools.cached_property
     def trace(self):
@@ -186,6 +196,7 @@ class Runner:
         environment = {**base_environment(), **{f"PAPITRACE_{k}": v for k, v in settings.items()}}
         environment.update(env or {})
         launcher = [*BUILD.mpiexec.split(), "-n", str(ranks)] if ranks else []
+        started = time.monotonic()
         self.children.append(
             subprocess.Popen(
                 runnable(*launcher, *command),
@@ -199,13 +210,15 @@ class Runner:
                 preexec_fn=preexec_fn,
             )
         )
+        self.children[-1].started = started
         return self.children[-1]
 
     def wait(self, child, status=0):
         stdout, stderr = child.communicate(timeout=TIMEOUT)
         print(stdout[-3000:], stderr[-6000:])
         assert status is None or child.returncode == status
-        return Outcome(child.returncode, stdout, stderr, self.folder)
+        seconds = time.monotonic() - child.started
+        return Outcome(child.returncode, stdout, stderr, self.folder, seconds)
 
     def __call__(self, *command, status=0, **options):
         return self.wait(self.start(*command, **options), status)
@@ -226,6 +239,16 @@ class Runner:
 
     def finish(self, *arguments, **options):
         return self(TOOL, "finish", *arguments, self.folder, **options)
+
+    def wait_until_seen(self, *places):
+        """Waits for a live job to reach places such as "rank 0: solve > MPI_Barrier"."""
+
+        def is_there():
+            seen = self.finish("--snapshot", "-o", "glimpse", status=None).lines
+            shutil.rmtree(self.directory / "glimpse", ignore_errors=True)
+            return {f"  {place}" for place in places} <= set(seen)
+
+        wait_until(is_there)
 
     def kill(self, child):
         """Kills the traced processes as a batch system would: all at once, and without warning."""

@@ -28,7 +28,7 @@ def test_counting_goes_on_where_perf_event_open_is_refused(run):
             True,
         )
     (nap,) = trace.visits("nap")
-    assert nap.count("cs") >= 1 and 0 < nap.count("task-clock") < 20e6
+    assert nap.count("cs") >= 1 and 0 < nap.count("task-clock") < trace.seconds(nap) * 1e9
 
 
 @pytest.mark.parametrize(

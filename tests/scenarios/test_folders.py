@@ -4,7 +4,7 @@ import re
 import signal
 import socket
 
-from harness import ARCHIVE, TOOL, listing, needs_mpi
+from harness import ARCHIVE, TOOL, listing, needs_mpi, wait_until
 from traces import Trace
 
 
@@ -122,8 +122,17 @@ def test_a_page_moves_with_its_trace(run):
 
 
 def test_children_move_with_their_parent(run):
+    def file_times_have_moved_on():
+        """They tell the runs apart, and advance only with the kernel's tick."""
+        now = run.directory / "now"
+        now.touch()
+        later = now.stat().st_mtime_ns > (run.folder / "traces.otf2").stat().st_mtime_ns
+        now.unlink()
+        return later
+
     for name in "ab":
-        run.script(f"pairs {name} 1 fork {{ pairs child_of_{name} 1 }} sleep 20")
+        run.script(f"pairs {name} 1 fork {{ pairs child_of_{name} 1 }}")
+        wait_until(file_times_have_moved_on)
     for folder, name in (("earlier-1", "a"), (".", "b")):
         (child,) = (run.folder / folder / "children").iterdir()
         assert Trace(child).shape() == f"child_of_{name}"

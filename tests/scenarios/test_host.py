@@ -80,21 +80,24 @@ def test_cancellation_waits_until_papitrace_returns(run, env):
 
 def test_exit_while_other_threads_record(run):
     for _ in range(5):
-        script = "repeat 2 { spawn { begin t repeat 100000 { pairs tiny 1000 } } } sleep 20 exit 0"
-        assert run.script(script).warnings == []
+        busy = "begin t pairs tiny 40000 write_file {} 0 repeat 100000 {{ pairs tiny 1000 }}"
+        script = f"spawn {{ {busy.format('one')} }} spawn {{ {busy.format('two')} }}"
+        assert run.script(f"{script} await one await two exit 0").warnings == []
+        for name in ("one", "two"):
+            (run.directory / name).unlink()
         records = count_records(run.folder / "traces.otf2")
-        assert records["ENTER", "tiny"] == records["LEAVE", "tiny"]
-        assert records["ENTER", "t"] == records["LEAVE", "t"]
+        assert records["ENTER", "tiny"] == records["LEAVE", "tiny"] >= 80000
+        assert records["ENTER", "t"] == records["LEAVE", "t"] == 2
 
 
 @uninstrumented
-@pytest.mark.parametrize("events, pairs", [("none", 400000), (FAULTS, 30000)])
-def test_regions_in_signal_handlers(run, events, pairs):
-    outcome = run.script(f"pairs a 1 under_signals {{ pairs tiny {pairs} }}", EVENTS=events)
-    handled, refused = map(int, outcome.stdout.split())
+@pytest.mark.parametrize("events", ["none", FAULTS])
+def test_regions_in_signal_handlers(run, events):
+    outcome = run.script("pairs a 1 under_signals 20 { pairs tiny 10 }", EVENTS=events)
+    rounds, handled, refused = map(int, outcome.stdout.split())
     records = count_records(run.folder / "traces.otf2")
-    assert (records["LEAVE", "handler"], records["LEAVE", "tiny"]) == (handled, pairs)
-    assert refused > 0
+    assert (records["LEAVE", "handler"], records["LEAVE", "tiny"]) == (handled, 10 * rounds)
+    assert min(handled, refused) >= 20
     outcome.warning(f"{2 * refused} events were dropped")
 
 

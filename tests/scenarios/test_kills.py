@@ -11,7 +11,7 @@ import struct
 import time
 
 import pytest
-from harness import BUILD, needs_mpi, uninstrumented
+from harness import BUILD, needs_mpi, uninstrumented, wait_until
 
 pytestmark = [needs_mpi, uninstrumented]
 STEPS = 400000
@@ -31,8 +31,12 @@ def test_nothing_confirmed_is_lost(run, compiler, seed):
 
     # A third of the kills wait for the last call, and so fall into the writing of the archive.
     progress = 2 * STEPS if seed % 3 == 0 else choices.randrange(2 * STEPS)
-    while job.poll() is None and not all(row[0] and row[1] >= progress for row in confirmed(run)):
-        time.sleep(0.0005)
+
+    def is_due():
+        return job.poll() is not None or all(r[0] and r[1] >= progress for r in confirmed(run))
+
+    wait_until(is_due, pause=0.0005)
+    # This only scatters the kills. Any moment must do.
     time.sleep(choices.uniform(0, 0.06 if seed % 3 == 0 else 0.002))
     pids = [pid for pid, *_ in choices.sample(confirmed(run), 2)]
     # Killing process 0 would kill the test runner's own process group.

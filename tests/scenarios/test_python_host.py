@@ -149,7 +149,7 @@ def test_a_signal_handlers_exception_reaches_the_program(run):
             for _ in range(20):
                 try:
                     signal.setitimer(signal.ITIMER_REAL, 0.001)
-                    for _ in range(1000000): work(1, 2.0, "x")
+                    while True: work(1, 2.0, "x")
                 except TimeoutError as error: print(error)
     """
     assert python(run, code).lines == ["mine"] * 20

@@ -10,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from harness import ARCHIVE, SOURCE, TOOL, listing, needs_mpi, runnable
+from harness import ARCHIVE, SOURCE, TOOL, listing, native, needs_mpi, uninstrumented
 from page_faults import FAULTS
 from traces import Trace, count_records
 
@@ -44,9 +44,9 @@ def test_a_serial_death_loses_nothing(run, death):
 
 
 def test_a_killed_process_keeps_true_times(run):
-    run.script("begin nap sleep 400 end nap crash kill", status=-9)
+    died = run.script("begin nap sleep 400 end nap crash kill", status=-9)
     trace = run.finish().trace
-    assert 0.399 < trace.seconds(trace.visits("nap")[0]) < 5
+    assert 0.399 < trace.seconds(trace.visits("nap")[0]) < died.seconds
 
 
 @needs_mpi
@@ -54,7 +54,7 @@ def test_a_killed_process_keeps_true_times(run):
 def test_an_mpi_death_loses_nothing(run, death):
     script = (
         "mpi_init begin solve pairs step 3 rank 0 { send 1 8 } rank 1 { recv 0 } barrier"
-        f" rank 1 {{ sleep 300 {death} }} barrier"
+        f" rank 1 {{ {death} }} barrier"
     )
     died = run.script(script, ranks=3, EVENTS=FAULTS, status=None)
     if not death.startswith("crash"):
@@ -70,7 +70,7 @@ def test_an_mpi_death_loses_nothing(run, death):
 def test_a_deadlock_is_seen_at_a_glance(run, how):
     script = "mpi_init begin solve say ready rank 3 { recv 0 } barrier"
     job = run.start_script(script, ranks=4, ready=4)
-    time.sleep(0.5)
+    run.wait_until_seen("ranks 0-2: solve > MPI_Barrier", "rank 3: solve > MPI_Recv from 0")
     run.kill(job)
     outcome = run.finish(**how)
     assert outcome.lines[:3] == [
@@ -96,11 +96,13 @@ def test_a_live_job_is_refused_but_gives_snapshots(run):
 def test_a_snapshot_shows_how_long_a_job_has_hung(run, clock):
     before = time.monotonic()
     run.start_script("begin stuck say ready await go", CLOCK=clock)
-    time.sleep(0.5)
+    stuck_since = time.monotonic()
+    run.wait_until_seen("rank 0: stuck")
+    shortest = time.monotonic() - stuck_since
     run.finish("--snapshot", "-o", "copy")
     longest = time.monotonic() - before
     trace = Trace(run.directory / "copy")
-    assert 0.5 < trace.seconds(trace.visits("stuck")[0]) < longest
+    assert shortest < trace.seconds(trace.visits("stuck")[0]) < longest
 
 
 @pytest.mark.parametrize("part", ["traces.otf2", "journals/"])
@@ -114,8 +116,8 @@ def test_the_command_for_later_can_be_pasted_and_a_part_stands_for_the_folder(ru
 
 
 def test_snapshots_of_a_busy_thread_are_sound(run):
-    script = "spawn { repeat 3000 { pairs tiny 300 sleep 1 } } pairs a 1 say ready await go exit 0"
-    job = run.start_script(script)
+    busy = "pairs tiny 1 say ready repeat 3000 { pairs tiny 300 sleep 1 }"
+    job = run.start_script(f"pairs a 1 spawn {{ {busy} }} await go exit 0")
     for _ in range(5):
         assert len(run.finish("--snapshot", "-o", "copy").warnings) == 1
     counts = [tiny_pairs(run.directory / "copy" / name) for name in ("earlier-1", ".")]
@@ -253,24 +255,30 @@ def test_two_finishes_do_not_meet(run):
     assert run.finish().trace.shape() == "a"
 
 
-def test_long_work_is_announced_and_shows_progress(run):
+def test_long_work_is_announced(run):
     outcome = run.script("pairs tiny 4500000")
     assert "MiB of journals" in outcome.said[0] and "papitrace finish" in outcome.said[0]
     shutil.rmtree(run.folder)
-    run.script("pairs tiny 20000000", FINISH="later")
+
+
+@native
+@uninstrumented
+def test_long_work_shows_progress_on_a_terminal(run):
+    clock = run.compiler.build("hurried_clock.c", flags=("-shared", "-fPIC"), libraries=())
+    run.script("pairs tiny 100000", FINISH="later")
     terminal, screen = pty.openpty()
-    subprocess.run(runnable(TOOL, "finish", run.folder), stderr=screen, check=True)
+    run.finish(env={"LD_PRELOAD": clock}, preexec_fn=lambda: os.dup2(screen, 2))
+    os.close(screen)
     assert b"\rEncoding: " in os.read(terminal, 4096)
-    shutil.rmtree(run.folder)
 
 
 @needs_mpi
 def test_a_recovered_trace_is_still_synchronised(run, on_own_host):
     ring = "rank 0 { send 1 8 recv 1 } rank 1 { recv 0 send 0 8 }"
-    script = run.script_command(f"mpi_init repeat 20 {{ {ring} }} barrier sleep 200 crash kill")
-    run(*on_own_host, *script, ranks=2, CLOCK="monotonic", status=None)
+    script = run.script_command(f"mpi_init repeat 20 {{ {ring} }} barrier crash kill")
+    died = run(*on_own_host, *script, ranks=2, CLOCK="monotonic", status=None)
     trace = run.finish("--force").trace
     assert len(trace.messages) == 40
-    assert trace.clock.trace_length < 60 * trace.clock.timer_resolution
+    assert trace.clock.trace_length < died.seconds * trace.clock.timer_resolution
     error = trace.facts["PAPITRACE::CLOCK_ERROR_NS"]
     assert any(f"to within {error} ns" in notice for notice in trace.notices)

@@ -27,8 +27,9 @@ def test_a_region_keeps_its_first_file_and_line(run):
 
 @pytest.mark.parametrize("clock", ["auto", "monotonic"])
 def test_times_are_real(run, clock):
-    trace = run.script("begin nap sleep 200 end nap", CLOCK=clock).trace
-    assert 0.1995 < trace.seconds(trace.visits("nap")[0]) < 5
+    outcome = run.script("begin nap sleep 200 end nap", CLOCK=clock)
+    trace = outcome.trace
+    assert 0.1995 < trace.seconds(trace.visits("nap")[0]) < outcome.seconds
     if clock == "monotonic":
         assert trace.clock.timer_resolution == 10**9
 
@@ -70,7 +71,7 @@ def test_an_end_closes_the_regions_that_it_skips(run):
 
 
 def test_open_regions_end_with_their_thread_or_program(run):
-    outcome = run.script("begin a thread { begin t begin u } sleep 300 begin b exit 3", status=3)
+    outcome = run.script("begin a thread { begin t begin u } begin b exit 3", status=3)
     trace = outcome.trace
     assert (trace.shape(), trace.shape(thread=1)) == ("a(b)", "t(u)")
     assert trace.visits("t")[0].end < trace.visits("b")[0].start

@@ -12,6 +12,7 @@ from harness import BUILD, TOOL, needs_mpi, uninstrumented
 from mpi_cases import run_case
 from pytest import approx
 from synthetic import ranks_of
+from traces import kind_of
 
 HOSTILE = ['=cmd|"x", y', "\x1b[2J\u009b1m", "</script><img src=x onerror=alert(1)>"]
 
@@ -118,22 +119,20 @@ def test_waiting_and_efficiency(run):
 
 @needs_mpi
 def test_planted_delays_in_a_real_run(run):
-    script = (
-        "mpi_init barrier rank 0 { begin nap sleep 800 end nap send 1 64 } rank 1 { recv 0 }"
-        " rank 1 { begin nap sleep 600 end nap } barrier mpi_finalize"
-    )
-    trace = run.script(script, ranks=2).trace
+    script = "mpi_init say ready rank 0 { await send send 1 64 } rank 1 { recv 0 await arrive }"
+    job = run.start_script(f"{script} barrier mpi_finalize", ranks=2, ready=2)
+    for place, cue in (("rank 1: MPI_Recv from 0", "send"), ("rank 0: MPI_Barrier", "arrive")):
+        run.wait_until_seen(place)
+        (run.directory / cue).touch()
+    trace = run.wait(job).trace
     (send,), (receive,) = trace.visits("MPI_Send"), trace.visits("MPI_Recv")
-    early, late = (trace.visits("MPI_Barrier", rank)[1] for rank in (0, 1))
     planted = [
-        (b.start - a.start) / trace.clock.timer_resolution
-        for a, b in ((receive, send), (early, late))
+        (late.start - early.start) / trace.clock.timer_resolution
+        for early, late in ((receive, send), trace.visits("MPI_Barrier"))
     ]
-    assert planted[0] > 0.5 and planted[1] > 0.4
-    waits = {w["path"]: w for w in reversed(report(run)["waits"])}
-    assert [waits[path]["seconds"] for path in ("MPI_Recv", "MPI_Barrier")] == approx(
-        planted, rel=0.05
-    )
+    assert min(planted) > 0
+    waits = {w["path"]: w for w in report(run)["waits"]}
+    assert [waits[path]["seconds"] for path in ("MPI_Recv", "MPI_Barrier")] == approx(planted)
     assert (waits["MPI_Recv"]["caused_by"], waits["MPI_Barrier"]["caused_by"]) == (0, 1)
 
 
@@ -173,10 +172,10 @@ def test_more_messages_than_fit_in_memory(run):
 
 def test_the_summary_has_notices_overhead_and_a_ready_exclude(run):
     script = "begin main pairs 'a,*[' 30000 pairs big 1 metric residual m 0.5 end main"
-    run.script(script, EVENTS="NO_SUCH_EVENT")
+    seconds = run.script(script, EVENTS="NO_SUCH_EVENT").seconds
     result = report(run)
     assert "NO_SUCH_EVENT" in result["findings"][-1]
-    assert 0 < result["overhead_seconds"] < 1
+    assert 0 < result["overhead_seconds"] < seconds
     assert result["readings"] == {"residual": {"min": 0.5, "mean": 0.5, "max": 0.5}}
     assert run.script(script, EXCLUDE=result["suggested_exclude"]).trace.shape() == "main(big)"
 
@@ -264,7 +263,10 @@ def test_a_trace_from_eztrace(run, compiler):
     result = report(run, trace=anchor)
     assert by_name(result)["MPI_Barrier"]["calls"] == 2
     assert (result["messages"], result["bytes"]) == (1, 64)
-    assert result["wait_seconds"]["late_sender"] > 0.1
+    with otf2.reader.open(str(anchor)) as reader:
+        entered = {e.region.name: e.time for _, e in reader.events if kind_of(e) == "Enter"}
+        late = (entered["MPI_Send"] - entered["MPI_Recv"]) / reader.timer_resolution
+    assert result["wait_seconds"]["late_sender"] == approx(max(late, 0))
 
 
 def test_diff(run):

@@ -3,10 +3,9 @@
 import resource
 import shutil
 import stat
-import time
 
 import pytest
-from harness import ARCHIVE, TOOL, listing, native, needs_mpi, uninstrumented
+from harness import ARCHIVE, TOOL, listing, native, needs_mpi, uninstrumented, wait_until
 from traces import Trace, count_records
 
 
@@ -24,17 +23,21 @@ def test_local_windows_are_tidied_away(run):
     assert listing(run.directory / "local/x") == []
 
 
+def window_headers(parent):
+    """Each says how far its thread has come, and what that waits for."""
+    return sorted(path.read_bytes()[:64] for path in parent.glob("*/window-0"))
+
+
 @needs_mpi
 def test_a_hung_job_survives_the_loss_of_its_local_storage(run):
     script = "mpi_init begin solve pairs tiny 40000 say ready rank 1 { recv 0 } barrier"
     job = run.start_script(script, ranks=2, ready=2, JOURNAL_DIR="local")
-    assert len(list(run.directory.glob("local/*/window-0"))) == 2
-    deadline = time.time() + 60
-    while len(list(run.folder.glob("journals/*/window-0"))) < 2 and time.time() < deadline:
-        time.sleep(0.1)
-    time.sleep(2.5)
+    local = run.directory / "local"
+    assert len(window_headers(local)) == 2
+    run.wait_until_seen("rank 0: solve > MPI_Barrier", "rank 1: solve > MPI_Recv from 0")
+    wait_until(lambda: window_headers(run.folder / "journals") == window_headers(local))
     run.kill(job)
-    shutil.rmtree(run.directory / "local")
+    shutil.rmtree(local)
     outcome = run.finish()
     assert "rank 1: solve > MPI_Recv from 0" in outcome.stdout
     assert "ranks 0-1: the node-local windows are out of reach" in outcome.stderr
