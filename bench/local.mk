@@ -1,4 +1,6 @@
-BENCHMARKS = bench/pairs bench/peak
+BENCHMARKS = bench/faults bench/pairs bench/peak
+bench_faults_LDADD = $(PAPITRACE_LINK)
+bench_faults_LDFLAGS = -no-install
 bench_pairs_SOURCES = bench/pairs.c bench/timing.h
 bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi

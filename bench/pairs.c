@@ -2,7 +2,6 @@
  * alternating slices so that both meet the same machine, and prints the nanoseconds for each. */
 #include "timing.h"
 
-#include <linux/perf_event.h>
 #include <papi.h>
 #include <papitrace.h>
 #include <pthread.h>
@@ -10,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 static void idle(long count)
 {
@@ -64,45 +61,29 @@ static void by_name_in_buffer(long count)
     }
 }
 
-/* The floors with counters read the same two that run.py asks papitrace for. Status 3 tells it that
- * a floor does not work here. */
+static int start_with(int set, const char *first, const char *second)
+{
+    int failed =
+        PAPI_add_named_event(set, first) || PAPI_add_named_event(set, second) || PAPI_start(set);
+    if (failed)
+        PAPI_cleanup_eventset(set);
+    return !failed;
+}
+
+/* PAPI reads the same two counters as papitrace: the defaults, unless run.py names the software
+ * ones. Status 3 tells it that this floor does not work here. */
 static void papi_reads(long count)
 {
     static int set = PAPI_NULL;
+    const char *events = getenv("PAPITRACE_EVENTS");
     if (set == PAPI_NULL &&
         (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
-         PAPI_add_named_event(set, "perf::TASK-CLOCK") ||
-         PAPI_add_named_event(set, "perf::PAGE-FAULTS") || PAPI_start(set)))
+         !(((!events || !*events) && start_with(set, "PAPI_TOT_CYC", "PAPI_TOT_INS")) ||
+           start_with(set, "perf::TASK-CLOCK", "perf::PAGE-FAULTS"))))
         exit(3);
     long long values[2];
     for (long i = 0; i < 2 * count; i++)
         PAPI_read(set, values);
-}
-
-static int open_counter(uint64_t config, int leader)
-{
-    struct perf_event_attr attributes = {.size = sizeof attributes,
-                                         .type = PERF_TYPE_SOFTWARE,
-                                         .config = config,
-                                         .read_format = PERF_FORMAT_GROUP,
-                                         .exclude_kernel = 1};
-    int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, 0);
-    if (fd < 0)
-        exit(3);
-    return fd;
-}
-
-static void bare_reads(long count)
-{
-    static int leader = -1;
-    if (leader < 0) {
-        leader = open_counter(PERF_COUNT_SW_TASK_CLOCK, -1);
-        open_counter(PERF_COUNT_SW_PAGE_FAULTS, leader);
-    }
-    uint64_t values[3];
-    for (long i = 0; i < 2 * count; i++)
-        if (read(leader, values, sizeof values) < 0)
-            exit(3);
 }
 
 /* With no descriptor to spare for counters, papitrace falls back on these two calls as well. */
@@ -120,10 +101,9 @@ static void usage_reads(long count)
 static const struct work {
     const char *name;
     void (*run)(long count);
-} works[] = {{"clock", clock_reads},       {"handle", by_handle}, {"name", by_name},
-             {"papi", papi_reads},         {"read", bare_reads},  {"usage", usage_reads},
-             {"threads", in_new_threads},  {"idle", idle},        {"off", switched_off},
-             {"buffer", by_name_in_buffer}};
+} works[] = {{"clock", clock_reads}, {"handle", by_handle},  {"name", by_name},
+             {"papi", papi_reads},   {"usage", usage_reads}, {"threads", in_new_threads},
+             {"idle", idle},         {"off", switched_off},  {"buffer", by_name_in_buffer}};
 
 enum {
     SLICES = 50

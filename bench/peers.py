@@ -91,7 +91,7 @@ def peers() -> None:
         ),
     }
     counted = {
-        "papitrace": timed(ours, FEW_CALLS, env={"PAPITRACE_EVENTS": COUNTERS}),
+        "papitrace": timed(ours, CALLS, env={"PAPITRACE_EVENTS": COUNTERS}),
         "PAPI high-level API": timed(
             built("papi", *CC, "-DWITH_PAPI", *PAPI, "-lpapi"),
             FEW_CALLS,

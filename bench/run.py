@@ -13,22 +13,16 @@ from scale import scale
 
 PAIRS = BUILD / "bench/pairs"
 MESSAGES = BUILD / "bench/messages"
+FAULTS = BUILD / "bench/faults"
 MANY = 5_000_000
 FEW = 100_000
+DEFAULT_COUNTERS = {"PAPITRACE_EVENTS": ""}
 TWO_COUNTERS = {"PAPITRACE_EVENTS": "perf::TASK-CLOCK,perf::PAGE-FAULTS"}
 CLOCK = "two clock reads"
 
 
 def pairs(floor: str, work: str, count: int = MANY, env: dict[str, str] | None = None) -> Round:
     return lambda: run(PAIRS, floor, work, count, env=env).printed
-
-
-def with_counters() -> tuple[str, Round]:
-    try:
-        run(PAIRS, "papi", "idle", FEW)
-    except Unavailable:
-        return "two bare reads", pairs("read", "handle", FEW, TWO_COUNTERS)
-    return "two PAPI_read", pairs("papi", "handle", FEW, TWO_COUNTERS)
 
 
 def whole_run() -> tuple[float, float]:
@@ -56,7 +50,6 @@ def regions() -> None:
     compare("By handle", CLOCK, pairs("clock", "handle"), 1.6)
     compare("By name", CLOCK, pairs("clock", "name"), 2.0)
     compare("By a name that is no literal", CLOCK, pairs("clock", "buffer"), 2.0)
-    compare("With two counters", *with_counters(), 1.08)
     compare("Whole run, archive included", CLOCK, whole_run, 4.0)
     compare("Recording switched off", CLOCK, pairs("clock", "off"), 0.25)
     compare("In each of two threads", "one thread", two_threads, 1.1, "x")
@@ -90,7 +83,7 @@ def mpi() -> None:
     if not MPIEXEC:
         return
     heading("MPI, without counters")
-    compare("8-byte ping-pong", "PMPI", lambda: run(*MPIEXEC, "-n", 2, MESSAGES).printed, 1.25)
+    compare("8-byte ping-pong", "PMPI", ping_pong(), 1.25)
     compare("A request among 100,000", "one among ten", outstanding_requests, 1.1, "x")
     if shutil.which("hpcc") and "mpich" not in MPIEXEC[0]:
         hpcc()
@@ -98,12 +91,31 @@ def mpi() -> None:
         print("hpcc is left out: it needs Debian's hpcc package and Open MPI")
 
 
-def backends() -> None:
-    heading("Two counters, by backend")
-    hidden_cpu = {"LIBPFM_DISABLED_PMUS": ",".join("abcdghijklmnoqstuvwxyz")}
-    compare("PAPI", "two PAPI_read", pairs("papi", "handle", FEW, TWO_COUNTERS))
-    direct = pairs("read", "handle", FEW, {**TWO_COUNTERS, **hidden_cpu})
-    compare("perf_event_open", "two bare reads", direct)
+def many_faults() -> tuple[float, float]:
+    """The runs are apart, since any open counter makes a thread's faults dearer. Each side takes
+    its best of three, as faults are at the mercy of the hypervisor."""
+    untraced, traced = [], []
+    for _ in range(3):
+        untraced.append(run(FAULTS, env={"PAPITRACE_ENABLE": "off"}).seconds)
+        traced.append(run(FAULTS, env=DEFAULT_COUNTERS).seconds)
+    return min(untraced), min(traced)
+
+
+def ping_pong(env: dict[str, str] | None = None) -> Round:
+    return lambda: run(*MPIEXEC, "-n", 2, MESSAGES, env=env).printed
+
+
+def counters() -> None:
+    heading("With the default counters")
+    compare("A region pair", CLOCK, pairs("clock", "handle", MANY, DEFAULT_COUNTERS), 2.5)
+    compare("The same", "two PAPI_read", pairs("papi", "handle", FEW, DEFAULT_COUNTERS), 0.1)
+    if MPIEXEC:
+        compare("8-byte ping-pong", "PMPI", ping_pong(DEFAULT_COUNTERS), 1.5)
+    compare("A million faults in ten regions", "no tracing", many_faults, 1.05, "s")
+
+    heading("Two counters, by system call")
+    by_papi = {**TWO_COUNTERS, "PAPITRACE_BACKEND": "papi"}
+    compare("PAPITRACE_BACKEND=papi", "two PAPI_read", pairs("papi", "handle", FEW, by_papi))
     last = pairs("usage", "handle", FEW, TWO_COUNTERS)
     compare("getrusage and the CPU clock", "two of each call", last)
 
@@ -146,7 +158,7 @@ def python() -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (regions, backends, functions, mpi, analysis, python, scale, peers)
+    for section in (counters, regions, functions, mpi, analysis, python, scale, peers)
 }
 
 

@@ -12,7 +12,8 @@ lib_libbase_la_SOURCES = \
     lib/base/copies.h lib/base/descriptors.c \
     lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
     lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h \
-    lib/base/isolation.c lib/base/isolation.h lib/base/loader.c lib/base/loader.h lib/base/map.c \
+    lib/base/isolation.c lib/base/isolation.h lib/base/library_copy.c \
+    lib/base/library_copy.h lib/base/loader.c lib/base/loader.h lib/base/map.c \
     lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \
     lib/base/pages.c lib/base/pages.h lib/base/private_libraries.c lib/base/private_libraries.h \
     lib/base/process.c lib/base/process.h lib/base/rank_list.c lib/base/rank_list.h \
@@ -32,14 +33,20 @@ lib_libjournal_la_SOURCES = \
 
 lib_libcounters_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS)
 lib_libcounters_la_SOURCES = \
-    lib/counters/backend.h lib/counters/backend_os.c lib/counters/backend_papi.c \
-    lib/counters/backend_perf.c lib/counters/catalog.c lib/counters/catalog.h \
-    lib/counters/core_types.c lib/counters/core_types.h lib/counters/counters.c \
-    lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h lib/counters/generic.c \
-    lib/counters/generic.h lib/counters/libraries.c lib/counters/libraries.h \
-    lib/counters/papi_library.c lib/counters/papi_library.h lib/counters/perf_descriptor.c \
-    lib/counters/perf_descriptor.h lib/counters/perf_group.h lib/counters/rdpmc.h \
-    lib/counters/selection.c lib/counters/selection.h
+    lib/counters/appio.c lib/counters/appio.h lib/counters/catalog.c lib/counters/catalog.h \
+    lib/counters/components.c lib/counters/components.h lib/counters/core_types.c \
+    lib/counters/core_types.h lib/counters/counter.h lib/counters/counters.c \
+    lib/counters/counters.h lib/counters/encoding.c lib/counters/encoding.h \
+    lib/counters/estimate.h lib/counters/event_list.c lib/counters/event_list.h \
+    lib/counters/formula.c lib/counters/formula.h lib/counters/generic.c lib/counters/generic.h \
+    lib/counters/hardware.c lib/counters/hardware.h lib/counters/libraries.c \
+    lib/counters/libraries.h lib/counters/node_reader.c lib/counters/node_reader.h \
+    lib/counters/papi_library.c lib/counters/papi_library.h lib/counters/papi_sets.c \
+    lib/counters/papi_sets.h lib/counters/perf_descriptor.c lib/counters/perf_descriptor.h \
+    lib/counters/perf_names.c lib/counters/perf_names.h lib/counters/presets.c \
+    lib/counters/presets.h lib/counters/rdpmc.h lib/counters/resolve.c lib/counters/resolve.h \
+    lib/counters/selection.c lib/counters/selection.h lib/counters/software.c \
+    lib/counters/software.h lib/counters/usage.c lib/counters/usage.h
 
 lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
 lib_libarchive_la_SOURCES = \

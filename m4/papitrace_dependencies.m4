@@ -23,6 +23,11 @@ PAPITRACE_TRY_LINK([$PAPI_CPPFLAGS], [], [#include <papi.h>], [return PAPI_OK;],
 AC_MSG_RESULT([${papi_library:-no}])
 AS_IF([test -z "$papi_library"],
     [AC_MSG_ERROR([PAPI's header or shared library is missing. Install libpapi-dev (Debian) or papi-devel (Fedora), or use --with-papi=PREFIX])])
+PAPITRACE_TRY_LINK([$PAPI_CPPFLAGS], [], [#include <papi.h>
+    #if PAPI_VERSION < PAPI_VERSION_NUMBER(5, 7, 0, 0)
+    #error too old
+    #endif], [], [],
+    [AC_MSG_ERROR([this PAPI is older than 5.7. Install a newer one, and name it with --with-papi=PREFIX])])
 
 AC_MSG_CHECKING([for libpfm4])
 PAPITRACE_LOCATE_LIBRARY([pfm], [$papi_search], [pfm_library])

@@ -2,9 +2,13 @@ bin_PROGRAMS = tools/papitrace
 tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) $(OTF2_CPPFLAGS) $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
 tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) $(MPI_LIBS) -lm
 tools_papitrace_SOURCES = \
-    tools/command.h tools/diff.c tools/doctor.c tools/events.c tools/installation.c \
-    tools/installation.h tools/json.c tools/json.h tools/main.c tools/run.c tools/support.c \
-    tools/support.h
+    tools/command.h tools/diff.c tools/events.c tools/installation.c tools/installation.h \
+    tools/json.c tools/json.h tools/main.c tools/probe.c tools/probe.h tools/run.c \
+    tools/support.c tools/support.h
+
+tools_papitrace_SOURCES += \
+    tools/doctor/counting.c tools/doctor/counting.h tools/doctor/doctor.c tools/doctor/verdict.c \
+    tools/doctor/verdict.h tools/doctor/verify.c tools/doctor/verify.h
 
 tools_papitrace_SOURCES += \
     tools/finish/crew.c tools/finish/crew.h tools/finish/encode.c tools/finish/encode.h \
@@ -20,7 +24,8 @@ tools_papitrace_SOURCES += \
 
 tools_papitrace_SOURCES += \
     tools/report/as_data.c tools/report/as_filter.c tools/report/as_text.c \
-    tools/report/coverage.c tools/report/coverage.h tools/report/findings.c \
+    tools/report/coverage.c tools/report/coverage.h tools/report/derived.c \
+    tools/report/derived.h tools/report/findings.c \
     tools/report/findings.h tools/report/formats.h tools/report/instrumented.c \
     tools/report/instrumented.h tools/report/report.c
 

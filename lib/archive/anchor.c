@@ -9,7 +9,8 @@
 
 /* The anchor file has to fit one of libotf2's smallest chunks. */
 enum {
-    NOTICE_BYTES_MAX = 160 * 1024
+    NOTICE_BYTES_MAX = 160 * 1024,
+    FORMULA_BYTES_MAX = 32 * 1024
 };
 
 static void set_flag(struct writer *writer, const char *name, bool value)
@@ -17,21 +18,21 @@ static void set_flag(struct writer *writer, const char *name, bool value)
     writer_check(writer, OTF2_Archive_SetBoolProperty(writer->archive, name, value, true));
 }
 
-static void set_notices(struct writer *writer, const struct definitions *definitions)
+/* Writes the texts of one kind as the properties PAPITRACE::`label`_1, _2 and so on. */
+static void set_texts(struct writer *writer, const struct definitions *definitions,
+                      enum definition_kind kind, const char *label, size_t bytes_max)
 {
     size_t bytes = 0;
-    for (uint32_t id = 0; id < definitions_count(definitions, DEF_NOTICE); id++) {
-        const struct name_row *row = definitions_row(definitions, DEF_NOTICE, id);
+    for (uint32_t id = 0; id < definitions_count(definitions, kind) && bytes <= bytes_max; id++) {
+        const struct name_row *row = definitions_row(definitions, kind, id);
         const char *text = definitions_string(definitions, row->name);
         char name[48];
-        text_format(name, sizeof name, "PAPITRACE::NOTICE_%u", id + 1);
+        text_format(name, sizeof name, "PAPITRACE::%s_%u", label, id + 1);
         bytes += sizeof name + strlen(text);
-        if (bytes > NOTICE_BYTES_MAX)
-            text = "more notices were given than fit here";
+        if (bytes > bytes_max)
+            text = "more were given than fit here";
         if (text[0])
             writer_check(writer, OTF2_Archive_SetProperty(writer->archive, name, text, true));
-        if (bytes > NOTICE_BYTES_MAX)
-            break;
     }
 }
 
@@ -63,5 +64,6 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     if (definitions_count(definitions, DEF_CLOCK) > 1)
         writer_check(writer,
                      OTF2_Archive_SetProperty(archive, "PAPITRACE::CLOCK_ERROR_NS", error, true));
-    set_notices(writer, definitions);
+    set_texts(writer, definitions, DEF_NOTICE, "NOTICE", NOTICE_BYTES_MAX);
+    set_texts(writer, definitions, DEF_FORMULA, "FORMULA", FORMULA_BYTES_MAX);
 }

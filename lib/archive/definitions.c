@@ -31,6 +31,7 @@ static const struct schema schemas[DEF_KIND_COUNT] = {
     [DEF_STRING] = {ALL_KEY(bytes_row), {0}},
     [DEF_RUNS] = {ALL_KEY(bytes_row), {0}},
     [DEF_NOTICE] = {ALL_KEY(name_row), {REFERS(name_row, name, DEF_STRING)}},
+    [DEF_FORMULA] = {ALL_KEY(name_row), {REFERS(name_row, name, DEF_STRING)}},
     [DEF_NODE] = {ALL_KEY(name_row), {REFERS(name_row, name, DEF_STRING)}},
     [DEF_CLOCK] = {KEYED(clock_row), {0}},
     [DEF_PROCESS] = {KEYED(process_row),

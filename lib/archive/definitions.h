@@ -16,6 +16,7 @@ enum definition_kind {
     DEF_STRING,
     DEF_RUNS, /* compressed members of a group */
     DEF_NOTICE,
+    DEF_FORMULA,
     DEF_NODE,
     DEF_CLOCK,
     DEF_PROCESS,
@@ -34,7 +35,7 @@ enum definition_kind {
     DEF_KIND_COUNT
 };
 
-struct name_row { /* a notice, a node or a file */
+struct name_row { /* a notice, a formula, a node or a file */
     uint64_t name;
 };
 

@@ -160,7 +160,8 @@ static void read_entry(struct process *process, struct identity *identity, uint6
         read_clock_sync(&process->clock, fields);
         break;
     case ENTRY_NOTICE:
-        definitions_add(process->definitions, DEF_NOTICE,
+    case ENTRY_FORMULA:
+        definitions_add(process->definitions, kind == ENTRY_NOTICE ? DEF_NOTICE : DEF_FORMULA,
                         &(struct name_row){string_of(process, cursor_text(fields))});
         break;
     case ENTRY_END:

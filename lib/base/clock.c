@@ -52,22 +52,33 @@ const char *clock_name(void)
 }
 
 /* Keeps the tightest of several tries, since any one may be interrupted. */
-struct clock_point clock_take_point(void)
+static struct clock_point take_point_of(clockid_t clock)
 {
     struct clock_point best = {0};
     uint64_t best_width = UINT64_MAX;
     for (int attempt = 0; attempt < 5; attempt++) {
         uint64_t before = clock_tick_ordered();
-        uint64_t monotonic = clock_monotonic_ns();
+        uint64_t ns = read_ns(clock);
         uint64_t width = clock_tick_ordered() - before;
         if (width < best_width) {
             best_width = width;
-            best.tick = clock_uses_cpu_counter ? before + width / 2 : monotonic;
-            best.monotonic_ns = monotonic;
+            best.tick =
+                !clock_uses_cpu_counter && clock == CLOCK_MONOTONIC ? ns : before + width / 2;
+            best.monotonic_ns = ns;
             best.real_ns = read_ns(CLOCK_REALTIME);
         }
     }
     return best;
+}
+
+struct clock_point clock_take_point(void)
+{
+    return take_point_of(CLOCK_MONOTONIC);
+}
+
+struct clock_point clock_take_raw_point(void)
+{
+    return take_point_of(CLOCK_MONOTONIC_RAW);
 }
 
 void clock_domain(char out[CLOCK_DOMAIN_MAX])

@@ -51,6 +51,9 @@ void clock_choose(bool force_monotonic);
 const char *clock_name(void);
 struct clock_point clock_take_point(void);
 
+/* Its `monotonic_ns` is free of NTP's corrections, as the kernel's accounts of CPU time are. */
+struct clock_point clock_take_raw_point(void);
+
 /* A name that is equal in exactly those processes whose ticks can be compared directly. */
 enum {
     CLOCK_DOMAIN_MAX = 256

@@ -15,15 +15,15 @@
 /* The innermost launcher comes first: mpirun often runs inside a Slurm job. A launcher's size is
  * NULL when it exports none. Slurm's is the step's, as a batch script has a rank too. */
 static const struct {
-    const char *rank, *size, *rank_on_host;
+    const char *rank, *size;
 } launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
-    {"PALS_RANKID", NULL, "PALS_LOCAL_RANKID"},
-    {"PMIX_RANK", NULL, "PMIX_LOCAL_RANK"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"PALS_RANKID", NULL},
+    {"PMIX_RANK", NULL},
 };
 
 static bool read_variable(const char *name, uint32_t *number)
@@ -44,31 +44,28 @@ struct launch process_launch(void)
     for (size_t i = 0; i < COUNT_OF(launchers); i++) {
         uint32_t rank = 0;
         uint32_t size = 2;
-        uint32_t rank_on_host = 0;
         if (!read_variable(launchers[i].rank, &rank))
             continue;
         if (launchers[i].size && !read_variable(launchers[i].size, &size) &&
             !(text_starts_with(launchers[i].rank, "SLURM") && is_slurm_task(rank, &size)))
             size = rank + 1;
-        if (!read_variable(launchers[i].rank_on_host, &rank_on_host) &&
-            !read_variable("SLURM_LOCALID", &rank_on_host))
-            rank_on_host = rank;
-        return (struct launch){.several = size > 1,
-                               .rank = rank,
-                               .first_on_host = rank_on_host == 0,
-                               .rank_variable = launchers[i].rank};
+        return (struct launch){
+            .several = size > 1, .rank = rank, .rank_variable = launchers[i].rank};
     }
-    return (struct launch){.first_on_host = true};
+    return (struct launch){0};
 }
 
 static bool started_with_variable(long pid, const char *name)
 {
     char path[PATH_MAX];
-    char assignment[64];
+    char assignment[64] = "";
     struct buffer environment = {.paged = true};
-    text_format(assignment, sizeof assignment, "%s=", name);
+
+    /* With a zero byte before both, only a whole name matches. */
+    text_format(assignment + 1, sizeof assignment - 1, "%s=", name);
+    buffer_extend(&environment, 1);
     bool found = path_format(path, "/proc/%ld/environ", pid) && file_read_all(path, &environment) &&
-                 memmem(environment.data, environment.size, assignment, strlen(assignment));
+                 memmem(environment.data, environment.size, assignment, strlen(name) + 2);
     buffer_release(&environment);
     return found;
 }
@@ -109,7 +106,10 @@ uint64_t process_launch_key(void)
         return hash_text(job);
     if (step && process_batch_job())
         return hash_mix(hash_text(process_batch_job()), hash_text(step));
-    return hash_mix((uint64_t)launcher_pid(), (uint64_t)process_launch_time());
+    long launcher = launcher_pid();
+    long started = status_field(launcher, STATUS_START_TIME);
+    return hash_mix(hash_mix(0, (uint64_t)launcher),
+                    (uint64_t)(started ? started : process_launch_time()));
 }
 
 time_t process_launch_time(void)

@@ -9,7 +9,6 @@
 struct launch {
     bool several; /* a launcher started this process as one of several */
     uint32_t rank;
-    bool first_on_host;
     const char *rank_variable;
 };
 

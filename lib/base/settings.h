@@ -12,6 +12,7 @@ enum setting {
     SETTING_DOMAIN,
     SETTING_MULTIPLEX,
     SETTING_RDPMC,
+    SETTING_BACKEND,
     SETTING_INCLUDE,
     SETTING_EXCLUDE,
     SETTING_FILTER,
@@ -49,6 +50,11 @@ struct setting_definition {
     const char *keywords; /* a keyword's value is its position here; | joins synonyms */
     const char *alias;    /* a variable of PAPI's that is read when ours is unset */
     uint64_t smallest, largest;
+};
+
+enum backend_keyword {
+    BACKEND_KEYWORD_AUTO,
+    BACKEND_KEYWORD_PAPI
 };
 
 enum clock_keyword {

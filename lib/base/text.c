@@ -30,6 +30,11 @@ char text_upper(char letter)
     return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
 }
 
+char text_lower(char letter)
+{
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)

@@ -18,6 +18,7 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_contains(const char *text, const char *part);
 char text_upper(char letter);
+char text_lower(char letter);
 
 /* Unlike those, this heeds case. */
 bool text_ends_with(const char *text, const char *suffix);

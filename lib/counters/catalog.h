@@ -1,4 +1,5 @@
-/* Every event name that is known here, whether or not it can be counted. Needs the library lock. */
+/* Every event name that is known here, whether or not it can be counted. Listing needs the library
+ * lock and the loader's. */
 #ifndef PAPITRACE_COUNTERS_CATALOG_H
 #define PAPITRACE_COUNTERS_CATALOG_H
 
@@ -17,10 +18,14 @@ const char *catalog_set(const char *name);
 
 typedef void catalog_visitor(const char *name, void *context);
 
-/* Listing a PAPI component may start a GPU, so given a `wanted` name only its own is listed.
- * `visit` must not count anything: PAPI crashes if it forgets the thread during a listing. */
-void catalog_visit(const char *wanted, catalog_visitor *visit, void *context);
+/* The kernel's generic events, which need no library. */
+void catalog_visit_generic(catalog_visitor *visit, void *context);
 
+/* The events of one of PAPI's components, which this may start. `visit` must not count anything:
+ * PAPI crashes if it forgets the thread during a listing. */
+void catalog_visit(const char *component, catalog_visitor *visit, void *context);
+
+/* Starts no component but the CPU's, or the one that the name asks for. */
 struct nearest catalog_nearest(const char *name);
 
 #endif

@@ -2,195 +2,240 @@
 
 #include "base/notice.h"
 #include "base/pages.h"
-#include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "counters/papi_library.h"
-#include "counters/selection.h"
 
+#include <math.h>
 #include <string.h>
+#include <unistd.h>
 
-static const struct backend *const backends[BACKEND_COUNT] = {&papi_backend, &perf_backend,
-                                                              &os_backend};
-
-/* Counters of the whole node are read by one thread of its first process, so that sums are right.
- */
-static bool node_has_reader;
-static bool is_forked_child;
-
-static void close_backend(struct active_backend *active)
-{
-    if (active->state && active->backend->close)
-        active->backend->close(active->state);
-    pages_release(active->state, active->backend->state_size);
-}
-
-static void close_backends(struct counters *counters)
-{
-    for (size_t i = 0; i < counters->active_count; i++)
-        close_backend(&counters->active[i]);
-    counters->active_count = 0;
-    counters->direct = (struct direct_read){0};
-}
-
-static bool prepare_backends(struct counters *counters)
-{
-    bool allocated = true;
-    for (size_t i = 0; i < BACKEND_COUNT; i++) {
-        counters->active[i] = (struct active_backend){backends[i], backends[i]->read,
-                                                      pages_allocate(backends[i]->state_size)};
-        allocated &= counters->active[i].state != NULL;
-    }
-    counters->active_count = BACKEND_COUNT;
-    return allocated;
-}
-
-static bool is_used(const struct counters *counters, const struct backend *backend)
-{
-    for (size_t i = 0; i < counters->count; i++)
-        if (counters->list[i].backend == backend)
-            return true;
-    return false;
-}
-
-/* Drops the idle backends, and starts the rest. The first read warms their code and data. */
-static bool start_backends(struct counters *counters)
-{
-    size_t used = 0;
-    for (size_t i = 0; i < counters->active_count; i++) {
-        if (is_used(counters, counters->active[i].backend))
-            counters->active[used++] = counters->active[i];
-        else
-            close_backend(&counters->active[i]);
-    }
-    counters->active_count = used;
-    for (size_t i = 0; i < used; i++)
-        if (!counters->active[i].backend->start(counters->active[i].state))
-            return false;
-    if (used == 1 && counters->active[0].backend->offer_direct_read)
-        counters->direct =
-            counters->active[0].backend->offer_direct_read(counters->active[0].state);
-    return counters_read(counters);
-}
-
-static struct counters *create(void)
+struct counters *counters_create(void)
 {
     struct counters *counters = pages_allocate(sizeof *counters);
-    if (counters && prepare_backends(counters))
-        return counters;
-    counters_close(counters);
-    return NULL;
+    if (counters)
+        counters->owner = getpid();
+    return counters;
 }
 
-bool counters_are_wanted(void)
+static size_t operand_size(const struct counter *counter, size_t first)
 {
-    return !selection_is_none(setting_text(SETTING_EVENTS));
+    size_t end = first;
+    while (end < counter->event_count &&
+           counter->events[end].operand == counter->events[first].operand)
+        end++;
+    return end - first;
 }
 
-struct counters *counters_open(void)
+/* Finds each of the counter's events a reader. Returns who reads it, or NULL. */
+static const char *connect_events(struct counters *counters, struct running_counter *running,
+                                  char reason[REASON_MAX])
 {
-    if (!counters_are_wanted())
-        return NULL;
-    papi_library(); /* only the first thread may load it, whether or not that one needs it */
-    struct counters *counters = create();
-    if (!counters) {
-        notice("a thread records no counters, because memory has run out");
+    struct counter *counter = &running->definition;
+    const char *reader = "perf_event_open";
+    for (size_t i = 0; i < counter->event_count; i++) {
+        const struct kernel_event *event = &counter->events[i];
+        if (software_kind_of(event) == NOT_SOFTWARE) {
+            if (!hardware_add(&counters->hardware, event, operand_size(counter, i), reason))
+                return NULL;
+            running->inputs[i] = &hardware_find(&counters->hardware, event)->value;
+            continue;
+        }
+        const struct software_event *added = software_add(&counters->software, event, reason);
+        if (!added)
+            return NULL;
+        running->inputs[i] = &added->value;
+        if (added->fd < 0) {
+            reader = "getrusage and the thread's CPU clock";
+            counter->source = SOURCE_RUSAGE;
+        }
+    }
+    return reader;
+}
+
+/* A counter is in with all its events, or not at all. */
+static const char *connect(struct counters *counters, size_t slot, char reason[REASON_MAX])
+{
+    struct running_counter *running = &counters->list[slot];
+    const struct counter *counter = &running->definition;
+    size_t hardware_count = counters->hardware.count;
+    size_t software_count = counters->software.count;
+    const char *reader = NULL;
+    if (!counter->papi)
+        reader = connect_events(counters, running, reason);
+    else if ((running->inputs[0] = papi_sets_add(&counters->papi, counter, reason)))
+        reader = "PAPI";
+    if (!reader) {
+        hardware_truncate(&counters->hardware, hardware_count, true);
+        software_truncate(&counters->software, software_count, true);
         return NULL;
     }
-    counters->may_read_node = !node_has_reader && process_launch().first_on_host;
-    node_has_reader |= counters->may_read_node;
-    selection_add_list(counters, setting_text(SETTING_EVENTS));
-    if (counters->count > 0 && start_backends(counters))
-        return counters;
-    if (counters->count > 0)
-        notice("a thread records no counters, because they could not be started together. Ask for "
-               "fewer in PAPITRACE_EVENTS");
-    counters_close(counters);
-    return NULL;
+    bool is_composed =
+        counter->papi || counter->event_count > 1 || counter->formula.count || running->base;
+    counters->values[slot] = is_composed ? &running->composed : running->inputs[0];
+    counters->has_composed |= is_composed;
+    counters->has_papi |= counter->papi != NULL;
+    return reader;
 }
 
-bool counters_try(const char *event, struct counter *counter, char reason[REASON_MAX])
+bool counters_add(struct counters *counters, const struct counter *counter, char reason[REASON_MAX])
 {
-    text_format(reason, REASON_MAX, "it could not be started");
-    struct counters *counters = create();
-    if (!counters)
+    struct counter *own = &counters->list[counters->count].definition;
+    *own = *counter;
+    const char *reader = connect(counters, counters->count, reason);
+    if (!reader)
         return false;
-    counters->may_read_node = true;
-    bool works =
-        selection_add(counters, event, reason) && counters->count == 1 && start_backends(counters);
-    *counter = counters->list[0];
-    counters->may_read_node = false;
-    counters_close(counters);
-    return works;
+    text_append(own->description, sizeof own->description, "%s(counted by %s%s)",
+                own->description[0] ? " " : "", reader,
+                own->whole_node ? ", for the whole node" : "");
+    counters->count++;
+    return true;
+}
+
+static void add_flags(struct counters *counters, struct counter *counter, unsigned flags)
+{
+    if (flags & ~counter->flags)
+        counters->needs_care = counters->has_new_flags = true;
+    counter->flags |= flags;
 }
 
 /* PAPI does not tell the type of a software-defined event. No count gets near 2^60, while the
  * bits of any double above 1e-231 do. A total that falls is no total, so it becomes a reading. */
-static void revise(struct counters *counters, struct counter *counter, uint64_t before,
-                   uint64_t now)
+static unsigned flags_shown_by(uint64_t before, uint64_t now)
 {
-    unsigned flags = counter->flags;
     int64_t value = (int64_t)now;
-    if (value >= INT64_C(1) << 60 || value <= -(INT64_C(1) << 60))
-        flags |= COUNTER_DOUBLE;
-    if (value < (int64_t)before)
-        flags |= COUNTER_INSTANT;
-    counters->revised |= flags != counter->flags;
-    counter->flags = flags;
+    return (value >= INT64_C(1) << 60 || value <= -(INT64_C(1) << 60) ? COUNTER_DOUBLE : 0U) |
+           (value < (int64_t)before ? COUNTER_INSTANT : 0U);
 }
 
-/* A better scale can lower an estimate, but a total must not fall. */
-static void keep_estimate_rising(struct counters *counters, size_t slot)
+static uint64_t value_of_formula(const struct running_counter *running)
 {
-    counters->values[slot] = MAX_OF(counters->values[slot], counters->reviewed[slot]);
-    counters->revised |= !(counters->list[slot].flags & COUNTER_ESTIMATE);
-    counters->list[slot].flags |= COUNTER_ESTIMATE;
+    const struct counter *counter = &running->definition;
+    double operands[EVENTS_PER_COUNTER_MAX];
+    for (size_t i = 0; i <= counter->events[counter->event_count - 1].operand; i++)
+        operands[i] = 0;
+    for (size_t i = 0; i < counter->event_count; i++)
+        operands[counter->events[i].operand] += (double)*running->inputs[i];
+    double value = formula_value(&counter->formula, operands);
+    uint64_t bits = fabs(value) < 0x1p63 ? (uint64_t)(int64_t)value : 0;
+    if (counter->flags & COUNTER_DOUBLE)
+        memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
-void counters_review(struct counters *counters)
+static void compose(struct counters *counters, struct running_counter *running)
 {
-    for (size_t i = 0; i < counters->count; i++) {
-        struct counter *counter = &counters->list[i];
-        counters->values[i] += counter->base;
-        if (counter->erratic)
-            revise(counters, counter, counters->reviewed[i], counters->values[i]);
-        if (counter->scaled)
-            keep_estimate_rising(counters, i);
-        counters->reviewed[i] = counters->values[i];
+    struct counter *counter = &running->definition;
+    uint64_t value = *running->inputs[0];
+    for (size_t i = 1; i < counter->event_count; i++)
+        value += *running->inputs[i];
+    if (counter->formula.count > 0)
+        value = value_of_formula(running);
+    value += running->base;
+
+    /* A difference can fall for a moment, since its events are not read at the same instant. */
+    if (counter->is_erratic)
+        add_flags(counters, counter, flags_shown_by(running->composed, value));
+    else if (!(counter->flags & COUNTER_INSTANT) && (int64_t)value < (int64_t)running->composed)
+        value = running->composed;
+    running->composed = value;
+}
+
+void counters_compose(struct counters *counters)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (counters->values[i] == &counters->list[i].composed)
+            compose(counters, &counters->list[i]);
+}
+
+bool counters_read(struct counters *counters, uint64_t *tick)
+{
+    struct hardware *hardware = &counters->hardware;
+    struct software *software = &counters->software;
+    if (!papi_sets_read(&counters->papi) ||
+        (!hardware_read_quickly(hardware) && !hardware_read(hardware)))
+        return false;
+    *tick = clock_tick();
+    if (!software_read_quickly(software, *tick) && !software_read(software, tick))
+        return false;
+    if (counters->has_composed)
+        counters_compose(counters);
+    counters->needs_care |= hardware->has_news || software_should_adapt(software);
+    return true;
+}
+
+static void note_sharing(struct counters *counters, struct counter *counter)
+{
+    for (size_t i = 0; i < counter->event_count; i++) {
+        const struct hardware_event *event =
+            hardware_find(&counters->hardware, &counter->events[i]);
+        if (!event || !event->shift->is_estimated)
+            continue;
+        add_flags(counters, counter, COUNTER_ESTIMATE);
+        if (event->shift->was_starved)
+            notice("counter %s is too low, as another user of counters kept it off the hardware "
+                   "for over a second. Record fewer events, or stop the other tool",
+                   counter->name);
+        else if (!setting_number(SETTING_MULTIPLEX))
+            notice("counter %s is an estimate, as it had to share the hardware with another user "
+                   "of counters. Record fewer events, or stop the other tool",
+                   counter->name);
     }
+}
+
+bool counters_take_care(struct counters *counters)
+{
+    software_adapt(&counters->software);
+    for (size_t i = 0; counters->hardware.has_news && i < counters->count; i++)
+        note_sharing(counters, &counters->list[i].definition);
+    bool has_new_flags = counters->has_new_flags;
+    counters->needs_care = counters->has_new_flags = counters->hardware.has_news = false;
+    return has_new_flags;
+}
+
+/* The first read also brings in the code and data that later ones need. */
+bool counters_start(struct counters *counters)
+{
+    uint64_t tick;
+    return papi_sets_start(&counters->papi) && hardware_start(&counters->hardware) &&
+           software_start(&counters->software) && counters_read(counters, &tick);
+}
+
+static void close_readers(struct counters *counters)
+{
+    papi_sets_close(&counters->papi);
+    hardware_truncate(&counters->hardware, 0, counters->owner == getpid());
+    software_truncate(&counters->software, 0, counters->owner == getpid());
 }
 
 bool counters_reopen(struct counters *counters)
 {
-    close_backends(counters);
-    if (!prepare_backends(counters))
-        return false;
     for (size_t i = 0; i < counters->count; i++) {
-        struct counter *counter = &counters->list[i];
-        struct counter defined = *counter;
-        char reason[REASON_MAX];
-        if (selection_place(counters, i, reason) != EVENT_ADDED)
-            return false;
-        defined.backend = counter->backend;
-        *counter = defined;
-        uint64_t total = counters->needs_review ? counters->reviewed[i] : counters->values[i];
-        counter->base = counter->flags & (COUNTER_INSTANT | COUNTER_DOUBLE) ? 0 : total;
+        struct running_counter *running = &counters->list[i];
+        bool is_total = !(running->definition.flags & (COUNTER_INSTANT | COUNTER_DOUBLE));
+        running->composed = *counters->values[i];
+        running->base = is_total ? running->composed : 0;
     }
-    counters->needs_review = true;
-    return start_backends(counters);
+    close_readers(counters);
+    char reason[REASON_MAX];
+    for (size_t i = 0; i < counters->count; i++)
+        if (!connect(counters, i, reason))
+            return false;
+    return counters_start(counters);
 }
 
 void counters_close(struct counters *counters)
 {
-    if (!counters)
-        return;
-    close_backends(counters);
-    node_has_reader &= !counters->may_read_node || is_forked_child;
+    if (counters)
+        close_readers(counters);
     pages_release(counters, sizeof *counters);
 }
 
-void counters_note_fork(void)
+const char *counters_method(const struct counters *counters, size_t slot)
 {
-    is_forked_child = node_has_reader = true;
-    papi_backend_retire();
+    const struct counter *counter = &counters->list[slot].definition;
+    if (counter->papi)
+        return "PAPI_read";
+    if (software_kind_of(counter->events) == NOT_SOFTWARE)
+        return counters->hardware.uses_rdpmc ? "rdpmc" : "a system call";
+    return counters->software.is_carrying ? "a mapped page" : "a system call";
 }

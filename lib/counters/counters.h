@@ -1,104 +1,75 @@
-/* One thread's counters, from whichever backends can count them. */
+/* One thread's counters. Each is made of values that its three readers keep up to date. */
 #ifndef PAPITRACE_COUNTERS_COUNTERS_H
 #define PAPITRACE_COUNTERS_COUNTERS_H
 
-#include "base/compiler.h"
-#include "counters/perf_group.h"
+#include "counters/hardware.h"
+#include "counters/papi_sets.h"
+#include "counters/software.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <sys/types.h>
 
-enum {
-    COUNTER_NAME_MAX = 192,
-    REASON_MAX = 384,
-    BACKEND_COUNT = 3
-};
-
-struct counter {
-    char name[COUNTER_NAME_MAX];
-    char description[512];
-    char unit[32];
-    const struct backend *backend;
-    enum counter_source source;
-    unsigned flags; /* of enum counter_flag */
-    bool erratic;   /* its source does not promise a rising integer */
-    bool whole_node;
-    bool on_cpu_hardware;
-    bool scaled;   /* it has had to share the hardware */
-    uint64_t base; /* what it had counted before it was reopened */
-};
-
-/* A way past the backend to all values, as every return after a system call is mispredicted. */
-struct direct_read {
-    int (*read)(int handle, long long *values); /* returns 0 if it could */
-    int handle;
-    bool is_group; /* instead, the handle leads a group of the kernel's */
+struct running_counter {
+    struct counter definition; /* its description also says who reads it */
+    const uint64_t *inputs[EVENTS_PER_COUNTER_MAX];
+    uint64_t composed; /* its value, unless that is simply its one input */
+    uint64_t base;     /* what it had counted before it was reopened */
 };
 
 struct counters {
     size_t count;
-    struct direct_read direct; /* may be empty */
-    struct group_reading reading;
-    size_t active_count;
-    struct active_backend {
-        const struct backend *backend;
-        bool (*read)(void *state, uint64_t *values);
-        void *state;
-    } active[BACKEND_COUNT];
-    bool may_read_node;
-    bool needs_review;
-    bool revised; /* a counter's flags have changed; the owner clears this */
-    uint64_t values[COUNTERS_PER_SET_MAX];
-    uint64_t reviewed[COUNTERS_PER_SET_MAX];
-    struct counter list[COUNTERS_PER_SET_MAX];
+    bool has_composed, has_papi;
+    bool needs_care;                              /* counters_take_care is due */
+    const uint64_t *values[COUNTERS_PER_SET_MAX]; /* as they were last read */
+    struct software software;
+    struct hardware hardware;
+    struct papi_sets papi;
+
+    pid_t owner;
+    bool reads_node;
+    bool has_new_flags;
+    struct running_counter list[COUNTERS_PER_SET_MAX];
 };
 
-bool counters_are_wanted(void);
+/* Unless noted, these need the library lock. */
 
-/* Starts what PAPITRACE_EVENTS asks for on this thread, and gives a notice for what it cannot.
- * NULL if that leaves nothing. Like reopening and closing, this needs the library lock, and the
- * first call in a trace needs the loader's too. */
-struct counters *counters_open(void);
+/* NULL when memory has run out. */
+struct counters *counters_create(void);
 
-/* Finds out whether one event can be counted on its own, by counting it. Needs the library lock. */
-bool counters_try(const char *event, struct counter *counter, char reason[REASON_MAX]);
+/* Adds the counter to this thread's, or says why not. */
+bool counters_add(struct counters *counters, const struct counter *counter,
+                  char reason[REASON_MAX]);
 
-void counters_review(struct counters *counters);
+bool counters_start(struct counters *counters);
 
-/* Once the group has had to share the hardware, its backend must scale the counts. */
-static ALWAYS_INLINE bool counters_read_group(struct counters *counters)
-{
-    struct group_reading *reading = &counters->reading;
-    if (unlikely(!read_group(counters->direct.handle, counters->count, reading) ||
-                 reading->time_running < reading->time_enabled)) {
-        counters->direct.is_group = false;
-        return false;
-    }
-    for (size_t i = 0; i < counters->count; i++)
-        counters->values[i] = ((volatile uint64_t *)reading->values)[i]; /* not a call of memcpy */
-    return true;
-}
-
-/* Updates `values`. It makes no system call but the backends' reads, and may change errno. */
-static ALWAYS_INLINE bool counters_read(struct counters *counters)
-{
-    const struct direct_read *direct = &counters->direct;
-    bool done = direct->read ? direct->read(direct->handle, (long long *)counters->values) == 0
-                             : direct->is_group && counters_read_group(counters);
-    for (size_t i = 0; !done && i < counters->active_count; i++)
-        if (!counters->active[i].read(counters->active[i].state, counters->values))
-            return false;
-    if (counters->needs_review)
-        counters_review(counters);
-    return true;
-}
+/* Does what was too slow to do while reading. True if some counter's flags have changed. */
+bool counters_take_care(struct counters *counters);
 
 /* After a failed read: starts the same counters anew, their totals continued. */
 bool counters_reopen(struct counters *counters);
 
 void counters_close(struct counters *counters);
 
-/* Call first in a forked child, whose inherited counters are still the parent's. */
-void counters_note_fork(void);
+/* The rest need no lock. */
+
+/* Updates the values, and gives the tick that they belong to. It may change errno. */
+bool counters_read(struct counters *counters, uint64_t *tick);
+
+void counters_compose(struct counters *counters);
+
+/* The same without a system call, if that can be done. Only counters_read asks for care. */
+static ALWAYS_INLINE bool counters_read_quickly(struct counters *counters, uint64_t *tick)
+{
+    if (unlikely(counters->has_papi || !hardware_read_quickly(&counters->hardware)))
+        return false;
+    *tick = clock_tick();
+    if (unlikely(!software_read_quickly(&counters->software, *tick)))
+        return false;
+    if (unlikely(counters->has_composed))
+        counters_compose(counters);
+    return true;
+}
+
+/* How a counter is being read just now, in words. */
+const char *counters_method(const struct counters *counters, size_t slot);
 
 #endif

@@ -11,8 +11,8 @@
     PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |    \
                             PERF_COUNT_HW_CACHE_RESULT_##result << 16
 
-/* A preset is listed only where it counts the same thing on every CPU. "cache-misses", for one,
- * means different cache levels on Intel and AMD. */
+/* A preset is listed only where the kernel's event is at least close to it on every CPU.
+ * "cache-misses", for one, means different cache levels on Intel and AMD. */
 const struct generic_event generic_events[] = {
     {"cycles, cpu-cycles, PERF_COUNT_HW_CPU_CYCLES", "PAPI_TOT_CYC", HARDWARE(CPU_CYCLES),
      "CPU cycles"},
@@ -47,6 +47,19 @@ const struct generic_event generic_events[] = {
     {"dTLB-load-misses", NULL, CACHE(DTLB, READ, MISS), "Data TLB load misses"},
     {"dTLB-store-misses", NULL, CACHE(DTLB, WRITE, MISS), "Data TLB store misses"},
     {"iTLB-load-misses", "PAPI_TLB_IM", CACHE(ITLB, READ, MISS), "Instruction TLB misses"},
+    {"L1-dcache-prefetches", NULL, CACHE(L1D, PREFETCH, ACCESS), "Level 1 data cache prefetches"},
+    {"L1-dcache-prefetch-misses", NULL, CACHE(L1D, PREFETCH, MISS), "Level 1 prefetch misses"},
+    {"L1-icache-loads", NULL, CACHE(L1I, READ, ACCESS), "Level 1 instruction cache loads"},
+    {"LLC-prefetches", NULL, CACHE(LL, PREFETCH, ACCESS), "Last-level cache prefetches"},
+    {"LLC-prefetch-misses", NULL, CACHE(LL, PREFETCH, MISS), "Last-level cache prefetch misses"},
+    {"dTLB-stores", NULL, CACHE(DTLB, WRITE, ACCESS), "Data TLB stores"},
+    {"iTLB-loads", NULL, CACHE(ITLB, READ, ACCESS), "Instruction TLB loads"},
+    {"branch-loads", NULL, CACHE(BPU, READ, ACCESS), "Look-ups in the branch predictor"},
+    {"branch-load-misses", NULL, CACHE(BPU, READ, MISS), "Misses in the branch predictor"},
+    {"node-loads", NULL, CACHE(NODE, READ, ACCESS), "Loads from memory"},
+    {"node-load-misses", NULL, CACHE(NODE, READ, MISS), "Loads from another NUMA node"},
+    {"node-stores", NULL, CACHE(NODE, WRITE, ACCESS), "Stores to memory"},
+    {"node-store-misses", NULL, CACHE(NODE, WRITE, MISS), "Stores to another NUMA node"},
     {"task-clock, PERF_COUNT_SW_TASK_CLOCK", NULL, SOFTWARE(TASK_CLOCK),
      "Time that the thread ran on a CPU"},
     {"cpu-clock, PERF_COUNT_SW_CPU_CLOCK", NULL, SOFTWARE(CPU_CLOCK),
@@ -81,22 +94,42 @@ const struct generic_event *generic_event_named(const char *name)
     return NULL;
 }
 
-bool generic_event_is_software(const struct generic_event *event)
+/* PAPI counts conditional branches alone, and chooses among the kinds of miss CPU by CPU. */
+bool generic_event_equals_its_preset(const struct generic_event *event)
 {
-    return event && event->type == PERF_TYPE_SOFTWARE;
+    return event->type == PERF_TYPE_HARDWARE && event->config != PERF_COUNT_HW_BRANCH_MISSES;
 }
 
-static bool is_either(const struct generic_event *event, uint64_t one, uint64_t other)
+struct generic_name generic_event_name(const struct generic_event *event)
 {
-    return generic_event_is_software(event) && (event->config == one || event->config == other);
+    struct generic_name name;
+    text_next_item(&(const char *){event->names}, name.text, sizeof name.text);
+    return name;
 }
 
-const char *generic_event_unit(const struct generic_event *event)
+struct kernel_event generic_event_in(const struct generic_event *event, unsigned modes)
 {
-    return is_either(event, PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_CPU_CLOCK) ? "ns" : "#";
+    return (struct kernel_event){
+        .type = event->type, .config = {event->config}, .modes = (uint8_t)modes};
 }
 
-bool generic_event_needs_kernel(const struct generic_event *event)
+enum software_kind software_kind_of(const struct kernel_event *event)
 {
-    return is_either(event, PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_CPU_MIGRATIONS);
+    switch (event->type == PERF_TYPE_SOFTWARE && !event->is_on_node ? event->config[0]
+                                                                    : PERF_COUNT_SW_MAX) {
+    case PERF_COUNT_SW_TASK_CLOCK:
+    case PERF_COUNT_SW_CPU_CLOCK:
+        return SOFTWARE_CLOCK;
+    case PERF_COUNT_SW_CONTEXT_SWITCHES:
+    case PERF_COUNT_SW_CPU_MIGRATIONS:
+        return SOFTWARE_SWITCHES;
+    case PERF_COUNT_SW_PAGE_FAULTS:
+    case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+    case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+    case PERF_COUNT_SW_ALIGNMENT_FAULTS:
+    case PERF_COUNT_SW_EMULATION_FAULTS:
+        return SOFTWARE_FAULTS;
+    default:
+        return NOT_SOFTWARE;
+    }
 }

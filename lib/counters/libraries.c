@@ -2,10 +2,10 @@
 
 #include "base/descriptors.h"
 #include "base/imports.h"
+#include "base/library_copy.h"
 #include "base/private_libraries.h"
 #include "base/text.h"
 #include "counters/perf_descriptor.h"
-#include "counters/perf_group.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -54,7 +54,7 @@ static int close_for_papi(int fd)
     return 0;
 }
 
-/* PAPI's counters then follow the same rules as the direct backend's. */
+/* PAPI's descriptors then follow the same rules as ours. */
 static void *choose_for_papi(struct import import)
 {
     if (strcmp(import.name, "syscall") == 0)
@@ -64,11 +64,31 @@ static void *choose_for_papi(struct import import)
     return strcmp(import.name, "close") == 0 ? (void *)close_for_papi : NULL;
 }
 
+static const struct link_map *module_of(void *library)
+{
+    struct link_map *module = NULL;
+    return library && dlinfo(library, RTLD_DI_LINKMAP, &module) == 0 ? module : NULL;
+}
+
+static void *loaded(void *library)
+{
+    const char *error = dlerror();
+    if (!library)
+        text_format(papi_error, sizeof papi_error, "%s", error ? error : "");
+    return library;
+}
+
+static void *load_privately(const char *directory, const char *name)
+{
+    void *library = loaded(private_library_load(directory, name));
+    if (module_of(library))
+        imports_redirect(module_of(library), choose_for_papi);
+    return library;
+}
+
 static void load(void)
 {
-    papi = private_library_load(PAPI_DIRECTORY, PAPI_SONAME);
-    if (!papi)
-        text_format(papi_error, sizeof papi_error, "%s", dlerror());
+    papi = load_privately(PAPI_DIRECTORY, PAPI_SONAME);
 
     /* PAPI usually brings libpfm4 along, either as a dependency or built in. */
     void *library = papi && dlsym(papi, "pfm_get_os_event_encoding")
@@ -78,35 +98,57 @@ static void load(void)
 #define RESOLVE(name)                                                                              \
     has_pfm = has_pfm && (pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name));
     PFM_FUNCTIONS(RESOLVE)
-    struct link_map *module = NULL;
-    if (papi && dlinfo(papi, RTLD_DI_LINKMAP, &module) == 0)
-        imports_redirect(module, choose_for_papi);
     dlerror();
 }
 
-static void prepare(void)
+void *private_papi(void)
 {
     static bool tried;
     if (!tried)
         load();
     tried = true;
-
     private_libraries_prepare_thread();
-}
-
-void *private_papi_symbol(const char *name)
-{
-    prepare();
-    return papi ? dlsym(papi, name) : NULL;
+    return papi;
 }
 
 const struct pfm_library *private_pfm(void)
 {
-    prepare();
+    private_papi();
     return has_pfm ? &pfm : NULL;
 }
 
-const char *private_papi_error(void)
+static bool copy_papi(char copy[PATH_MAX])
+{
+    if (!private_papi())
+        return false;
+    if (library_copy(module_of(papi)->l_name, copy))
+        return true;
+    text_format(papi_error, sizeof papi_error, "no copy of it could be made in memory: %s",
+                text_of_error(errno));
+    return false;
+}
+
+void *private_papi_copy(void)
+{
+    char copy[PATH_MAX];
+    return copy_papi(copy) ? load_privately(NULL, copy) : NULL;
+}
+
+/* The copy never uses libpfm4, but needs it, and may not find it. It is loaded from where the
+ * original found it. */
+void *papi_copy_beside_program(void)
+{
+    char copy[PATH_MAX];
+    if (!copy_papi(copy))
+        return NULL;
+    Dl_info found;
+    if (has_pfm && dladdr((void *)pfm.initialize, &found) &&
+        strcmp(found.dli_fname, module_of(papi)->l_name) != 0)
+        dlopen(found.dli_fname, RTLD_LAZY | RTLD_LOCAL);
+    return loaded(dlopen(copy, RTLD_NOW | RTLD_LOCAL));
+}
+
+const char *papi_loading_error(void)
 {
     return papi_error;
 }

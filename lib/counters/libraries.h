@@ -1,8 +1,8 @@
-/* Private copies of PAPI and libpfm4, loaded with dlmopen into a namespace of their own.
+/* Loads PAPI and libpfm4, so that they share no state with a program that uses them itself.
  *
  * PAPI runs one event set per component and thread, and PAPI_shutdown frees everything. Sharing an
- * instance with a program that uses PAPI itself would therefore break one side or the other.
- * Every function needs the library lock. */
+ * instance would therefore break one side or the other. Every function needs the library lock, and
+ * one that loads something needs the loader's too. */
 #ifndef PAPITRACE_COUNTERS_LIBRARIES_H
 #define PAPITRACE_COUNTERS_LIBRARIES_H
 
@@ -19,12 +19,16 @@ struct pfm_library {
     PFM_FUNCTIONS(DECLARE_PFM_FUNCTION)
 };
 
-/* These two load the libraries at the first call, and ready them for this thread. They return NULL
- * for what is not found. */
-void *private_papi_symbol(const char *name);
+/* These two live in a namespace of their own, and are readied for this thread. All four return NULL
+ * for what cannot be loaded. */
+void *private_papi(void);
 const struct pfm_library *private_pfm(void);
 
-/* Why PAPI could not be loaded, or "". */
-const char *private_papi_error(void);
+/* Each call gives one more instance of PAPI, which has not been started. */
+void *private_papi_copy(void);
+void *papi_copy_beside_program(void);
+
+/* Why the last PAPI could not be loaded. */
+const char *papi_loading_error(void);
 
 #endif

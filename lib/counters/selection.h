@@ -1,18 +1,27 @@
-/* Turns the user's list of events into counters, and explains each that is left out. */
+/* Turns the user's list of events into counters, once for each trace, and opens them for each
+ * thread. Whatever is left out is explained. Every function needs the library lock. */
 #ifndef PAPITRACE_COUNTERS_SELECTION_H
 #define PAPITRACE_COUNTERS_SELECTION_H
 
-#include "counters/backend.h"
+#include "counters/counters.h"
 
-bool selection_is_none(const char *list);
+/* Needs no lock. */
+bool selection_is_wanted(void);
 
-/* An empty list gives the default counters. */
-void selection_add_list(struct counters *counters, const char *list);
+/* Starts what PAPITRACE_EVENTS asks for on this thread. NULL if that leaves nothing. The first call
+ * in a trace needs the loader's lock too. */
+struct counters *selection_open(void);
+void selection_close(struct counters *counters);
 
-/* Adds one event, with any suffixes. */
-bool selection_add(struct counters *counters, const char *event, char reason[REASON_MAX]);
+/* Once a thread has opened the selection: its formulas as NAME=FORMULA, up to a NULL. */
+const char *selection_formula(size_t index);
 
-/* Offers a counter to each backend in turn, until one takes it. */
-enum outcome selection_place(struct counters *counters, size_t slot, char reason[REASON_MAX]);
+/* Starts one event on its own, or says why it cannot be counted. These need the loader's lock too.
+ */
+struct counters *selection_open_one(const char *event, char reason[REASON_MAX]);
+bool selection_can_count(const char *event, char reason[REASON_MAX]);
+
+/* Call first in a forked child, which never reads for the whole node. */
+void selection_note_fork(void);
 
 #endif

@@ -87,6 +87,7 @@ enum entry_kind {
     ENTRY_FILE = 18,
     ENTRY_FILE_HANDLE = 19,
     ENTRY_TEAM = 20,
+    ENTRY_FORMULA = 21,
 };
 
 enum record_kind {

@@ -82,8 +82,6 @@ void call_failed(int result)
 void call_end(struct call *call)
 {
     call_pop(call);
-    if (call->awaits_peer)
-        record_awaited_peer(0);
     struct recorder *recorder = call->recorder;
     if (likely(recorder)) {
         if (likely(!recorder->stopped))
@@ -94,6 +92,8 @@ void call_end(struct call *call)
     } else if (call->region) {
         record_leave_rarely(call->region);
     }
+    if (call->awaits_peer)
+        record_awaited_peer(0);
 }
 
 void call_note_out_of_memory(void)

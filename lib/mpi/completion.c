@@ -2,6 +2,8 @@
 
 #include "base/notice.h"
 
+#include <errno.h>
+
 /* Asking a status whether it was cancelled takes time, so that waits for the first MPI_Cancel. */
 static atomic_bool cancellations_possible;
 

@@ -4,6 +4,8 @@
 #include "openmp/teams.h"
 #include "record/record.h"
 
+#include <errno.h>
+
 THREAD_LOCAL struct openmp_thread *this_openmp_thread;
 
 _Static_assert(CONSTRUCT_COUNT <= 32, "every construct has a bit in a set of kinds");

@@ -11,6 +11,7 @@
 #include "journal/members.h"
 #include "record/record.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum {

@@ -9,6 +9,8 @@
 #include "record/finish.h"
 #include "record/record.h"
 
+#include <errno.h>
+
 static int switch_recording(bool off)
 {
     int status = recorder_ready();

@@ -20,8 +20,6 @@ void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t
     put_long_form(recorder, kind, region, tick);
 }
 
-/* After a system call every return is mispredicted, so the counters are read from as few frames
- * deep as can be. That is why each of these two is there twice. */
 static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
 {
     /* After writing a page back, the kernel makes its next store fault. Take that fault now,
@@ -31,15 +29,12 @@ static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t 
     *(volatile uint8_t *)(stream->cursor + RECORD_SIZE_MAX) = 0;
     stream_commit(stream, stream->cursor);
 
-    uint64_t tick = clock_tick();
-    samples_read(recorder);
-    put_long_form(recorder, RECORD_ENTER, region, tick);
+    put_long_form(recorder, RECORD_ENTER, region, samples_read(recorder));
 }
 
 static ALWAYS_INLINE void put_sampled_leave(struct recorder *recorder, uint32_t region)
 {
-    samples_read(recorder);
-    put_long_form(recorder, RECORD_LEAVE, region, clock_tick());
+    put_long_form(recorder, RECORD_LEAVE, region, samples_read(recorder));
     recorder->top--;
     if (unlikely(stream_needs_care(&recorder->stream)))
         recorder_take_care(recorder, true);

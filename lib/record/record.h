@@ -152,9 +152,7 @@ bool record_close_all(void);
  * the events, then record_write_leave_at with the stamp. */
 static ALWAYS_INLINE void record_stamp(struct recorder *recorder)
 {
-    if (recorder->counters)
-        samples_read(recorder);
-    recorder->stamp = clock_tick();
+    recorder->stamp = recorder->counters ? samples_read(recorder) : clock_tick();
 }
 
 /* Writes a record of numbers. A `tick` of 0 gives it the time of the record before it. */
@@ -181,10 +179,11 @@ void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tic
 /* Enters a region as of an earlier tick. Its counters are those of now. */
 int record_enter_since(uint32_t region, uint64_t tick);
 
-/* Leaves word of what this thread waits for, to be read should it never return. */
+/* Leaves word of what this thread waits for, to be read should it never return. The recorder
+ * must not be held. */
 static inline void record_awaited_peer(uint64_t peer)
 {
-    if (likely((this_recorder->gate == session_epoch()) && stream_is_open(&this_recorder->stream)))
+    if (likely(recorder_is_current() && stream_is_open(&this_recorder->stream)))
         atomic_store_explicit(&this_recorder->stream.window.header->awaited_peer, peer,
                               memory_order_relaxed);
 }

@@ -6,7 +6,7 @@
 #include "base/notice.h"
 #include "base/pages.h"
 #include "base/stacks.h"
-#include "counters/counters.h"
+#include "counters/selection.h"
 #include "journal/journal.h"
 #include "journal/room.h"
 #include "papitrace.h"
@@ -56,7 +56,7 @@ static void mark_frames_unwritten(struct recorder *recorder)
 static void detach(struct recorder *recorder)
 {
     stream_abandon(&recorder->stream);
-    counters_close(recorder->counters);
+    selection_close(recorder->counters);
     recorder->counters = NULL;
     recorder->counter_set = recorder->thread_flags = 0;
     recorder->stamp = recorder->tally_count = 0;
@@ -235,7 +235,7 @@ static bool open_stream(struct recorder *recorder)
         bool is_main = syscall(SYS_gettid) == session.pid && !session.has_main_thread;
         session.has_main_thread |= is_main;
         uint32_t thread = is_main ? 0 : session.thread_count++;
-        recorder->counters = counters_open();
+        recorder->counters = selection_open();
         samples_log_definitions(recorder);
         opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
         if (opened)
@@ -283,7 +283,7 @@ static void take_care(void *opaque)
              (stream_is_open(stream) || open_stream(recorder));
     if (usable) {
         stream_end_care(stream);
-        samples_log_revisions(recorder);
+        samples_take_care(recorder);
         thread_name_refresh(&recorder->name);
         journal_log_clock_point_now_and_then();
     } else {
@@ -299,7 +299,7 @@ static bool give_care(struct care care)
         return false;
     struct guard guard;
     guard_enter(&guard);
-    if (!session.has_recorded && counters_are_wanted())
+    if (!session.has_recorded && selection_is_wanted())
         loader_call(take_care, &care);
     else
         stack_call_on_own(take_care, &care);

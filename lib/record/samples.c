@@ -1,11 +1,12 @@
 #include "record/samples.h"
 
-#include "base/guard.h"
 #include "base/map.h"
 #include "base/notice.h"
-#include "base/settings.h"
-#include "counters/counters.h"
+#include "base/stacks.h"
+#include "counters/selection.h"
 #include "journal/journal.h"
+
+#include <errno.h>
 
 /* Threads with the same counters share their definitions. Ids start at 1; set 0 is empty. */
 struct known {
@@ -13,12 +14,14 @@ struct known {
     uint32_t count;
 };
 static struct known known_counters, known_sets;
+static size_t formulas_logged;
 
 void samples_forget_definitions(void)
 {
     map_release(&known_counters.ids);
     map_release(&known_sets.ids);
     known_counters.count = known_sets.count = 0;
+    formulas_logged = 0;
 }
 
 static uint32_t id_of(struct known *known, uint64_t key, bool *is_new)
@@ -56,9 +59,13 @@ void samples_log_definitions(struct recorder *recorder)
     recorder->counter_set = 0;
     if (!counters)
         return;
+    for (; selection_formula(formulas_logged); formulas_logged++) {
+        buffer_put_text(journal_entry(ENTRY_FORMULA), selection_formula(formulas_logged));
+        journal_entry_commit();
+    }
     uint64_t numbers[1 + COUNTERS_PER_SET_MAX];
     for (size_t i = 0; i < counters->count; i++)
-        numbers[1 + i] = log_counter(&counters->list[i], false);
+        numbers[1 + i] = log_counter(&counters->list[i].definition, false);
     bool is_new;
     recorder->counter_set =
         id_of(&known_sets, hash_bytes(numbers + 1, counters->count * sizeof numbers[0]), &is_new);
@@ -67,19 +74,12 @@ void samples_log_definitions(struct recorder *recorder)
         journal_log_numbers(ENTRY_COUNTER_SET, numbers, 1 + counters->count);
 }
 
-void samples_log_revisions(struct recorder *recorder)
+void samples_take_care(struct recorder *recorder)
 {
     struct counters *counters = recorder->counters;
-    if (!counters || !counters->revised)
-        return;
-    counters->revised = false;
-    for (size_t i = 0; i < counters->count; i++)
-        log_counter(&counters->list[i], true);
-    for (size_t i = 0; i < counters->count; i++)
-        if (counters->list[i].scaled && !setting_number(SETTING_MULTIPLEX))
-            notice("counter %s is an estimate, as it had to share the hardware with another user "
-                   "of counters. Record fewer events, or stop the other tool",
-                   counters->list[i].name);
+    if (counters && counters->needs_care && counters_take_care(counters))
+        for (size_t i = 0; i < counters->count; i++)
+            log_counter(&counters->list[i].definition, true);
 }
 
 uint8_t *samples_put_set(struct recorder *recorder, uint8_t *next)
@@ -88,17 +88,16 @@ uint8_t *samples_put_set(struct recorder *recorder, uint8_t *next)
     return varint_put(next, recorder->counter_set);
 }
 
-void samples_recover(struct recorder *recorder)
+static void recover(void *opaque)
 {
-    struct guard guard;
-    guard_enter_locked(&guard);
+    struct recorder *recorder = opaque;
     if (counters_reopen(recorder->counters)) {
         notice("the counters were restarted, and missed what happened in between: the program "
                "seems to have closed their file descriptors");
     } else {
         notice("a thread's counters could no longer be read or restarted, so its later regions "
                "have none: the program seems to have closed their file descriptors");
-        counters_close(recorder->counters);
+        selection_close(recorder->counters);
         recorder->counters = NULL;
         recorder->counter_set = 0;
         recorder_set_flag(recorder, THREAD_CHANGES_COUNTERS);
@@ -106,5 +105,18 @@ void samples_recover(struct recorder *recorder)
         uint8_t *next = stream_begin_record(stream, RECORD_COUNTER_SET, stream->last_tick);
         stream_end_record(stream, samples_put_set(recorder, next));
     }
-    guard_leave(&guard);
+}
+
+uint64_t samples_read_slowly(struct recorder *recorder)
+{
+    int saved_errno = errno;
+    uint64_t tick;
+    if (unlikely(!counters_read(recorder->counters, &tick))) {
+        stack_call_locked(recover, recorder);
+        tick = clock_tick();
+    }
+    if (unlikely(recorder->counters && recorder->counters->needs_care))
+        stream_ask_for_care(&recorder->stream);
+    errno = saved_errno;
+    return tick;
 }

@@ -7,7 +7,7 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "counters/counters.h"
+#include "counters/selection.h"
 #include "journal/journal.h"
 #include "papitrace.h"
 #include "record/regions.h"
@@ -134,7 +134,7 @@ static void start_in_child(void)
 {
     notices_keep_with(NULL);
     journal_close();
-    counters_note_fork();
+    selection_note_fork();
     adopt_role_of_child();
 }
 

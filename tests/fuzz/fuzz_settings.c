@@ -2,6 +2,7 @@
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "counters/event_list.h"
 #include "counters/generic.h"
 #include "record/filter_file.h"
 #include "record/output.h"
@@ -24,6 +25,22 @@ static void use_as_filter(const uint8_t *data, size_t size)
     buffer_release(&filter.rules);
 }
 
+static void use_as_events(const char *list)
+{
+    static const double operands[FORMULA_OPERANDS_MAX];
+    char item[EVENT_ITEM_MAX];
+    while (event_list_next(&list, item)) {
+        struct formula formula;
+        const char *text = event_split_formula(item);
+        if ((text && !formula_from_text(&formula, text, NULL, NULL)) ||
+            formula_from_postfix(&formula, item, FORMULA_OPERANDS_MAX, 1))
+            formula_value(&formula, operands);
+        event_take_suffixes(item);
+        event_take_modes(item, &(unsigned){MODE_USER});
+        generic_event_named(item);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
@@ -40,8 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             (number < definition->smallest || number > definition->largest))
             abort();
     }
-    for (const char *rest = text; text_next_item(&rest, scratch, sizeof scratch);)
-        generic_event_named(scratch);
+    use_as_events(text);
 
     struct output output;
     setting_override(SETTING_OUTPUT, text);

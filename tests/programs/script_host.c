@@ -5,6 +5,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static void *run_thread(void *block)
@@ -66,6 +68,46 @@ static int sleep_ms(char **arguments)
 {
     usleep((useconds_t)number(arguments[0]) * 1000);
     return 0;
+}
+
+static long cpu_time_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* spin MILLISECONDS: of this thread's CPU time. */
+static int spin(char **arguments)
+{
+    for (long start = cpu_time_ms(); cpu_time_ms() - start <= number(arguments[0]);)
+        continue;
+    return 0;
+}
+
+static int move_to_cpu(char **arguments)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)number(arguments[0]), &one);
+    return sched_setaffinity(0, sizeof one, &one);
+}
+
+static long reads_so_far(void)
+{
+    char text[512] = "";
+    FILE *accounts = fopen("/proc/thread-self/io", "r");
+    text[fread(text, 1, sizeof text - 1, accounts)] = '\0';
+    fclose(accounts);
+    return number(strstr(text, "syscr:") + strlen("syscr:"));
+}
+
+/* Prints how many system calls of the read family the block has made. */
+static int count_reads(char **block)
+{
+    long before = reads_so_far();
+    run_block(block);
+    return printf("%ld\n", reads_so_far() - before) < 0;
 }
 
 static int set_variable(char **arguments)
@@ -145,6 +187,9 @@ const struct command host_commands[] = {
     {"repeat", 1, 1, repeat},
     {"fork", 0, 1, in_child},
     {"sleep", 1, 0, sleep_ms},
+    {"spin", 1, 0, spin},
+    {"cpu", 1, 0, move_to_cpu},
+    {"reads", 0, 1, count_reads},
     {"setenv", 2, 0, set_variable},
     {"chdir", 1, 0, change_directory},
     {"exit", 1, 0, exit_with},

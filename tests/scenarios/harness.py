@@ -32,6 +32,11 @@ ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 
 needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built without MPI")
 
+slow = pytest.mark.skipif(
+    not os.environ.get("SLOW_TESTS"),
+    reason="this takes long or much memory; scripts/test-all runs it",
+)
+
 SANITIZED = "-fsanitize" in BUILD.cflags
 SANITIZER_TROUBLE = "a sanitizer's own page faults, signals or interposed calls get in the way"
 uninstrumented = pytest.mark.skipif(SANITIZED, reason=SANITIZER_TROUBLE)

@@ -24,17 +24,8 @@ def test_spills_never_count_as_a_regions_faults(run):
     assert {visit.count(FAULTS) for visit in trace.visits("tiny")} == {0}
 
 
-def test_papi_counts_where_it_can(run, papi_has):
-    if not papi_has(FAULTS):
-        pytest.skip("PAPI's perf_event component does not work on this machine")
-    trace = run.script(TOUCH, EVENTS=FAULTS).trace
-    assert trace.counters[FAULTS].metric_type == otf2.MetricType.PAPI
-    assert "counted by PAPI" in trace.counters[FAULTS].description
-    assert_exact_faults(trace, 1)
-
-
 @native
-def test_the_kernel_takes_over_on_a_cpu_that_papi_does_not_know(run):
+def test_software_events_work_on_a_cpu_that_papi_does_not_know(run):
     encoded = "perf::PERF_COUNT_SW_PAGE_FAULTS_MIN:u"
     outcome = run.script(TOUCH, EVENTS=f"perf::TASK-CLOCK,{FAULTS},{encoded}", env=HIDDEN_CPU)
     assert outcome.warnings == []
@@ -43,14 +34,6 @@ def test_the_kernel_takes_over_on_a_cpu_that_papi_does_not_know(run):
     assert_exact_faults(outcome.trace, 1)
     assert_exact_faults(outcome.trace, 1, encoded)
     assert outcome.trace.visits("fresh")[0].count("perf::TASK-CLOCK") > 0
-
-
-@pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
-def test_software_defined_events_are_exact_in_each_thread(run, software_defined, env):
-    trace = run(software_defined, EVENTS=f"sde:::App::items, {FAULTS}", env=env).trace
-    assert [visit.count("sde:::App::items") for visit in trace.visits("outer")] == [42, 42]
-    assert [visit.count("sde:::App::items") for visit in trace.visits("inner")] == [37, 37]
-    assert trace.counters["sde:::App::items"].description == "Items processed (counted by PAPI)"
 
 
 def test_metric_definitions(run):

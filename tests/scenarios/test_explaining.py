@@ -1,7 +1,7 @@
 """papitrace events and papitrace doctor."""
 
 import pytest
-from harness import HIDDEN_CPU, TOOL, listing, native
+from harness import HIDDEN_CPU, TOOL, listing, native, uninstrumented
 
 
 def names_in(outcome):
@@ -59,6 +59,36 @@ def test_doctor_explains_a_refusing_kernel_and_an_unknown_cpu(run):
 )
 def test_doctor_fails_on_a_problem(run, settings, topic, remedy):
     assert remedy in findings(run(TOOL, "doctor", status=1, **settings))["PROBLEM", topic]
+
+
+def verified(outcome):
+    words = [line.split() for line in outcome.lines if " verify " in line]
+    return {each[2]: (each[0], " ".join(each[3:])) for each in words}
+
+
+@native
+@uninstrumented
+def test_doctor_verifies_counts_through_the_quick_path(run):
+    found = verified(run(TOOL, "doctor", "--verify", DOMAIN="kernel"))
+    assert found["page-faults"] == ("ok", "measured 1000, expected 1000, read with a mapped page")
+    assert found["task-clock"][0] == found["context-switches"][0] == "ok"
+    for name in ("instructions", "PAPI_TOT_INS", "branches", "PAPI_BR_INS"):
+        assert found[name][0] == "ok" or "cannot be counted" in found[name][1]
+
+
+@native
+@uninstrumented
+def test_doctor_finds_hardware_that_counts_the_wrong_thing(run, compiler):
+    pmu = compiler.build("simulated_pmu.c", flags=("-shared", "-fPIC"), libraries=())
+    found = verified(run(TOOL, "doctor", "--verify", env={"LD_PRELOAD": pmu}, status=1))
+    for name, expected in (("instructions", 20000000), ("branches", 10000000)):
+        assert found[name][0] == "PROBLEM" and f"measured 0, expected {expected}" in found[name][1]
+
+
+@pytest.mark.parametrize("command", ["doctor", "events"])
+@pytest.mark.parametrize("value", ["soon", "0", "-1", "5m"])
+def test_a_wrong_timeout_is_explained(run, command, value):
+    assert "number of seconds" in run(TOOL, command, "--timeout", value, status=2).stderr
 
 
 def test_a_set_is_never_called_unknown(run):

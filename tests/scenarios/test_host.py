@@ -4,11 +4,16 @@ import os
 import resource
 
 import pytest
-from harness import HIDDEN_CPU, LIBRARY_DIR, TOOL, native, uninstrumented
+from harness import LIBRARY_DIR, TOOL, native, slow, uninstrumented
 from page_faults import FAULTS, faults_in, touch, touched
 from traces import Trace, anchor_facts, count_records
 
-BACKENDS = pytest.mark.parametrize("env", [{}, HIDDEN_CPU], ids=["as found", "hidden cpu"])
+
+@pytest.fixture(params=["auto", "papi"])
+def backend(request, papi_has):
+    if request.param == "papi" and not papi_has(FAULTS):
+        pytest.skip("PAPI's perf_event component does not work on this machine")
+    return request.param
 
 
 def limit_descriptors(count):
@@ -16,19 +21,27 @@ def limit_descriptors(count):
 
 
 @uninstrumented
-@BACKENDS
-def test_a_forked_child_has_its_own_trace_and_counts(run, env):
+def test_a_forked_child_has_its_own_trace_and_counts(run):
     script = (
         "begin main touch warm 1 fork { }"
         f" fork {{ end main touch warm 1 {touch('child', 300)} }}"
         f" touch warm 1 {touch('parent', 200)} end main"
     )
-    outcome = run.script(script, EVENTS=FAULTS, env=env)
+    outcome = run.script(script, EVENTS=FAULTS)
     assert (outcome.stdout, outcome.warnings) == ("", [])
     assert outcome.trace.shape() == f"main(warm warm {touched('parent')})"
     assert faults_in(outcome.trace, "parent") == [200]
     (child,) = (Trace(folder) for folder in (run.folder / "children").iterdir())
     assert (child.shape(), faults_in(child, "child")) == (f"warm {touched('child')}", [300])
+
+
+@uninstrumented
+@pytest.mark.parametrize("backend", ["papi"], indirect=True)
+def test_a_forked_child_leaves_papis_counters_to_its_parent(run, backend):
+    script = f"pairs a 1 fork {{ pairs child 1 }} touch warm 1 {touch('parent', 200)}"
+    outcome = run.script(script, EVENTS=FAULTS, BACKEND=backend)
+    outcome.warning(FAULTS, "in a forked child")
+    assert faults_in(outcome.trace, "parent") == [200]
 
 
 @uninstrumented
@@ -53,11 +66,11 @@ def test_exec_inherits_nothing_and_leaves_the_journal(run):
 
 @native
 @uninstrumented
-@BACKENDS
 @pytest.mark.parametrize("how", ["close", "reuse"])
-def test_a_program_that_closes_every_descriptor(run, env, how):
-    script = f"pairs tiny 20000 steal_descriptors {how} pairs tiny 20000 touch fresh 100"
-    outcome = run.script(script, EVENTS=FAULTS, env=env)
+def test_a_program_that_closes_every_descriptor(run, backend, how):
+    # A mapped counter outlives its descriptor, up to the real read after a context switch.
+    script = f"pairs tiny 20000 steal_descriptors {how} sleep 1 pairs tiny 20000 touch fresh 100"
+    outcome = run.script(script, EVENTS=f"{FAULTS},task-clock", BACKEND=backend)
     outcome.warning("counters were restarted")
     assert len(outcome.trace.visits("tiny")) == 40000
     assert outcome.trace.visits("fresh")[0].count(FAULTS) == 100
@@ -70,10 +83,9 @@ def test_dlopen_and_dlclose(run, compiler):
     assert [trace.shape(thread=t) for t in range(3)] == ["loaded(loaded)", "in thread", "in thread"]
 
 
-@BACKENDS
-def test_cancellation_waits_until_papitrace_returns(run, env):
+def test_cancellation_waits_until_papitrace_returns(run, backend):
     script = "cancelled { begin open pairs tiny 20000 } pairs a 1"
-    outcome = run.script(script, EVENTS=FAULTS, env=env)
+    outcome = run.script(script, EVENTS=FAULTS, BACKEND=backend)
     assert (outcome.stdout, outcome.trace.shape()) == ("", "a")
     assert len(outcome.trace.visits("open")[0].children) == 20000
 
@@ -166,11 +178,10 @@ def test_a_thread_with_a_small_stack_may_be_the_first(run):
 
 
 @uninstrumented
-@BACKENDS
-def test_finished_threads_give_everything_back(run, env):
+def test_finished_threads_give_everything_back(run, backend):
     script = "thread { pairs t 1 } mappings repeat 1999 { thread { pairs t 1 } } mappings"
     outcome = run.script(
-        script, EVENTS=f"{FAULTS},task-clock", env=env, preexec_fn=limit_descriptors(64)
+        script, EVENTS=f"{FAULTS},task-clock", BACKEND=backend, preexec_fn=limit_descriptors(64)
     )
     before, after = (int(line.split()[1]) for line in outcome.lines)
     assert after < before + 20 and outcome.warnings == []
@@ -196,6 +207,7 @@ def test_live_threads_leave_the_program_its_descriptors(run):
 
 
 @uninstrumented
+@slow
 def test_the_limit_on_names(run):
     outcome = run.script("names n 2100000", FINISH="later")
     assert outcome.lines == ["names -5"]
@@ -207,6 +219,7 @@ def test_the_limit_on_names(run):
 
 @native
 @uninstrumented
+@slow
 def test_the_limit_on_strings(run):
     outcome = run.script("begin a strings 4500000 end a")
     assert "3000000 different strings" in outcome.warnings[-1]

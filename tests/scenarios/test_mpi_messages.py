@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import SOURCE, needs_mpi
+from harness import SOURCE, needs_mpi, slow
 from mpi_cases import assert_messages_as_delivered, declared_calls, facts, needs_memory, run_case
 from traces import Trace, kind_of
 
@@ -30,6 +30,7 @@ def test_every_call_has_counters(run):
 
 
 @needs_memory
+@slow
 def test_a_message_above_two_gibibytes(run):
     assert_messages_as_delivered(run, run_case(run, PROGRAM, "huge"))
 

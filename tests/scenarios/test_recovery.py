@@ -82,6 +82,15 @@ def test_a_deadlock_is_seen_at_a_glance(run, how):
     assert len(outcome.warnings) == 1
 
 
+@needs_mpi
+def test_a_hang_is_not_blamed_on_the_peer_of_an_earlier_call(run):
+    exchange = "rank 1 { send 0 8 } rank 0 { recv 1 }"
+    run.start_script(
+        f"mpi_init {exchange} say ready rank 2 {{ await never }} barrier", ranks=3, ready=3
+    )
+    run.wait_until_seen("ranks 0-1: MPI_Barrier", "rank 2: outside any region")
+
+
 def test_a_live_job_is_refused_but_gives_snapshots(run):
     job = run.start_script("begin main pairs a 2 say ready await go pairs b 1 end main")
     assert "--snapshot" in run.finish(status=1).stderr

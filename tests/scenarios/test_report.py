@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import resource
 import shutil
 
@@ -12,7 +13,6 @@ from harness import BUILD, TOOL, needs_mpi, uninstrumented
 from mpi_cases import run_case
 from pytest import approx
 from synthetic import ranks_of
-from traces import kind_of
 
 HOSTILE = ['=cmd|"x", y', "\x1b[2J\u009b1m", "</script><img src=x onerror=alert(1)>"]
 
@@ -263,9 +263,12 @@ def test_a_trace_from_eztrace(run, compiler):
     result = report(run, trace=anchor)
     assert by_name(result)["MPI_Barrier"]["calls"] == 2
     assert (result["messages"], result["bytes"]) == (1, 64)
-    with otf2.reader.open(str(anchor)) as reader:
-        entered = {e.region.name: e.time for _, e in reader.events if kind_of(e) == "Enter"}
-        late = (entered["MPI_Send"] - entered["MPI_Recv"]) / reader.timer_resolution
+    listing = run("otf2-print", "-A", anchor).stdout
+    entered = {
+        n: int(t) for t, n in re.findall(r'^ENTER +\d+ +(\d+) +Region: "(\w+)"', listing, re.M)
+    }
+    ticks_per_second = int(re.search(r"Ticks per Seconds: (\d+)", listing)[1])
+    late = (entered["MPI_Send"] - entered["MPI_Recv"]) / ticks_per_second
     assert result["wait_seconds"]["late_sender"] == approx(max(late, 0))
 
 

@@ -6,12 +6,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import BUILD, TOOL, listing, needs_mpi, needs_program, uninstrumented
+from harness import BUILD, TOOL, listing, needs_mpi, needs_program, slow, uninstrumented
 from traces import Trace
 
 
 @needs_mpi
 @uninstrumented
+@slow
 def test_64_ranks(run):
     if "mpich" in BUILD.mpicc:
         pytest.skip("MPICH's ranks spin while they wait, so 64 of them take minutes on two cores")

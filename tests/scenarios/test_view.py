@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from harness import TOOL
+from harness import TOOL, uninstrumented
 from synthetic import ranks_of
 from test_report import HOSTILE
 
@@ -87,6 +87,14 @@ def test_the_page_shows_the_trace_and_answers_to_the_user(run, browser):
     assert page.evaluate("timeline.from") > start
     page["reset"].click()
     assert page.evaluate("byId('range').textContent") == "--from 0.000000 --to 1.000000"
+
+
+@uninstrumented
+def test_the_profile_has_the_runs_formulas(run, browser):
+    run.script("touch warm 1 touch fresh 500", EVENTS="share=100*faults/(faults + minor-faults)")
+    heading, *rows = Page(run, browser)["profile"].text.splitlines()
+    (fresh,) = [row for row in rows if row.startswith("fresh")]
+    assert heading.endswith("faults minor-faults share") and fresh.endswith(" 500 500 50")
 
 
 def test_names_stay_text(run, browser):

@@ -104,6 +104,18 @@ static bool has_flag(const struct trace *trace, const char *name, bool value)
            found == value;
 }
 
+static void read_texts(const struct trace *trace, const char *label, struct buffer *texts)
+{
+    for (unsigned number = 1;; number++) {
+        char name[48];
+        char *text = NULL;
+        text_format(name, sizeof name, "PAPITRACE::%s_%u", label, number);
+        if (OTF2_Reader_GetProperty(trace->reader, name, &text) != OTF2_SUCCESS)
+            break;
+        *PUSH(texts, char *) = text;
+    }
+}
+
 static void read_anchor(struct trace *trace)
 {
     char *creator = NULL;
@@ -114,14 +126,8 @@ static void read_anchor(struct trace *trace)
     trace->description = description ? description : "";
     trace->lacks_events = has_flag(trace, "PAPITRACE::LACKS_EVENTS", true);
     trace->lacks_communication = has_flag(trace, "OTF2::MPI_COMMUNICATION_COMPLETE", false);
-    for (unsigned number = 1;; number++) {
-        char name[48];
-        char *notice = NULL;
-        text_format(name, sizeof name, "PAPITRACE::NOTICE_%u", number);
-        if (OTF2_Reader_GetProperty(trace->reader, name, &notice) != OTF2_SUCCESS)
-            break;
-        *PUSH(&trace->notices, char *) = notice;
-    }
+    read_texts(trace, "NOTICE", &trace->notices);
+    read_texts(trace, "FORMULA", &trace->formulas);
 }
 
 OTF2_Reader *trace_new_reader(const struct trace *trace)

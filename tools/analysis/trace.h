@@ -61,6 +61,7 @@ struct trace {
     struct buffer locations; /* of struct location, by process and then as defined */
     struct buffer processes; /* of struct trace_process; the index is the rank */
     struct buffer notices;   /* of char *: what the tracer could not record */
+    struct buffer formulas;  /* of char *, as NAME=FORMULA */
 
     /* From the archive's ids. Each value is an index plus one, or a pointer. */
     struct map strings, region_ids, member_ids, classes, groups, comms, process_ids, location_ids;

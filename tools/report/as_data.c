@@ -4,6 +4,7 @@
 #include "../support.h"
 #include "base/compiler.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,9 +49,9 @@ static void put_row(const struct report *report, struct json *json, const char *
     }
     json_close(json, '}');
     json_open(json, "derived", '{');
-    const struct ratio *ratios = BUFFER_ITEMS(&report->ratios, struct ratio);
-    for (size_t i = 0; i < BUFFER_COUNT(&report->ratios, struct ratio); i++)
-        json_number(json, ratios[i].name, ratio_value(&ratios[i], row));
+    const struct derived *derived = BUFFER_ITEMS(&report->derived, struct derived);
+    for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
+        json_number(json, derived[i].name, derived_value(&derived[i], row));
     json_close(json, '}');
 }
 
@@ -194,7 +195,7 @@ void report_as_csv(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     const struct trace *trace = analysis->trace;
-    const struct ratio *ratios = BUFFER_ITEMS(&report->ratios, struct ratio);
+    const struct derived *derived = BUFFER_ITEMS(&report->derived, struct derived);
     fputs("name,calls,inclusive_seconds,exclusive_seconds,min_exclusive_seconds,"
           "mean_exclusive_seconds,max_exclusive_seconds",
           stdout);
@@ -206,8 +207,12 @@ void report_as_csv(const struct report *report)
             print_csv_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
         }
     }
-    for (size_t i = 0; i < BUFFER_COUNT(&report->ratios, struct ratio); i++)
-        printf(",%s", ratios[i].name);
+    for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++) {
+        bool is_plain =
+            isalpha((unsigned char)derived[i].name[0]) && !strpbrk(derived[i].name, ",\"");
+        putchar(',');
+        is_plain ? (void)fputs(derived[i].name, stdout) : print_csv_cell(derived[i].name, "");
+    }
     putchar('\n');
 
     for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
@@ -223,8 +228,8 @@ void report_as_csv(const struct report *report)
         for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++)
             if (trace_counters(trace)[(quantity - FIRST_COUNTER) / 2].accumulates)
                 put_value(row[quantity].total);
-        for (size_t i = 0; i < BUFFER_COUNT(&report->ratios, struct ratio); i++)
-            put_value(ratio_value(&ratios[i], row));
+        for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
+            put_value(derived_value(&derived[i], row));
         putchar('\n');
     }
 }

@@ -113,21 +113,30 @@ static void print_counter(const struct report *report, uint32_t counter)
     }
 }
 
-static void print_ratios(const struct report *report)
+enum {
+    DERIVED_WIDTH_MIN = 10
+};
+
+static void print_derived(const struct report *report)
 {
-    const struct ratio *ratios = BUFFER_ITEMS(&report->ratios, struct ratio);
-    size_t count = BUFFER_COUNT(&report->ratios, struct ratio);
+    const struct derived *derived = BUFFER_ITEMS(&report->derived, struct derived);
+    size_t count = BUFFER_COUNT(&report->derived, struct derived);
     puts("\nDerived from exclusive counts");
     for (size_t i = 0; i < count; i++)
-        printf("  %s", ratios[i].name);
+        printf("  %*s", DERIVED_WIDTH_MIN, derived[i].name);
     puts("  region");
     for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
         const char *name;
         const struct statistic *row = listed_row(report, line, &name);
         for (size_t i = 0; i < count; i++) {
-            int width = (int)strlen(ratios[i].name) + 2;
-            double value = ratio_value(&ratios[i], row);
-            isnan(value) ? printf("%*s", width, "-") : printf("%*.3f", width, value);
+            int width = MAX_OF((int)strlen(derived[i].name), DERIVED_WIDTH_MIN);
+            double value = derived_value(&derived[i], row);
+            if (isnan(value))
+                printf("  %*s", width, "-");
+            else if (value == 0 || (fabs(value) >= 1e-3 && fabs(value) < 1e5))
+                printf("  %*.3f", width, value);
+            else
+                printf("  %*.3e", width, value);
         }
         print_name(name, 0);
     }
@@ -226,8 +235,8 @@ void report_as_text(const struct report *report)
     print_rest(report->regions_left_out, "regions");
     for (uint32_t counter = 0; counter < trace_count_counters(report->analysis->trace); counter++)
         print_counter(report, counter);
-    if (report->ratios.size > 0)
-        print_ratios(report);
+    if (report->derived.size > 0)
+        print_derived(report);
     print_tree(report);
     print_communication(report);
 }

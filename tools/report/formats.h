@@ -2,6 +2,7 @@
 #define PAPITRACE_TOOLS_REPORT_FORMATS_H
 
 #include "../json.h"
+#include "derived.h"
 #include "findings.h"
 
 enum report_format {
@@ -14,7 +15,7 @@ enum report_format {
 struct report {
     const struct analysis *analysis;
     struct findings_text findings;
-    struct buffer ratios;
+    struct buffer derived;
     struct buffer regions; /* of uint32_t, in order and cut to `top` */
     size_t top;            /* the most rows in any list */
     size_t regions_left_out;

@@ -15,7 +15,7 @@ struct report report_of(const struct analysis *analysis, size_t quantity, size_t
 {
     struct report report = {analysis,
                             findings_of(analysis),
-                            ratios_of(analysis->trace),
+                            derived_of(analysis->trace),
                             analysis_regions_by(analysis, quantity),
                             top,
                             0};

@@ -56,10 +56,15 @@ function showSummary() {
     "detail, down to 32 levels, zoom in and give the --from and --to shown above to papitrace view.";
 }
 
+function formatDerived(value) {
+  return value === null ? "-" : value.toLocaleString("en", {maximumSignificantDigits: 4});
+}
+
 function showProfile() {
   const counters = Object.keys((report.regions[0] || {counters: {}}).counters);
+  const derived = Object.keys((report.regions[0] || {derived: {}}).derived);
   const heading = append(append(byId("profile"), "thead"), "tr");
-  for (const title of ["Region", "Calls", "Inclusive", "Exclusive", "Most on a rank", ...counters]) {
+  for (const title of ["Region", "Calls", "Inclusive", "Exclusive", "Most on a rank", ...counters, ...derived]) {
     append(heading, "th", title);
   }
   const body = append(byId("profile"), "tbody");
@@ -77,6 +82,7 @@ function showProfile() {
       formatTime(region.exclusive_seconds * 1e9),
       `${formatTime(busiest.max * 1e9)} on ${busiest.max_rank}`,
       ...counters.map((name) => Number(region.counters[name].exclusive).toLocaleString("en")),
+      ...derived.map((name) => formatDerived(region.derived[name])),
     ]) append(row, "td", text);
     row.addEventListener("click", () => search(region.name));
   }
