@@ -23,6 +23,10 @@ static bool replay_structure(struct replay *replay, struct record *record)
     case RECORD_COUNTER_SET:
         replay_choose_counter_set(replay, cursor_number(&record->fields));
         return true;
+    case RECORD_CLOCK_RATE:
+        replay->clock_rate = cursor_number(&record->fields);
+        replay->clocks = cursor_number(&record->fields);
+        return true;
     case RECORD_STOP:
         replay->process->row.flags |= PROCESS_STOPPED_EARLY;
         replay_close_all(replay, true);

@@ -18,11 +18,20 @@ static inline uint32_t replay_region_at(const struct replay *replay, size_t leve
     return BUFFER_ITEMS(&replay->stack, uint32_t)[level];
 }
 
+/* A short record has no fields. Its values are the last stored ones, with the clocks moved on. That
+ * may take a clock a little past the next stored value, where it then waits. */
 static ALWAYS_INLINE void replay_read_values(struct replay *replay, struct cursor *fields)
 {
+    if (replay->counter_count == 0)
+        return;
+    bool is_short = cursor_left(fields) == 0;
+    replay->stored_tick = is_short ? replay->stored_tick : replay->tick;
+    uint64_t ns = (replay->tick - replay->stored_tick) * replay->clock_rate >> CLOCK_RATE_SHIFT;
     for (size_t i = 0; i < replay->counter_count; i++) {
-        replay->stored_values[i] += zigzag_decode(cursor_number(fields));
-        replay->values[i].unsigned_int = replay->stored_values[i];
+        uint64_t *value = &replay->values[i].unsigned_int;
+        replay->stored_values[i] += is_short ? 0 : zigzag_decode(cursor_number(fields));
+        *value = replay->clocks >> i & 1 ? MAX_OF(*value, replay->stored_values[i] + ns)
+                                         : replay->stored_values[i];
     }
 }
 

@@ -23,6 +23,8 @@ struct replay {
     uint64_t members;
     uint8_t counter_count;
     uint64_t stored_values[COUNTERS_PER_SET_MAX]; /* what the next differences add to */
+    uint64_t stored_tick;
+    uint64_t clocks, clock_rate; /* which counters advance with the ticks, and how fast */
     OTF2_Type types[COUNTERS_PER_SET_MAX];
     OTF2_MetricValue values[COUNTERS_PER_SET_MAX];
 

@@ -10,6 +10,7 @@ void replay_choose_counter_set(struct replay *replay, uint64_t set)
     struct process *process = replay->process;
     replay->counter_set = set;
     replay->counter_count = 0;
+    replay->clocks = 0;
     if (set >= BUFFER_COUNT(&process->sets, struct cursor))
         return;
 

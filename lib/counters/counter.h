@@ -53,6 +53,13 @@ struct counter {
     struct formula formula;
 };
 
+/* What the kernel gives for a group. The values are in the order in which the events were opened.
+ * Readers keep theirs off the stack, whose growth would count as the program's page faults. */
+struct group_reading {
+    uint64_t count, time_enabled, time_running;
+    uint64_t values[GROUP_SIZE_MAX];
+};
+
 /* A reason goes with every outcome but RESOLVED, and with NAME_UNKNOWN it may be empty. */
 enum resolution {
     RESOLVED,

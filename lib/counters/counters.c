@@ -151,7 +151,7 @@ bool counters_read(struct counters *counters, uint64_t *tick)
 {
     struct hardware *hardware = &counters->hardware;
     struct software *software = &counters->software;
-    if (!papi_sets_read(&counters->papi) ||
+    if ((counters->has_papi && !papi_sets_read(&counters->papi)) ||
         (!hardware_read_quickly(hardware) && !hardware_read(hardware)))
         return false;
     *tick = clock_tick();
@@ -196,8 +196,15 @@ bool counters_take_care(struct counters *counters)
 bool counters_start(struct counters *counters)
 {
     uint64_t tick;
-    return papi_sets_start(&counters->papi) && hardware_start(&counters->hardware) &&
-           software_start(&counters->software) && counters_read(counters, &tick);
+    if (!papi_sets_start(&counters->papi) || !hardware_start(&counters->hardware) ||
+        !software_start(&counters->software))
+        return false;
+    counters->can_be_steady =
+        counters->software.ring && counters->hardware.count == 0 && !counters->has_composed;
+    for (size_t i = 0; counters->can_be_steady && i < counters->count; i++)
+        if (software_kind_of(counters->list[i].definition.events) == SOFTWARE_CLOCK)
+            counters->clocks |= UINT64_C(1) << i;
+    return counters_read(counters, &tick);
 }
 
 static void close_readers(struct counters *counters)

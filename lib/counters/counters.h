@@ -18,12 +18,14 @@ struct running_counter {
 struct counters {
     size_t count;
     bool has_composed, has_papi;
-    bool needs_care;                              /* counters_take_care is due */
+    bool can_be_steady; /* all are plain software events: see software_begin_steady */
+    bool needs_care;    /* counters_take_care is due */
     const uint64_t *values[COUNTERS_PER_SET_MAX]; /* as they were last read */
     struct software software;
     struct hardware hardware;
     struct papi_sets papi;
 
+    uint64_t clocks; /* then, a bit for each counter that is a clock */
     pid_t owner;
     bool reads_node;
     bool has_new_flags;

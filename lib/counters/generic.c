@@ -11,6 +11,10 @@
     PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |    \
                             PERF_COUNT_HW_CACHE_RESULT_##result << 16
 
+enum {
+    CGROUP_SWITCHES = 11 /* which the headers before Linux 5.13 lack */
+};
+
 /* A preset is listed only where the kernel's event is at least close to it on every CPU.
  * "cache-misses", for one, means different cache levels on Intel and AMD. */
 const struct generic_event generic_events[] = {
@@ -73,6 +77,8 @@ const struct generic_event generic_events[] = {
      "Context switches"},
     {"cpu-migrations, migrations, PERF_COUNT_SW_CPU_MIGRATIONS", NULL, SOFTWARE(CPU_MIGRATIONS),
      "Moves from one CPU to another"},
+    {"cgroup-switches, PERF_COUNT_SW_CGROUP_SWITCHES", NULL, PERF_TYPE_SOFTWARE, CGROUP_SWITCHES,
+     "Context switches to another control group"},
     {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS), "Unaligned accesses that trapped"},
     {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "Instructions that the kernel emulated"},
 };
@@ -116,12 +122,13 @@ struct kernel_event generic_event_in(const struct generic_event *event, unsigned
 enum software_kind software_kind_of(const struct kernel_event *event)
 {
     switch (event->type == PERF_TYPE_SOFTWARE && !event->is_on_node ? event->config[0]
-                                                                    : PERF_COUNT_SW_MAX) {
+                                                                    : UINT64_MAX) {
     case PERF_COUNT_SW_TASK_CLOCK:
     case PERF_COUNT_SW_CPU_CLOCK:
         return SOFTWARE_CLOCK;
     case PERF_COUNT_SW_CONTEXT_SWITCHES:
     case PERF_COUNT_SW_CPU_MIGRATIONS:
+    case CGROUP_SWITCHES:
         return SOFTWARE_SWITCHES;
     case PERF_COUNT_SW_PAGE_FAULTS:
     case PERF_COUNT_SW_PAGE_FAULTS_MIN:

@@ -57,46 +57,46 @@ static bool switch_shift(const struct shift *shift, unsigned long request)
     return done;
 }
 
-struct shift_reading {
-    uint64_t time_on, time_off;
-    uint64_t counts[HARDWARE_EVENTS_MAX]; /* by the event's place in the plan */
+struct shift_times {
+    uint64_t on, off;
 };
 
-static bool read_shift(const struct hardware *hardware, const struct shift *shift,
-                       struct shift_reading *total)
+/* Also updates the `count` of the shift's events. */
+static bool read_shift(struct hardware *hardware, const struct shift *shift,
+                       struct shift_times *times)
 {
+    struct group_reading *reading = &hardware->reading;
     uint64_t time_enabled = 0;
     bool is_first = true;
-    total->time_on = 0;
+    times->on = 0;
     for (size_t type = 0; type < CORE_TYPES_MAX; type++) {
         const struct perf_group *group = &shift->groups[type];
-        struct group_reading reading;
         if (group->size == 0)
             continue;
-        if (!perf_read_group(group->leader, group->size, &reading))
+        if (!perf_read_group(group->leader, group->size, reading))
             return false;
-        time_enabled = is_first ? reading.time_enabled : time_enabled;
+        time_enabled = is_first ? reading->time_enabled : time_enabled;
         is_first = false;
-        total->time_on += reading.time_running;
-        for (size_t i = 0, place = 0; place < group->size; i++)
-            if (hardware->events[i].shift == shift &&
-                hardware->events[i].definition.core_type == type)
-                total->counts[i] = reading.values[place++];
+        times->on += reading->time_running;
+        struct hardware_event *event = hardware->events;
+        for (size_t place = 0; place < group->size; event++)
+            if (event->shift == shift && event->definition.core_type == type)
+                event->count = reading->values[place++];
     }
-    total->time_off = time_enabled > total->time_on ? time_enabled - total->time_on : 0;
+    times->off = time_enabled > times->on ? time_enabled - times->on : 0;
     return true;
 }
 
 /* The kernel accepts any group that fits an idle PMU, though its own watchdog or another tool may
  * hold counters. Only a trial tells. */
-static bool really_runs(const struct hardware *hardware, const struct shift *shift)
+static bool really_runs(struct hardware *hardware, const struct shift *shift)
 {
-    struct shift_reading before;
-    struct shift_reading after;
+    struct shift_times before;
+    struct shift_times after;
     bool tried = read_shift(hardware, shift, &before) && switch_shift(shift, PERF_EVENT_IOC_ENABLE);
     tried =
         switch_shift(shift, PERF_EVENT_IOC_DISABLE) && tried && read_shift(hardware, shift, &after);
-    return tried && (after.time_on > before.time_on || !should_always_run(hardware, shift));
+    return tried && (after.on > before.on || !should_always_run(hardware, shift));
 }
 
 void hardware_truncate(struct hardware *hardware, size_t count, bool has_pages)
@@ -205,11 +205,11 @@ bool hardware_add(struct hardware *hardware, const struct kernel_event *events, 
 
 static bool advance_shift(struct hardware *hardware, struct shift *shift)
 {
-    struct shift_reading reading;
-    if (!read_shift(hardware, shift, &reading))
+    struct shift_times now;
+    if (!read_shift(hardware, shift, &now))
         return false;
-    uint64_t ns_on = reading.time_on - shift->time_on;
-    uint64_t ns_off = reading.time_off - MIN_OF(reading.time_off, shift->time_off);
+    uint64_t ns_on = now.on - shift->time_on;
+    uint64_t ns_off = now.off - MIN_OF(now.off, shift->time_off);
     shift->time_on += ns_on;
     shift->time_off += ns_off;
     if (ns_off > 0 && !should_always_run(hardware, shift))
@@ -226,7 +226,7 @@ static bool advance_shift(struct hardware *hardware, struct shift *shift)
         struct hardware_event *event = &hardware->events[i];
         if (event->shift != shift)
             continue;
-        uint64_t total = estimate_advance(&event->estimate, reading.counts[i], ns_on, ns_off);
+        uint64_t total = estimate_advance(&event->estimate, event->count, ns_on, ns_off);
         event->value = MAX_OF(event->value, total);
     }
     return true;
@@ -241,26 +241,30 @@ bool hardware_read(struct hardware *hardware)
 }
 
 /* Hypervisors and kernels have offered the instruction, and then answered it wrongly. */
-static bool rdpmc_agrees_with_read(const struct hardware *hardware)
+static bool rdpmc_agrees_with_read(struct hardware *hardware)
 {
-    struct shift_reading before;
-    struct shift_reading after;
-    uint64_t counts[GROUP_SIZE_MAX];
-    uint64_t time_off;
-    bool compared = read_shift(hardware, hardware->shifts, &before);
-    for (size_t i = 0; compared && i < hardware->count; i++)
-        compared = rdpmc_read(hardware->events[i].page, &counts[i], &time_off);
-    compared = compared && read_shift(hardware, hardware->shifts, &after);
-    for (size_t i = 0; compared && i < hardware->count; i++) {
-        if (counts[i] < before.counts[i] || counts[i] > after.counts[i]) {
+    struct shift_times times;
+    uint64_t before[GROUP_SIZE_MAX];
+    uint64_t between[GROUP_SIZE_MAX];
+    size_t count = hardware->count;
+    bool compared = read_shift(hardware, hardware->shifts, &times);
+    for (size_t i = 0; compared && i < count; i++) {
+        before[i] = hardware->events[i].count;
+        compared = rdpmc_read(hardware->events[i].page, &between[i], &times.off);
+    }
+    if (!compared || !read_shift(hardware, hardware->shifts, &times))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t after = hardware->events[i].count;
+        if (between[i] < before[i] || between[i] > after) {
             remark("hardware counters cost a system call at each enter and leave, as rdpmc gave "
                    "%llu where read gave %llu to %llu. PAPITRACE_RDPMC=off does not try it",
-                   (unsigned long long)counts[i], (unsigned long long)before.counts[i],
-                   (unsigned long long)after.counts[i]);
+                   (unsigned long long)between[i], (unsigned long long)before[i],
+                   (unsigned long long)after);
             return false;
         }
     }
-    return compared;
+    return true;
 }
 
 /* With two types of core, a thread may move between looking up a counter and reading it. The other
@@ -285,11 +289,11 @@ bool hardware_start(struct hardware *hardware)
 {
     for (size_t i = 0; i < hardware->shift_count; i++) {
         struct shift *shift = &hardware->shifts[i];
-        struct shift_reading trials;
+        struct shift_times trials;
         if (!read_shift(hardware, shift, &trials) || !switch_shift(shift, PERF_EVENT_IOC_ENABLE))
             return false;
-        shift->time_on = trials.time_on;
-        shift->time_off = trials.time_off;
+        shift->time_on = trials.on;
+        shift->time_off = trials.off;
         for (size_t other = 0; other < hardware->shift_count; other++)
             shift->is_estimated |=
                 other != i && compete(first_event_of(hardware, shift),

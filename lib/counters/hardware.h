@@ -30,8 +30,10 @@ struct hardware {
     bool uses_rdpmc; /* only ever with a single group */
     bool has_news;   /* a shift has become estimated or starved; the owner clears this */
     size_t shift_count;
+    struct group_reading reading;
     struct hardware_event {
         uint64_t value;
+        uint64_t count; /* as the kernel last gave it */
         const volatile struct perf_event_mmap_page *page;
         struct estimate estimate;
         struct shift *shift;

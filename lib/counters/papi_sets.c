@@ -116,8 +116,19 @@ bool papi_sets_start(struct papi_sets *sets)
     return true;
 }
 
+/* PAPI's frames are so large that they step over pages. A leave comes from a little higher than its
+ * enter, and would be the first to touch one of those. */
+static NOINLINE void touch_stack_of_papi(void)
+{
+    volatile uint8_t stack[6 * 1024];
+    for (size_t i = 0; i < sizeof stack; i += 2048)
+        stack[i] = 0;
+    __asm__ volatile("" : : "m"(stack));
+}
+
 bool papi_sets_read(struct papi_sets *sets)
 {
+    touch_stack_of_papi();
     for (struct event_set *set = sets->sets; set < sets->sets + sets->count; set++) {
         if (set->is_running && set->papi->read(set->handle, (long long *)set->values) != PAPI_OK) {
             stuck = true;

@@ -50,12 +50,6 @@ static inline long perf_descriptor_read(int fd, void *data, size_t size)
     return result;
 }
 
-/* The values are in the order in which the events were opened. */
-struct group_reading {
-    uint64_t count, time_enabled, time_running;
-    uint64_t values[GROUP_SIZE_MAX];
-};
-
 static ALWAYS_INLINE bool perf_read_group(int leader, size_t count, struct group_reading *reading)
 {
     size_t size = offsetof(struct group_reading, values) + count * sizeof reading->values[0];

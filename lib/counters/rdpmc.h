@@ -34,8 +34,10 @@ static inline uint64_t rdpmc_instruction(uint32_t counter)
     READ_COUNTER(tens##0)                                                                          \
     READ_COUNTER(tens##1)                                                                          \
     READ_COUNTER(tens##2)                                                                          \
-    READ_COUNTER(tens##3) READ_COUNTER(tens##4) READ_COUNTER(tens##5) READ_COUNTER(tens##6)        \
-        READ_COUNTER(tens##7) READ_COUNTER(tens##8) READ_COUNTER(tens##9)
+    READ_COUNTER(tens##3)                                                                          \
+    READ_COUNTER(tens##4)                                                                          \
+    READ_COUNTER(tens##5)                                                                          \
+    READ_COUNTER(tens##6) READ_COUNTER(tens##7) READ_COUNTER(tens##8) READ_COUNTER(tens##9)
     // clang-format off
     switch (counter) {
     READ_TEN() READ_TEN(1) READ_TEN(2) READ_COUNTER(30)

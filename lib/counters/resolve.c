@@ -132,9 +132,15 @@ static enum resolution resolve(struct counter *counter, char reason[REASON_MAX])
 static void explain_unknown(const struct counter *counter, const struct nearest *nearest,
                             char reason[REASON_MAX])
 {
+    if (nearest->distance == 0) {
+        text_format(reason, REASON_MAX,
+                    "its name is known, but it needs a unit mask, or a PMU that this kernel does "
+                    "not offer. papitrace events lists what can be counted");
+        return;
+    }
     char hint[REASON_MAX];
     text_format(hint, sizeof hint, "%s", reason);
-    if (nearest->name[0] && nearest->distance > 0)
+    if (nearest->name[0])
         text_format(hint, sizeof hint, "Did you mean %s? ", nearest->name);
     else if (!hint[0] && !strstr(counter->name, ":::"))
         text_format(hint, sizeof hint, "A component's event needs its prefix, as in rapl:::. ");

@@ -65,7 +65,7 @@ const struct software_event *software_add(struct software *software,
 
 void software_truncate(struct software *software, size_t count, bool has_pages)
 {
-    software->horizon = 0;
+    software->horizon = software->steady_until = 0;
     while (software->count > count) {
         const struct software_event *event = &software->events[--software->count];
         if (event->fd < 0)
@@ -76,8 +76,19 @@ void software_truncate(struct software *software, size_t count, bool has_pages)
     }
 }
 
+static const struct software_event *only_ring(const struct software *software)
+{
+    const struct software_event *found = software->events;
+    size_t rings = 0;
+    for (size_t i = 0; i < software->count; i++)
+        if (ring_pages(&software->events[i]) > 0 && rings++ == 0)
+            found = &software->events[i];
+    return software->count > 0 && rings <= 1 ? found : NULL;
+}
+
 bool software_start(struct software *software)
 {
+    software->ring = only_ring(software);
     software->lock = &no_lock;
     software->fastest_read = UINT64_MAX;
     software->balance = 0;
@@ -98,7 +109,7 @@ bool software_start(struct software *software)
 
 static uint64_t ticks_in(const struct software *software, uint64_t ns)
 {
-    return (ns << RATE_SHIFT) / software->rate;
+    return (ns << CLOCK_RATE_SHIFT) / software->rate;
 }
 
 /* Each span is twice the last, up to a limit. No read is carried further than the span that gave
@@ -113,7 +124,7 @@ static void calibrate(struct software *software)
     bool advanced = now.tick > then.tick && now.monotonic_ns > then.monotonic_ns;
     software->calibration_ns = advanced ? now.monotonic_ns - then.monotonic_ns : 0;
     double rate = advanced ? (double)software->calibration_ns / (double)(now.tick - then.tick) : 1;
-    software->rate = (uint64_t)(rate * (double)(UINT64_C(1) << RATE_SHIFT)) | 1;
+    software->rate = (uint64_t)(rate * (double)(UINT64_C(1) << CLOCK_RATE_SHIFT)) | 1;
 }
 
 /* A read that was interrupted, or ran cold after a switch, does not tell when its values held. */
@@ -149,24 +160,23 @@ static uint64_t sum_of_heads(const struct software *software)
 
 bool software_read(struct software *software, uint64_t *tick)
 {
-    struct group_reading reading;
     struct usage_cache usage = {0};
-    software->horizon = 0;
+    software->horizon = software->steady_until = 0;
     software->lock_then = *software->lock;
     uint64_t heads = sum_of_heads(software);
     uint64_t before = clock_tick_ordered();
     if (software->group_size > 0 &&
-        !perf_read_group(software->leader, software->group_size, &reading))
+        !perf_read_group(software->leader, software->group_size, &software->reading))
         return false;
     uint64_t duration = clock_tick_ordered() - before;
     software->fastest_read = MIN_OF(software->fastest_read, duration);
-    *tick = software->tick = before + duration / 2;
+    *tick = software->tick = software->values_tick = before + duration / 2;
 
     for (size_t i = 0, place = 0; i < software->count; i++) {
         struct software_event *event = &software->events[i];
         uint64_t count = 0;
         if (event->fd >= 0)
-            count = reading.values[place++];
+            count = software->reading.values[place++];
         else if (!usage_read(&event->definition, &usage, &count))
             return false;
         count -= event->usage_at_start;
@@ -240,7 +250,7 @@ void software_adapt(struct software *software)
 {
     if (!software_should_adapt(software))
         return;
-    software->horizon = 0;
+    software->horizon = software->steady_until = 0;
     if (!software->is_carrying) {
         software->is_carrying = map_pages(software) && sample_faults_every(software, 1);
         software->cannot_carry = !software->is_carrying;

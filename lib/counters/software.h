@@ -14,18 +14,22 @@
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 
-enum {
-    RATE_SHIFT = 32
-};
-
 struct software {
     size_t count;
     uint64_t tick;    /* of the last real read */
     uint64_t horizon; /* for how many ticks that may be carried forward; 0 if not at all */
-    uint64_t rate;    /* nanoseconds a tick, shifted left by RATE_SHIFT */
+    uint64_t rate;    /* nanoseconds a tick, shifted left by CLOCK_RATE_SHIFT */
     uint64_t reads;   /* since the balance was last drawn */
     const volatile uint32_t *lock;
     uint32_t lock_then;
+    uint64_t values_tick; /* what the values are as of */
+
+    /* While these hold, only the clocks have moved since software_begin_steady. */
+    uint64_t steady_until;
+    const volatile __u64 *steady_head;
+    uint64_t steady_head_then;
+    const struct software_event
+        *ring; /* the one event that has a ring, or any if none has; else NULL */
 
     size_t group_size; /* how many of the events perf_event_open has taken */
     int leader;
@@ -35,6 +39,7 @@ struct software {
     struct clock_point calibrated;
     uint64_t calibration_ns; /* the span that gave `rate` */
 
+    struct group_reading reading;
     struct software_event {
         uint64_t value;
         uint64_t base;              /* the last real count, less what the ring had then */
@@ -75,12 +80,38 @@ static ALWAYS_INLINE bool software_read_quickly(struct software *software, uint6
     atomic_signal_fence(memory_order_seq_cst); /* a switch before the tick must show in the lock */
     if (unlikely(elapsed >= software->horizon || *software->lock != software->lock_then))
         return false;
-    uint64_t ns = elapsed * software->rate >> RATE_SHIFT;
+    uint64_t ns = elapsed * software->rate >> CLOCK_RATE_SHIFT;
     for (struct software_event *event = software->events; count-- > 0; event++) {
         uint64_t value = event->base + (ns & event->clock_mask) +
                          *event->head / sizeof(struct perf_event_header);
         event->value = MAX_OF(event->value, value);
     }
+    software->reads++;
+    software->values_tick = tick;
+    return true;
+}
+
+/* Starts a stretch in which the values follow from the tick alone, if they are as of `tick` and can
+ * be carried. Otherwise ends any such stretch. It needs a `ring`. */
+static ALWAYS_INLINE bool software_begin_steady(struct software *software, uint64_t tick)
+{
+    const struct software_event *ring = software->ring;
+    bool begins = tick == software->values_tick && software->horizon > 0;
+    software->steady_until = begins ? software->tick + software->horizon : 0;
+    software->steady_head = ring->head;
+    software->steady_head_then =
+        ring->clock_mask ? *ring->head
+                         : (ring->value - ring->base) * sizeof(struct perf_event_header);
+    return begins;
+}
+
+/* True if the stretch still lasts at a tick that has been taken. That stands in for a read. */
+static ALWAYS_INLINE bool software_is_steady(struct software *software, uint64_t tick)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (unlikely(tick >= software->steady_until || *software->lock != software->lock_then ||
+                 *software->steady_head != software->steady_head_then))
+        return false;
     software->reads++;
     return true;
 }

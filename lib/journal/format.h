@@ -9,7 +9,7 @@
 #error "the journal is little-endian"
 #endif
 
-#define JOURNAL_VERSION 1U
+#define JOURNAL_VERSION 2U
 
 #define LOG_FILE "log"
 #define STREAM_PREFIX "stream-"
@@ -63,7 +63,8 @@ enum {
     BLOCK_SIZE_MAX = 16 << 20,
     REGION_ID_MAX = (1 << 21) - 1,
     COUNTERS_PER_SET_MAX = 64,
-    BLOCK_START_REGIONS_MAX = 128
+    BLOCK_START_REGIONS_MAX = 128,
+    CLOCK_RATE_SHIFT = 32 /* the fraction bits of a rate in nanoseconds a tick */
 };
 
 enum entry_kind {
@@ -147,9 +148,10 @@ enum record_kind {
     RECORD_ACQUIRE = 60,
     RECORD_RELEASE = 61,
     RECORD_RESUMPTION = 62,
+    RECORD_CLOCK_RATE = 63,
 };
 
-/* An Enter or Leave without counters usually fits one 32-bit word. */
+/* An Enter or Leave usually fits one 32-bit word, if no counter but a clock has changed. */
 enum {
     SHORT_RECORD = 1,
     SHORT_RECORD_LEAVES = 2,

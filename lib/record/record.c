@@ -10,6 +10,7 @@ static ALWAYS_INLINE void put_long_form(struct recorder *recorder, enum record_k
     struct stream *stream = &recorder->stream;
     uint8_t *next = varint_put(stream_begin_record(stream, kind, tick), region);
     stream_end_record(stream, samples_put_values(recorder, next));
+    samples_note_written(recorder);
     if (unlikely(tick > atomic_load_explicit(&journal_clock_point_due, memory_order_relaxed)))
         stream_ask_for_care(stream);
 }
@@ -22,13 +23,7 @@ void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t
 
 static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
 {
-    /* After writing a page back, the kernel makes its next store fault. Take that fault now,
-     * rather than inside the region. */
-    struct stream *stream = &recorder->stream;
-    *(volatile uint8_t *)stream->cursor = 0;
-    *(volatile uint8_t *)(stream->cursor + RECORD_SIZE_MAX) = 0;
-    stream_commit(stream, stream->cursor);
-
+    samples_take_own_faults(&recorder->stream);
     put_long_form(recorder, RECORD_ENTER, region, samples_read(recorder));
 }
 

@@ -32,7 +32,8 @@ static ALWAYS_INLINE void record_write_enter(struct recorder *recorder, uint32_t
 static ALWAYS_INLINE void record_write_leave_at(struct recorder *recorder, uint32_t region,
                                                 uint64_t tick)
 {
-    if (recorder->counters || unlikely(!stream_put_short(&recorder->stream, true, region, tick)))
+    if (!samples_are_implied(recorder, tick) ||
+        unlikely(!stream_put_short(&recorder->stream, true, region, tick)))
         record_long_form(recorder, RECORD_LEAVE, region, tick);
     recorder->top--;
     if (unlikely(stream_needs_care(&recorder->stream)))
@@ -47,13 +48,29 @@ static ALWAYS_INLINE void record_write_leave(struct recorder *recorder, uint32_t
         record_write_leave_at(recorder, region, clock_tick());
 }
 
-/* These two write the short form on a held recorder, or else nothing. They call no function, so
- * their callers need save no registers. */
+/* These write the short form on a held recorder, or else nothing. They call no function, so their
+ * callers need save no registers. */
+static ALWAYS_INLINE bool record_try_short(struct recorder *recorder, bool leaves, uint32_t region)
+{
+    struct stream *stream = &recorder->stream;
+    if (unlikely(stream_needs_care(stream) || !clock_uses_cpu_counter ||
+                 region >> SHORT_REGION_BITS))
+        return false;
+    if (!recorder->counters)
+        return stream_put_short(stream, leaves, region, clock_cpu_counter());
+    struct software *software = &recorder->counters->software;
+    if (!software->steady_until)
+        return false;
+    if (!leaves)
+        samples_take_own_faults(stream);
+    uint64_t tick = clock_cpu_counter();
+    return software_is_steady(software, tick) && stream_put_short(stream, leaves, region, tick);
+}
+
 static ALWAYS_INLINE bool record_try_short_enter(struct recorder *recorder, uint32_t region)
 {
-    if (unlikely(stream_needs_care(&recorder->stream) || recorder->top >= recorder->last_frame ||
-                 recorder->counters || !clock_uses_cpu_counter || region >> SHORT_REGION_BITS ||
-                 !stream_put_short(&recorder->stream, false, region, clock_cpu_counter())))
+    if (unlikely(recorder->top >= recorder->last_frame ||
+                 !record_try_short(recorder, false, region)))
         return false;
     *++recorder->top = region;
     return true;
@@ -61,9 +78,7 @@ static ALWAYS_INLINE bool record_try_short_enter(struct recorder *recorder, uint
 
 static ALWAYS_INLINE bool record_try_short_leave(struct recorder *recorder, uint32_t region)
 {
-    if (unlikely(*recorder->top != region || stream_needs_care(&recorder->stream) ||
-                 recorder->counters || !clock_uses_cpu_counter || region >> SHORT_REGION_BITS ||
-                 !stream_put_short(&recorder->stream, true, region, clock_cpu_counter())))
+    if (unlikely(*recorder->top != region || !record_try_short(recorder, true, region)))
         return false;
     recorder->top--;
     return true;
@@ -99,12 +114,10 @@ static ALWAYS_INLINE int record_enter(uint32_t region)
         return record_enter_rarely(region);
     if (unlikely(state == REGION_EXCLUDED))
         return record_follow(recorder, region);
-    if (recorder->counters)
-        return record_enter_sampled(region);
     recorder_hold(recorder);
     bool done = record_try_short_enter(recorder, region);
     recorder_release(recorder);
-    return likely(done) ? 0 : record_enter_rarely(region);
+    return likely(done) ? 0 : record_enter_sampled(region);
 }
 
 static ALWAYS_INLINE int record_leave(uint32_t region)
@@ -116,12 +129,10 @@ static ALWAYS_INLINE int record_leave(uint32_t region)
     }
     if (unlikely(!recorder_is_current()))
         return record_leave_rarely(region);
-    if (recorder->counters)
-        return record_leave_sampled(region);
     recorder_hold(recorder);
     bool done = record_try_short_leave(recorder, region);
     recorder_release(recorder);
-    return likely(done) ? 0 : record_leave_rarely(region);
+    return likely(done) ? 0 : record_leave_sampled(region);
 }
 
 int record_enter_held_rarely(struct recorder *recorder, uint32_t region);

@@ -218,11 +218,11 @@ static void write_block_start(struct recorder *recorder, uint64_t tick)
     stream_end_record(stream, next);
 }
 
-/* OTF2 spends up to ten bytes on a counter for which the journal needs one. */
+/* OTF2 spends up to ten bytes on a counter for which the journal needs one, or none if steady. */
 static unsigned archive_expansion(const struct counters *counters)
 {
     size_t count = counters ? counters->count : 0;
-    return (unsigned)((20 + 10 * count) / (5 + count));
+    return (unsigned)((20 + 10 * count) / (5 + (count && counters->can_be_steady ? 0 : count)));
 }
 
 static bool open_stream(struct recorder *recorder)

@@ -64,6 +64,7 @@ struct recorder {
         uint8_t *count;
     } tallies[OPEN_TALLIES_MAX];
 
+    uint64_t written_rate;
     uint64_t written_values[COUNTERS_PER_SET_MAX];
 };
 

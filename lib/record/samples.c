@@ -85,7 +85,18 @@ void samples_take_care(struct recorder *recorder)
 uint8_t *samples_put_set(struct recorder *recorder, uint8_t *next)
 {
     memset(recorder->written_values, 0, sizeof recorder->written_values);
+    recorder->written_rate = 0;
+    if (recorder->counters)
+        recorder->counters->software.steady_until = 0;
     return varint_put(next, recorder->counter_set);
+}
+
+void samples_put_rate(struct recorder *recorder)
+{
+    recorder->written_rate = recorder->counters->software.rate;
+    uint8_t *next = stream_begin_record(&recorder->stream, RECORD_CLOCK_RATE, 0);
+    next = varint_put(next, recorder->written_rate);
+    stream_end_record(&recorder->stream, varint_put(next, recorder->counters->clocks));
 }
 
 static void recover(void *opaque)

@@ -24,6 +24,41 @@ static ALWAYS_INLINE uint64_t samples_read(struct recorder *recorder)
                                                                     : samples_read_slowly(recorder);
 }
 
+enum {
+    LEAVE_STACK_BYTES = 1024 /* more than any leave uses before it has read the counters */
+};
+
+/* Takes the page faults that the tracer would otherwise cause inside a region that is about to
+ * begin: in the window, whose pages fault again after each write-back, and on the stack. */
+static ALWAYS_INLINE void samples_take_own_faults(struct stream *stream)
+{
+    volatile uint8_t stack[LEAVE_STACK_BYTES];
+    uint8_t *cursor = stream->cursor;
+    stream_commit(stream, cursor);
+    *(volatile uint8_t *)cursor = 0;
+    *(volatile uint8_t *)(cursor + RECORD_SIZE_MAX) = 0;
+    stack[0] = 0;
+    __asm__ volatile("" : : "m"(stack) : "memory"); /* or the compiler keeps only that one byte */
+}
+
+/* True if a short record will do at this tick, as a reader can work out the values from it. */
+static ALWAYS_INLINE bool samples_are_implied(struct recorder *recorder, uint64_t tick)
+{
+    return !recorder->counters || software_is_steady(&recorder->counters->software, tick);
+}
+
+void samples_put_rate(struct recorder *recorder);
+
+/* Must follow each record with values, since later short records go on from those. */
+static ALWAYS_INLINE void samples_note_written(struct recorder *recorder)
+{
+    struct counters *counters = recorder->counters;
+    if (counters && counters->can_be_steady &&
+        software_begin_steady(&counters->software, recorder->stream.last_tick) &&
+        unlikely(recorder->written_rate != counters->software.rate))
+        samples_put_rate(recorder);
+}
+
 /* Adds the values last read to a record. */
 static ALWAYS_INLINE uint8_t *samples_put_values(struct recorder *recorder, uint8_t *next)
 {

@@ -24,7 +24,7 @@ class Papitrace(AutotoolsPackage):  # type: ignore[misc]
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
     depends_on("pkgconfig", type="build")
-    depends_on("papi@7: +shared")
+    depends_on("papi@5.7: +shared")
     depends_on("otf2@3:")
     depends_on("mpi@3.1:", when="+mpi")
     depends_on("elfutils", when="+libdw")

@@ -166,6 +166,12 @@ def test_nothing_stands_in_where_papi_knows_the_cpu(run):
     assert outcome.trace.counters == {}
 
 
+@native
+@on_x86
+def test_a_native_event_without_its_mask_is_not_called_unknown(run):
+    run.script("pairs a 1", EVENTS="skl::L2_LINES_OUT", env=SKYLAKE).warning("needs a unit mask")
+
+
 def test_a_preset_without_an_equivalent_is_explained(run):
     outcome = run.script("pairs a 1", EVENTS="papi_l2_dcm", env=HIDDEN_CPU)
     outcome.warning("papi_l2_dcm", "newer PAPI")

@@ -74,6 +74,24 @@ def test_switches_and_migrations_are_seen_at_once(run):
     assert {visit.count("migrations") for visit in outcome.trace.visits("warm")} == {0}
 
 
+@pytest.mark.parametrize("reads_before, backend", [(0, "auto"), (300, "auto"), (0, "papi")])
+def test_the_tracers_own_stack_is_no_regions_fault(run, papi_has, reads_before, backend):
+    if backend == "papi" and not papi_has(FAULTS):
+        pytest.skip("PAPI's perf_event component does not work on this machine")
+    program = run.compiler.build("stack_depths.c", flags=("-Wl,-z,now",))
+    trace = run(program, reads_before, EVENTS=DEFAULTS, BACKEND=backend).trace
+    assert [visit.count(FAULTS) for visit in trace.visits("fresh")] == [10] * 64
+
+
+def test_clocks_that_the_reader_works_out_follow_the_time(run):
+    """Short records hold no values. Between context switches the task clock is the time."""
+    trace = run.script("pairs tiny 20000", EVENTS="task-clock,cpu-clock,faults").trace
+    visits = trace.visits("tiny")[1000:]
+    for clock in ("task-clock", "cpu-clock"):
+        errors = sorted(abs(visit.count(clock) - trace.seconds(visit) * 1e9) for visit in visits)
+        assert errors[len(errors) // 2] < 2
+
+
 def test_a_forked_child_of_a_thread_that_reads_mapped_pages(run):
     script = f"{READ_OFTEN} begin a fork {{ end a {READ_OFTEN} }} raw_fork {{ pairs b 1 }}"
     outcome = run.script(f"{script} {READ_OFTEN} {touch('fresh', 1000)}", EVENTS=DEFAULTS)

@@ -19,7 +19,7 @@ def test_page_faults_are_exact_on_every_location(run, env):
 @native
 @uninstrumented
 def test_spills_never_count_as_a_regions_faults(run):
-    trace = run.script("pairs tiny 30000", EVENTS=FAULTS).trace
+    trace = run.script("pairs tiny 35000", EVENTS=FAULTS).trace
     assert trace.of_kind("BufferFlush")
     assert {visit.count(FAULTS) for visit in trace.visits("tiny")} == {0}
 

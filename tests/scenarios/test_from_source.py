@@ -10,7 +10,7 @@ from harness import BUILD, SOURCE, listing, needs_mpi, output_of
 from projects import build_with_cmake, build_with_make, check_stencil
 
 rebuilds = pytest.mark.skipif(
-    not os.environ.get("REBUILD"), reason="this builds papitrace again; scripts/matrix runs it"
+    not os.environ.get("REBUILD"), reason="this builds papitrace again; scripts/test-all runs it"
 )
 needs_git = pytest.mark.skipif(not (SOURCE / ".git").exists(), reason="this needs a git checkout")
 URL = f"file://{SOURCE.resolve()}"

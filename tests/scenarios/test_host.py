@@ -67,14 +67,23 @@ def test_exec_inherits_nothing_and_leaves_the_journal(run):
 @native
 @uninstrumented
 @pytest.mark.parametrize("how", ["close", "reuse"])
-def test_a_program_that_closes_every_descriptor(run, backend, how):
+def test_a_program_that_closes_every_descriptor(run, how):
     # A mapped counter outlives its descriptor, up to the real read after a context switch.
     script = f"pairs tiny 20000 steal_descriptors {how} sleep 1 pairs tiny 20000 touch fresh 100"
-    outcome = run.script(script, EVENTS=f"{FAULTS},task-clock", BACKEND=backend)
+    outcome = run.script(script, EVENTS=f"{FAULTS},task-clock")
     outcome.warning("counters were restarted")
     assert len(outcome.trace.visits("tiny")) == 40000
     assert outcome.trace.visits("fresh")[0].count(FAULTS) == 100
     assert how == "close" or (run.directory / "mine").stat().st_size == 0
+
+
+@uninstrumented
+@pytest.mark.parametrize("backend", ["papi"], indirect=True)
+def test_papi_does_not_survive_the_loss_of_its_descriptors_but_the_trace_does(run, backend):
+    script = "pairs before 1 steal_descriptors reuse pairs after 1"
+    run.script(script, EVENTS=FAULTS, BACKEND=backend).warning("its later regions have none")
+    trace = Trace(run.folder)
+    assert [bool(visit.counters_after) for visit in trace.timeline().visits] == [True, False]
 
 
 def test_dlopen_and_dlclose(run, compiler):

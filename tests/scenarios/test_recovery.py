@@ -217,6 +217,10 @@ def test_every_format_version_still_opens(run, fixture):
         events = subprocess.run(["otf2-print", trace.anchor], capture_output=True, text=True).stdout
         kept = [line.split()[:3] for line in (fixture / f"{name}.txt").read_text().splitlines()]
         assert [line.split()[:3] for line in events.splitlines()[5:] if line[0] != " "] == kept
+    if (fixture / "values.txt").exists():
+        samples = Trace(run.folder / "killed").of_kind("Metric")
+        values = [" ".join(map(str, event.values)) for _, event in samples]
+        assert values == (fixture / "values.txt").read_text().splitlines()
 
 
 @needs_mpi
