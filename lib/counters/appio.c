@@ -46,16 +46,17 @@ static void *choose_successor(struct import import)
 }
 
 /* The tracer's own I/O is not the program's, nor is that of PAPI's other instances. */
-void appio_connect(void *library)
+bool appio_connect(void *library)
 {
     struct link_map *own = NULL;
     instance = library;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &own) != 0)
-        return;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &own) != 0 || module_with(dlsym(library, "read")) != own)
+        return false;
     imports_redirect(own, choose_successor);
     const struct link_map *tracer = module_with(calls);
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
         if ((module != tracer || module == _r_debug.r_map) &&
             !text_starts_with(module->l_name, LIBRARY_COPY_PREFIX))
             imports_redirect(module, choose_appio);
+    return true;
 }

@@ -3,7 +3,10 @@
 #ifndef PAPITRACE_COUNTERS_APPIO_H
 #define PAPITRACE_COUNTERS_APPIO_H
 
-/* `library` is a handle of the instance. Needs the loader's lock. */
-void appio_connect(void *library);
+#include <stdbool.h>
+
+/* `library` is a handle of the instance. False if it hides its functions, as older versions do.
+ * Needs the loader's lock. */
+bool appio_connect(void *library);
 
 #endif

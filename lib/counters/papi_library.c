@@ -113,8 +113,10 @@ static void start(struct papi_library *papi, int component)
     papi->started_in = getpid();
     papi->component = component;
     papi->about = papi->get_component_info(component);
-    if (strcmp(papi->about->name, "appio") == 0)
-        appio_connect(library);
+    if (strcmp(papi->about->name, "appio") == 0 && !appio_connect(library))
+        text_format(papi->problem, sizeof papi->problem,
+                    "this PAPI's appio sees no calls from a shared library, and would count 0. Use "
+                    "a newer PAPI");
 }
 
 void papi_library_join(const struct papi_library *papi)

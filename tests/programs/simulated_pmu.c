@@ -84,6 +84,8 @@ static long open_event(long given[6])
     int is_hardware = attributes.type != PERF_TYPE_SOFTWARE;
     int is_atom = attributes.type == ATOM_TYPE ||
                   (attributes.type != PERF_TYPE_RAW && attributes.config >> 32 == ATOM_TYPE);
+    if (attributes.type == PERF_TYPE_RAW)
+        attributes.config &= ~0x530000ULL; /* the kernel ignores these, which old libpfm4s set */
     if (getenv("PMU_LOG"))
         printf("type=%u config=%#llx config1=%#llx modes=%s%s\n", attributes.type,
                attributes.config, attributes.config1, attributes.exclude_user ? "" : "u",

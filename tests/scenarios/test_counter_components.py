@@ -103,7 +103,10 @@ def test_a_component_that_watches_the_programs_calls(run, papi_has):
     if not papi_has("appio"):
         pytest.skip("this PAPI was built without its appio component")
     script = "begin output write_file results 300 end output pairs idle 100000"
-    trace = run.script(script, EVENTS="appio:::WRITE_BYTES").trace
+    outcome = run.script(script, EVENTS="appio:::WRITE_BYTES")
+    trace = outcome.trace
+    if not trace.counters:
+        pytest.skip(outcome.warning("sees no calls"))
     assert trace.visits("output")[0].count("appio:::WRITE_BYTES") == 300 * 1024
     assert trace.visits("idle")[-1].counters_after["appio:::WRITE_BYTES"] == 300 * 1024
 

@@ -161,7 +161,9 @@ def test_a_stand_in_that_means_something_else_is_pointed_out(run):
 @uninstrumented
 @on_x86
 def test_nothing_stands_in_where_papi_knows_the_cpu(run):
-    outcome = simulate(run, cpu={"LIBPFM_FORCE_PMU": "amd64_fam17h_zen2"}, EVENTS="PAPI_L1_LDM")
+    outcome = simulate(
+        run, cpu={"LIBPFM_FORCE_PMU": "amd64_fam10h_barcelona"}, EVENTS="PAPI_L1_LDM"
+    )
     outcome.warning("does not define it for this CPU", "L1-dcache-load-misses")
     assert outcome.trace.counters == {}
 
@@ -169,7 +171,7 @@ def test_nothing_stands_in_where_papi_knows_the_cpu(run):
 @native
 @on_x86
 def test_a_native_event_without_its_mask_is_not_called_unknown(run):
-    run.script("pairs a 1", EVENTS="skl::L2_LINES_OUT", env=SKYLAKE).warning("needs a unit mask")
+    run.script("pairs a 1", EVENTS="skl::CYCLE_ACTIVITY", env=SKYLAKE).warning("needs a unit mask")
 
 
 def test_a_preset_without_an_equivalent_is_explained(run):
