@@ -192,6 +192,18 @@ bool software_read(struct software *software, uint64_t *tick)
     return true;
 }
 
+void software_advance_clocks(struct software *software, uint64_t tick)
+{
+    if (tick <= software->values_tick)
+        return;
+    uint64_t ns = (tick - software->tick) * software->rate >> CLOCK_RATE_SHIFT;
+    for (size_t i = 0; i < software->count; i++) {
+        struct software_event *event = &software->events[i];
+        event->value = MAX_OF(event->value, (event->base + ns) & event->clock_mask);
+    }
+    software->values_tick = tick;
+}
+
 bool software_should_adapt(const struct software *software)
 {
     return software->is_carrying

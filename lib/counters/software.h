@@ -70,6 +70,9 @@ bool software_read(struct software *software, uint64_t *tick);
 bool software_should_adapt(const struct software *software);
 void software_adapt(struct software *software);
 
+/* Brings the values up to a tick at which they were found steady, unless they are as of that. */
+void software_advance_clocks(struct software *software, uint64_t tick);
+
 /* Updates the values as of a tick that was just taken, if that needs no system call. */
 static ALWAYS_INLINE bool software_read_quickly(struct software *software, uint64_t tick)
 {

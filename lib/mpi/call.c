@@ -41,18 +41,25 @@ static NOINLINE void call_returned_rarely(struct call *call)
     record_stamp(call->recorder);
 }
 
-/* All that runs between a receive and the next send delays the answer, so this calls nothing. */
+static NOINLINE void stamp_with_counters(struct recorder *recorder)
+{
+    record_stamp(recorder);
+}
+
+/* All that runs between a receive and the next send delays the answer, so this saves no registers.
+ */
 void call_returned(struct call *call)
 {
     struct recorder *recorder = this_recorder;
-    if (unlikely(!recorder_is_current() || *recorder->top != call->region || recorder->counters ||
+    if (unlikely(!recorder_is_current() || *recorder->top != call->region ||
                  !clock_uses_cpu_counter)) {
         call_returned_rarely(call);
         return;
     }
     recorder_hold_for_caller(recorder);
-    recorder->stamp = clock_cpu_counter();
     call->recorder = recorder;
+    if (!record_try_short_stamp(recorder))
+        stamp_with_counters(recorder);
 }
 
 void poll_returned(struct call *call)
@@ -84,6 +91,7 @@ void call_end(struct call *call)
     call_pop(call);
     struct recorder *recorder = call->recorder;
     if (likely(recorder)) {
+        record_awaited_peer_held(recorder, 0);
         if (likely(!recorder->stopped))
             record_write_leave_at(recorder, call->region, recorder->stamp);
         else
@@ -91,9 +99,8 @@ void call_end(struct call *call)
         recorder_release(recorder);
     } else if (call->region) {
         record_leave_rarely(call->region);
-    }
-    if (call->awaits_peer)
         record_awaited_peer(0);
+    }
 }
 
 void call_note_out_of_memory(void)

@@ -35,7 +35,6 @@ struct call {
     uint32_t region;           /* 0 unless it was entered */
     struct recorder *recorder; /* held from call_returned on; NULL if the call is not recorded */
     struct outer_call outer;
-    bool awaits_peer;
     bool is_persistent; /* a collective that is only being set up */
 
     uint32_t folded_region; /* of a poll that is entered only if it succeeds */
@@ -94,7 +93,6 @@ static ALWAYS_INLINE bool call_push(struct call *call, enum call_id id, enum lan
     call->language = language;
     call->region = 0;
     call->recorder = NULL;
-    call->awaits_peer = false;
     call->is_persistent = false;
     call->allocated = NULL;
     return true;

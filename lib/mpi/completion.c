@@ -90,10 +90,8 @@ void request_awaits(struct call *call)
     struct request request;
     if (call->region && call->request_count == 1 &&
         request_take(call->request_keys[0], call->newest_request, REQUEST_LOOK, &request) &&
-        request.open && request.awaited_peer) {
-        call->awaits_peer = true;
+        request.open && request.awaited_peer)
         record_awaited_peer(request.awaited_peer);
-    }
 }
 
 static void complete(struct call *call, int index, const void *statuses, int status_index)

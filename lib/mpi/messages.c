@@ -14,8 +14,7 @@ static uint32_t awaited_peer_of(int peer, MPI_Comm comm)
 
 void message_awaits(struct call *call, int peer, MPI_Comm comm)
 {
-    call->awaits_peer = call->region != 0;
-    if (call->awaits_peer)
+    if (call->region)
         record_awaited_peer(awaited_peer_of(peer, comm));
 }
 

@@ -21,6 +21,14 @@ void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t
     put_long_form(recorder, kind, region, tick);
 }
 
+/* A short stamp has not read the counters, as only the clocks had moved. */
+void record_long_leave(struct recorder *recorder, uint32_t region, uint64_t tick)
+{
+    if (recorder->counters && recorder->counters->can_be_steady)
+        software_advance_clocks(&recorder->counters->software, tick);
+    put_long_form(recorder, RECORD_LEAVE, region, tick);
+}
+
 static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
 {
     samples_take_own_faults(&recorder->stream);

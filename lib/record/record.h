@@ -14,6 +14,7 @@ int record_enter_sampled(uint32_t region);
 int record_leave_sampled(uint32_t region);
 void record_sampled_enter(struct recorder *recorder, uint32_t region);
 void record_sampled_leave(struct recorder *recorder, uint32_t region);
+void record_long_leave(struct recorder *recorder, uint32_t region, uint64_t tick);
 void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
                       uint64_t tick);
 
@@ -34,7 +35,7 @@ static ALWAYS_INLINE void record_write_leave_at(struct recorder *recorder, uint3
 {
     if (!samples_are_implied(recorder, tick) ||
         unlikely(!stream_put_short(&recorder->stream, true, region, tick)))
-        record_long_form(recorder, RECORD_LEAVE, region, tick);
+        record_long_leave(recorder, region, tick);
     recorder->top--;
     if (unlikely(stream_needs_care(&recorder->stream)))
         recorder_take_care(recorder, true);
@@ -166,6 +167,15 @@ static ALWAYS_INLINE void record_stamp(struct recorder *recorder)
     recorder->stamp = recorder->counters ? samples_read(recorder) : clock_tick();
 }
 
+/* The same where the counters need not be read, while clock_uses_cpu_counter. It calls nothing. */
+static ALWAYS_INLINE bool record_try_short_stamp(struct recorder *recorder)
+{
+    if (recorder->counters && !recorder->counters->software.steady_until)
+        return false;
+    recorder->stamp = clock_cpu_counter();
+    return samples_are_implied(recorder, recorder->stamp);
+}
+
 /* Writes a record of numbers. A `tick` of 0 gives it the time of the record before it. */
 static ALWAYS_INLINE void record_event_inline(struct recorder *recorder, enum record_kind kind,
                                               uint64_t tick, const uint64_t *fields, size_t count)
@@ -190,13 +200,18 @@ void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tic
 /* Enters a region as of an earlier tick. Its counters are those of now. */
 int record_enter_since(uint32_t region, uint64_t tick);
 
-/* Leaves word of what this thread waits for, to be read should it never return. The recorder
- * must not be held. */
+/* These leave word of what this thread waits for, to be read should it never return. */
+static inline void record_awaited_peer_held(struct recorder *recorder, uint64_t peer)
+{
+    if (likely(stream_is_open(&recorder->stream)))
+        atomic_store_explicit(&recorder->stream.window.header->awaited_peer, peer,
+                              memory_order_relaxed);
+}
+
 static inline void record_awaited_peer(uint64_t peer)
 {
-    if (likely(recorder_is_current() && stream_is_open(&this_recorder->stream)))
-        atomic_store_explicit(&this_recorder->stream.window.header->awaited_peer, peer,
-                              memory_order_relaxed);
+    if (likely(recorder_is_current()))
+        record_awaited_peer_held(this_recorder, peer);
 }
 
 /* Ends a region while those begun inside it stay open. */

@@ -1,5 +1,6 @@
 /* Spins, sleeps, is preempted and moves between CPUs, each inside a region. For each visit, prints
- * the task clock that a counter of its own saw just inside the region, and just outside it. */
+ * the task clock that a counter of its own saw just inside the region, and just outside it.
+ * With MPI, the region is a call that does the work in a callback. */
 #include <linux/perf_event.h>
 #include <papitrace.h>
 #include <pthread.h>
@@ -9,6 +10,9 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 static int counter;
 static cpu_set_t allowed;
@@ -70,23 +74,60 @@ static void work(int round)
         spin(round == 801 ? 80000000 : round % 7 * round * 50L);
 }
 
+static int round_now;
+static long inside;
+
+static void work_and_measure(void)
+{
+    long start = task_clock();
+    work(round_now);
+    inside = task_clock() - start;
+}
+
+#ifdef WITH_MPI
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static int on_copy(MPI_Comm comm, int key, void *state, void *value, void *copy, int *is_copied)
+{
+    (void)comm, (void)key, (void)state, (void)value, (void)copy;
+    work_and_measure();
+    *is_copied = 0;
+    return MPI_SUCCESS;
+}
+
+static void visit(void)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(MPI_COMM_SELF, &copy);
+}
+#else
+static void visit(void)
+{
+    PAPITRACE_SCOPE("work");
+    work_and_measure();
+}
+#endif
+
 int main(void)
 {
+#ifdef WITH_MPI
+    int key;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_create_keyval(on_copy, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+#endif
     struct perf_event_attr attributes = {.size = sizeof attributes,
                                          .type = PERF_TYPE_SOFTWARE,
                                          .config = PERF_COUNT_SW_TASK_CLOCK,
                                          .exclude_kernel = 1};
     counter = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
     sched_getaffinity(0, sizeof allowed, &allowed);
-    for (int round = 0; round < 1000; round++) {
+    for (round_now = 0; round_now < 1000; round_now++) {
         long before = task_clock();
-        papitrace_region_begin("work");
-        long start = task_clock();
-        work(round);
-        long end = task_clock();
-        papitrace_region_end("work");
-        long after = task_clock();
-        printf("%ld %ld\n", end - start, after - before);
+        visit();
+        printf("%ld %ld\n", inside, task_clock() - before);
     }
+#ifdef WITH_MPI
+    MPI_Finalize();
+#endif
     return 0;
 }

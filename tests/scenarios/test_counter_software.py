@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import native, uninstrumented
+from harness import native, needs_mpi, uninstrumented
 from page_faults import FAULTS, TOUCH, assert_exact_faults, touch
 from pmu import CPUS, needs_two_cpus
 
@@ -51,14 +51,17 @@ def test_page_faults_stay_exact_whichever_way_they_are_read(run, events):
         assert {visit.count(name) for visit in trace.visits("warm")} == {0}
 
 
-@pytest.mark.parametrize("clock", ["auto", "monotonic"])
-def test_the_task_clock_follows_the_kernels(run, compiler, clock):
-    outcome = run(compiler.build("task_clock.c"), EVENTS="task-clock", CLOCK=clock)
-    visits = outcome.trace.visits("work")
+def assert_within_brackets(visits, outcome):
     assert len(visits) == len(outcome.lines) == 1000
     for visit, line in zip(visits, outcome.lines):
         inside, outside = map(int, line.split())
         assert 0.999 * inside - 2000 <= visit.count("task-clock") <= 1.001 * outside + 2000
+
+
+@pytest.mark.parametrize("clock", ["auto", "monotonic"])
+def test_the_task_clock_follows_the_kernels(run, compiler, clock):
+    outcome = run(compiler.build("task_clock.c"), EVENTS="task-clock", CLOCK=clock)
+    assert_within_brackets(outcome.trace.visits("work"), outcome)
 
 
 @needs_two_cpus
@@ -90,6 +93,12 @@ def test_clocks_that_the_reader_works_out_follow_the_time(run):
     for clock in ("task-clock", "cpu-clock"):
         errors = sorted(abs(visit.count(clock) - trace.seconds(visit) * 1e9) for visit in visits)
         assert errors[len(errors) // 2] < 2
+
+
+@needs_mpi
+def test_an_mpi_call_has_its_cpu_time_however_long_it_is(run, compiler):
+    outcome = run(compiler.mpi("task_clock.c"), ranks=1, EVENTS="task-clock")
+    assert_within_brackets(outcome.trace.visits("MPI_Comm_dup"), outcome)
 
 
 def test_a_forked_child_of_a_thread_that_reads_mapped_pages(run):
