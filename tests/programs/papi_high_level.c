@@ -1,4 +1,6 @@
 /* papi_high_level ROUNDS: knows nothing of papitrace. Every round does the same. */
+#include "resident.h"
+
 #include <papi.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -15,6 +17,7 @@ static void touch(int pages)
 
 int main(int argc, char **argv)
 {
+    stay_resident();
     long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
     page_size = sysconf(_SC_PAGESIZE);
     size_t size = (size_t)(rounds * 400 * page_size);

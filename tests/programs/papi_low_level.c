@@ -1,5 +1,7 @@
 /* papi_low_level EVENT [papitrace]: counts an event with PAPI itself, while papitrace counts it
  * too. With the second argument, papitrace starts first. */
+#include "resident.h"
+
 #include <papi.h>
 #include <papitrace.h>
 #include <stdio.h>
@@ -15,6 +17,7 @@ static int set = PAPI_NULL;
 /* Raises both the software-defined event and the page faults by `amount`. Returns PAPI's count. */
 static long long work(const char *name, long amount)
 {
+    stay_resident();
     long page_size = sysconf(_SC_PAGESIZE);
     volatile char *fresh = mmap(NULL, (size_t)(amount * page_size), PROT_READ | PROT_WRITE,
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,6 +1,7 @@
 /* Runs its arguments as a little program, such as: begin a thread { pairs b 10 } end a
  * A command that returns something other than 0 prints its name and that value. */
 #include "script.h"
+#include "resident.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -54,6 +55,7 @@ void run_block(char **words)
 int main(int argc, char **argv)
 {
     (void)argc;
+    stay_resident();
     run_block(argv + 1);
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Commands that call papitrace. The word NULL stands for a null pointer. */
+#include "resident.h"
 #include "script.h"
 
 #include <errno.h>
@@ -85,6 +86,7 @@ static int names(char **arguments)
 /* touch NAME PAGES: a region in which exactly that many pages fault, and nothing else does. */
 static int touch(char **arguments)
 {
+    stay_resident();
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     size_t size = (size_t)number(arguments[1]) * page_size;
     volatile char *pages =

@@ -1,6 +1,8 @@
 /* stack_depths READS: touches ten pages in a region, each time in a new part of the stack, at
  * another distance from a page's end. Before each it makes READS other reads. It yields the CPU
  * inside the region, so that the leave takes the deepest way that there is. */
+#include "resident.h"
+
 #include <alloca.h>
 #include <papitrace.h>
 #include <stdlib.h>
@@ -32,6 +34,7 @@ int main(int argc, char **argv)
         for (long left = strtol(argv[1], NULL, 10); left > 0; left -= 2) {
             PAPITRACE_SCOPE("warm");
         }
+        stay_resident();
         char *pages = mmap(NULL, (size_t)(PAGES * page_size), PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         visit_below((size_t)((round + 1) * (8 * 4096 + 64)), pages, page_size);
