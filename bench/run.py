@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, MPIEXEC, ROUNDS, TOOL, Round, Unavailable, compare, heading, run
+from measure import BUILD, MPIEXEC, ROUNDS, TOOL, Round, compare, heading, run
 from peers import functions, peers
 from scale import scale
 
