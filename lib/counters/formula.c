@@ -42,7 +42,8 @@ bool formula_from_postfix(struct formula *formula, const char *text, size_t oper
         } else if (*text == '#') {
             text++;
         } else if (starts_number(text + (*text == 'N'))) {
-            step = *text == 'N' ? *text++ : step;
+            if (*text == 'N')
+                step = *text++;
             argument = take_number(&text);
         } else {
             return false;

@@ -31,7 +31,7 @@ static void write_postfix(const PAPI_event_info_t *info, char *postfix, size_t s
         return;
     }
     bool is_rate = text_ends_with(info->derived, "_PS");
-    char sign = strstr(info->derived, "_ADD") ? '+' : strstr(info->derived, "_SUB") ? '-' : '\0';
+    int sign = strstr(info->derived, "_ADD") ? '+' : strstr(info->derived, "_SUB") ? '-' : 0;
     text_format(postfix, size, "N%d|", is_rate);
     for (unsigned term = 1U + is_rate; sign && term < info->count; term++)
         text_append(postfix, size, "N%u|%c|", term, sign);
