@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/guard.h"
 #include "base/hash.h"
+#include "base/stacks.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -111,28 +112,35 @@ enum kind {
     PLAIN
 };
 
-__attribute__((format(printf, 2, 0))) static void give(enum kind kind, const char *format,
-                                                       va_list arguments)
+struct message {
+    enum kind kind;
+    const char *format;
+    va_list arguments;
+};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it was checked where it was given */
+static void give(void *opaque)
 {
-    struct guard guard;
-    guard_enter_locked(&guard);
+    struct message *message = opaque;
     char text[PATH_MAX + NOTICE_MAX];
-    vsnprintf(text, sizeof text, format, arguments);
-    problem_reported |= kind == BY_TEXT;
-    if (kind == PLAIN)
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)
+    vsnprintf(text, sizeof text, message->format, message->arguments);
+    problem_reported |= message->kind == BY_TEXT;
+    if (message->kind == PLAIN)
         print_line(text);
     else
-        add(hash_text(kind == BY_TEXT ? text : format), text, false);
-    guard_leave(&guard);
+        add(hash_text(message->kind == BY_TEXT ? text : message->format), text, false);
 }
+#pragma GCC diagnostic pop
 
-#define DEFINE_MESSAGE(function, kind)                                                             \
+#define DEFINE_MESSAGE(function, its_kind)                                                         \
     void function(const char *format, ...)                                                         \
     {                                                                                              \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        give(kind, format, arguments);                                                             \
-        va_end(arguments);                                                                         \
+        struct message message = {.kind = (its_kind), .format = format};                           \
+        va_start(message.arguments, format);                                                       \
+        stack_call_locked(give, &message);                                                         \
+        va_end(message.arguments);                                                                 \
     }
 
 DEFINE_MESSAGE(notice, BY_TEXT)

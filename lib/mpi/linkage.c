@@ -5,6 +5,7 @@
 #include "base/imports.h"
 #include "base/notice.h"
 #include "base/process.h"
+#include "base/stacks.h"
 #include "mpi/call.h"
 #include "papitrace_binding.h"
 
@@ -128,10 +129,11 @@ static void *choose_our_wrapper(struct import import)
     return module_at(address) == found.tracer ? address : NULL;
 }
 
-int papitrace_attach_mpi(void)
+static void attach(void *unused)
 {
+    (void)unused;
     if (linkage_yield_to_other_mpi() || mpi.size > 0 || !found.tracer || !found.tracer->l_name[0])
-        return PAPITRACE_OK;
+        return;
     struct guard guard;
     guard_enter(&guard);
     own_handle = dlopen(found.tracer->l_name, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
@@ -145,6 +147,11 @@ int papitrace_attach_mpi(void)
     PMPI_Finalized(&ended);
     mpi.joins_late = started && !ended;
     guard_leave(&guard);
+}
+
+int papitrace_attach_mpi(void)
+{
+    stack_call_on_own(attach, NULL);
     return PAPITRACE_OK;
 }
 

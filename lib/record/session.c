@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "base/stacks.h"
 #include "base/text.h"
 #include "counters/selection.h"
 #include "journal/journal.h"
@@ -104,8 +105,9 @@ static void begin_generation(void)
     session_advance_epoch();
 }
 
-void session_restart(void)
+static void restart(void *unused)
 {
+    (void)unused;
     notices_reset(process_launch().several && !session.is_forked_child);
     settings_load();
     clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
@@ -119,6 +121,11 @@ void session_restart(void)
         session.explain_adapters();
     begin_generation();
     session_enforce_strict();
+}
+
+void session_restart(void)
+{
+    stack_call_on_own(restart, NULL);
 }
 
 static void adopt_role_of_child(void)
@@ -154,8 +161,9 @@ bool session_is_first_process(void)
     return loaded_in == getpid();
 }
 
-void session_start(void)
+static void start(void *unused)
 {
+    (void)unused;
     if (session.state == SESSION_UNSTARTED) {
         session_restart();
         session.pid = loaded_in ? loaded_in : session.pid;
@@ -164,6 +172,12 @@ void session_start(void)
     }
     if (session.pid != getpid())
         start_in_child();
+}
+
+void session_start(void)
+{
+    if (session.state == SESSION_UNSTARTED || session.pid != getpid())
+        stack_call_on_own(start, NULL);
 }
 
 static void log_notice(const char *text)

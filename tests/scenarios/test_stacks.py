@@ -47,3 +47,11 @@ def test_recording_goes_on_after_a_handler_has_jumped_out_of_it(run, stacks, cc,
     assert (regions["solve"]["calls"], regions["after"]["calls"]) == (200, 200)
     assert regions["work"]["calls"] == pytest.approx(int(outcome.stdout), abs=200)
     assert regions["solve"]["inclusive_seconds"] > 200 * 240e-6
+
+
+@EVENTS
+def test_every_entry_point_and_error_takes_little_stack(run, compiler, events):
+    program = compiler.build("stack_use.c", flags=("-Wl,-z,now",))
+    uses = [line.split(" ", 1) for line in run(program, EVENTS=events).lines]
+    assert len(uses) > 80
+    assert [use for use in uses if int(use[0]) > 3072] == []
