@@ -59,7 +59,7 @@ lib_libarchive_la_SOURCES = \
     lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
     lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
     lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
-    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c \
+    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c lib/archive/retirement.c \
     lib/archive/team_callbacks.c lib/archive/team_callbacks.h lib/archive/teams.c \
     lib/archive/teams.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
     lib/archive/writer.h

@@ -5,21 +5,16 @@
 #include "archive/global_definitions.h"
 #include "archive/local_definitions.h"
 #include "archive/losses.h"
-#include "archive/ownership.h"
 #include "archive/replay.h"
 #include "archive/unify.h"
 #include "base/files.h"
 #include "base/guard.h"
 #include "base/notice.h"
-#include "base/process.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "journal/window_copy.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     RECORD_OVERHEAD = 1024
@@ -40,7 +35,8 @@ struct build {
     struct definitions definitions;
     struct replayed *replayed;
     struct id_mapping global_ids;
-    struct buffer offsets; /* of struct clock_offsets, by global clock id */
+    struct buffer offsets;      /* of struct clock_offsets, by global clock id */
+    bool left_something_unread; /* known to the first member */
 };
 
 struct archive_options archive_options_from_settings(void)
@@ -73,7 +69,9 @@ static void write_location(struct build *build, struct process *process,
 
     OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, id);
     if (!events || replayed->locations.failed || !replay_thread(process, thread, events, &row)) {
-        writer_fail(writer, "out of memory or file descriptors");
+        writer_fail(writer, process->row.flags & PROCESS_HAD_READ_ERROR
+                                ? "a journal could not be read"
+                                : "out of memory or file descriptors");
         return;
     }
     writer_check(writer, OTF2_EvtWriter_GetNumberOfEvents(events, &row.events));
@@ -88,6 +86,7 @@ static void write_process(struct build *build, const struct archive_source *sour
     struct process process = {.definitions = &build->definitions,
                               .directory = source->journal,
                               .is_running = source->is_running,
+                              .survives_read_errors = build->job->is_after_the_run,
                               .process_count = build->job->process_count,
                               .count_progress = build->job->count_progress,
                               .row.rank = source->rank,
@@ -218,7 +217,9 @@ static void write_overview(struct build *build)
     struct definitions *definitions = &build->definitions;
     if (build->job->inspect)
         build->job->inspect(definitions);
-    losses_report(definitions, build->job->inspect != NULL);
+    losses_report(definitions, build->job->is_after_the_run);
+    struct losses losses = losses_of(definitions);
+    build->left_something_unread = losses.damaged || losses.unknown_records > 0;
     collect_notices(build);
 
     const struct name_row *first_node = definitions_row(definitions, DEF_NODE, 0);
@@ -262,7 +263,7 @@ static void release(struct build *build)
     buffer_release(&build->offsets);
 }
 
-bool archive_build(const struct archive_job *job)
+enum archive_result archive_build(const struct archive_job *job)
 {
     const struct team *team = job->team;
     struct build build = {.job = job, .options = job->options};
@@ -285,43 +286,12 @@ bool archive_build(const struct archive_job *job)
     written = all_well(&build) && written;
     release(&build);
     if (written)
-        return true;
+        return team_all(team, !build.left_something_unread) ? ARCHIVE_WHOLE : ARCHIVE_PARTIAL;
 
     if (team->rank == 0)
         directory_remove_tree(build.directory);
     if (writer->failed)
         notice_once("the archive could not be written in %.600s: %s", job->folder, writer->error);
     notices_merge(team);
-    return false;
-}
-
-void archive_discard_journals(const struct archive_job *job)
-{
-    /* One rename ends the run, so a death while deleting never leaves half a run to recover. */
-    char journals[PATH_MAX];
-    char discarded[PATH_MAX];
-    uint64_t unique = process_unique_number();
-    team_broadcast_bytes(job->team, &unique, sizeof unique);
-    path_format(journals, "%s/" JOURNALS_DIRECTORY, job->folder);
-    path_format(discarded, "%s/" DISCARDED_PREFIX "%016llx", job->folder,
-                (unsigned long long)unique);
-    if (!team_all(job->team, job->team->rank > 0 || rename(journals, discarded) == 0))
-        return;
-
-    size_t length = strlen(journals);
-    for (size_t i = 0; i < job->source_count; i++) {
-        const char *journal = job->sources[i].journal;
-        char moved[PATH_MAX];
-        if (journal && strncmp(journal, journals, length) == 0 && journal[length] == '/' &&
-            path_format(moved, "%s%s", discarded, journal + length))
-            journal = moved;
-        char local[PATH_MAX];
-        if (journal && window_local_directory(local, journal))
-            directory_remove_tree(local);
-        if (journal)
-            directory_remove_tree(journal);
-    }
-    team_all(job->team, true);
-    if (job->team->rank == 0 && !ownership_remove_journals(discarded))
-        rename(discarded, journals);
+    return ARCHIVE_FAILED;
 }

@@ -33,16 +33,23 @@ struct archive_job {
     size_t source_count;
     struct archive_options options; /* the first member's count */
 
-    /* For a build after the run. Each may be NULL. */
+    /* For a build after the run. Such a build goes on past what cannot be read. */
+    bool is_after_the_run;
     void (*count_progress)(uint64_t journal_bytes);
     void (*inspect)(const struct definitions *unified); /* called on the first member */
 };
 
-/* Collective. True on every member once the archive is whole and in place. Otherwise a notice has
- * said why, and the folder is as it was. */
-bool archive_build(const struct archive_job *job);
+enum archive_result {
+    ARCHIVE_FAILED,  /* a notice has said why, and the folder is as it was */
+    ARCHIVE_PARTIAL, /* the journals may hold something that the archive does not */
+    ARCHIVE_WHOLE
+};
 
-/* Collective. Removes the journals, which frees the folder for the next run. */
-void archive_discard_journals(const struct archive_job *job);
+/* Collective, with the same result on every member. */
+enum archive_result archive_build(const struct archive_job *job);
+
+/* Collective. Frees the folder for the next run: the journals of a whole archive are removed, and
+ * those of a partial one are set aside. */
+void archive_retire_journals(const struct archive_job *job, enum archive_result result);
 
 #endif

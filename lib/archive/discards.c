@@ -14,18 +14,19 @@ static void add(struct buffer *discards, struct discard discard)
     buffer_append(discards, &discard, sizeof discard);
 }
 
-bool discards_find(struct buffer *discards, const char *directory,
+bool discards_find(struct buffer *discards, struct process *process,
                    const struct thread_snapshot *thread)
 {
     struct stream_reader reader;
     struct block block;
     struct record record;
-    stream_reader_open(&reader, directory, thread);
+    stream_reader_open(&reader, process->directory, thread);
     while (stream_reader_next(&reader, &block))
         while (block_next_record(&block, &record))
             if (record.kind == RECORD_DISCARD)
                 add(discards,
                     (struct discard){cursor_number(&record.fields), block_offset(&block)});
+    process_note_read_error(process, reader.read_error);
     stream_reader_close(&reader);
     return !reader.failed && !discards->failed;
 }

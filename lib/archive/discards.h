@@ -3,7 +3,7 @@
 #ifndef PAPITRACE_ARCHIVE_DISCARDS_H
 #define PAPITRACE_ARCHIVE_DISCARDS_H
 
-#include "journal/snapshot.h"
+#include "archive/process.h"
 
 /* Stream offsets: the records that start at or after `from`, and before `to`. */
 struct discard {
@@ -11,7 +11,7 @@ struct discard {
 };
 
 /* Appends the discards in rising order, joined where they touch. False if it could not read. */
-bool discards_find(struct buffer *discards, const char *directory,
+bool discards_find(struct buffer *discards, struct process *process,
                    const struct thread_snapshot *thread);
 
 #endif

@@ -8,6 +8,7 @@
 
 /* Whoever creates this directory owns the folder, until the archive replaces it. */
 #define JOURNALS_DIRECTORY "journals"
+#define SET_ASIDE_PREFIX JOURNALS_DIRECTORY "-damaged-"
 #define DISCARDED_PREFIX ".discarded-"
 
 /* What it holds beside the ranks' journals. */

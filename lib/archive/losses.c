@@ -46,7 +46,7 @@ struct losses losses_of(const struct definitions *definitions)
         const struct process_row *process = definitions_row(definitions, DEF_PROCESS, id);
         losses.cut_short |= is_cut_short(process);
         losses.stopped_early |= (process->flags & PROCESS_STOPPED_EARLY) != 0;
-        losses.damaged |= has_damaged_log(process);
+        losses.damaged |= has_damaged_log(process) || (process->flags & PROCESS_HAD_READ_ERROR);
         losses.lacks_ranks |= lacks_journal(process);
         losses.lost_ranks |= lacks_journal(process) && !(process->flags & PROCESS_IS_SWITCHED_OFF);
         losses.incomplete |= process->incomplete;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "journal/format.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +27,12 @@ bool ownership_is_journal(const char *directory)
     bool found = false;
     directory_visit(directory, look_for_journal_file, &found);
     return found;
+}
+
+bool ownership_may_be_journal(const char *directory)
+{
+    bool found = false;
+    return directory_visit(directory, look_for_journal_file, &found) ? found : errno != ENOTDIR;
 }
 
 enum entry {
@@ -96,6 +103,20 @@ bool ownership_remove_journals(const char *journals)
     directory_visit(journals, remove_entry, &keeps_foreign);
     rmdir(journals);
     return !keeps_foreign;
+}
+
+static bool remove_if_leftover(const char *directory, const char *name, void *unused)
+{
+    (void)unused;
+    char path[PATH_MAX];
+    if (classify(directory, name, path) == ENTRY_IS_LEFTOVER)
+        directory_remove_tree(path);
+    return true;
+}
+
+void ownership_remove_leftovers(const char *journals)
+{
+    directory_visit(journals, remove_if_leftover, NULL);
 }
 
 static bool remove_if_discarded(const char *directory, const char *name, void *unused)

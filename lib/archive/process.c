@@ -195,9 +195,20 @@ static void read_entry(struct process *process, struct identity *identity, uint6
     }
 }
 
+void process_note_read_error(struct process *process, int error)
+{
+    if (!error)
+        return;
+    notice_once("cannot read all of the journal in %.600s (%s)", process->directory,
+                text_of_error(error));
+    process->row.flags |= PROCESS_HAD_READ_ERROR;
+    process->failed |= !process->survives_read_errors;
+}
+
 static void read_journal(struct process *process, struct identity *identity)
 {
     snapshot_take(&process->snapshot, process->directory);
+    int error = errno;
     enum log_state state = log_reader_open(&process->log, process->directory);
     if (state == LOG_TOO_NEW) {
         notice_once("the journal in %.600s has version %u, and this papitrace reads only up to "
@@ -208,10 +219,11 @@ static void read_journal(struct process *process, struct identity *identity)
     }
     if (process->snapshot.failed || (state == LOG_MISSING && errno != ENOENT)) {
         notice_once("cannot read the journal in %.600s (%s)", process->directory,
-                    text_of_error(errno));
+                    text_of_error(process->snapshot.failed ? error : errno));
         process->failed = true;
         return;
     }
+    process_note_read_error(process, process->snapshot.read_error);
     if (state == LOG_READABLE || process->snapshot.threads.size > 0)
         process->row.flags |= PROCESS_HAS_JOURNAL;
 

@@ -13,6 +13,7 @@ struct process {
     struct definitions *definitions;
     const char *directory; /* NULL if the process has no journal */
     bool is_running;
+    bool survives_read_errors;
     uint32_t process_count;
     struct process_row row;
     struct id_mapping ids;
@@ -34,6 +35,9 @@ struct process {
 
 /* A journal that is missing or damaged is no failure: the process then has less in it. */
 void process_open(struct process *process);
+
+/* Takes an errno, or 0 for none. */
+void process_note_read_error(struct process *process, int error);
 
 /* Gives a row the local id that the log names. */
 void process_define(struct process *process, enum definition_kind kind, uint64_t id,

@@ -122,8 +122,7 @@ static void replay_stream(struct replay *replay)
     struct stream_reader reader;
     struct block block;
     if (replay->thread->flags & THREAD_DISCARDS)
-        replay->failed |=
-            !discards_find(&replay->discards, replay->process->directory, replay->thread);
+        replay->failed |= !discards_find(&replay->discards, replay->process, replay->thread);
     stream_reader_open(&reader, replay->process->directory, replay->thread);
     while (!replay->failed && stream_reader_next(&reader, &block)) {
         struct block peek = block;
@@ -136,6 +135,7 @@ static void replay_stream(struct replay *replay)
     }
     replay->location->lost_bytes += reader.lost_bytes;
     replay->failed |= reader.failed;
+    process_note_read_error(replay->process, reader.read_error);
     stream_reader_close(&reader);
     replay_set_discarding(replay, false);
     buffer_release(&replay->discards);

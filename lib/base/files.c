@@ -79,6 +79,8 @@ size_t file_read_at(int fd, void *data, size_t size, uint64_t offset)
         ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
         if (got < 0 && errno == EINTR)
             continue;
+        if (got == 0)
+            errno = 0;
         if (got <= 0)
             break;
         done += (size_t)got;
@@ -99,7 +101,6 @@ bool file_read_all(const char *path, struct buffer *content)
         return false;
     /* Files in /proc do not know their size, so read until the end. */
     uint64_t offset = 0;
-    errno = 0;
     for (size_t step = 4096;; step = MIN_OF(step * 2, (size_t)1 << 20)) {
         void *space = buffer_extend(content, step);
         if (!space)
@@ -113,7 +114,7 @@ bool file_read_all(const char *path, struct buffer *content)
     int error = content->failed ? ENOMEM : errno;
     close(fd);
     errno = error;
-    return error == 0 || error == EINTR;
+    return error == 0;
 }
 
 bool file_read_text(const char *path, char *out, size_t size)
@@ -122,8 +123,11 @@ bool file_read_text(const char *path, char *out, size_t size)
     int fd = open_to_read(path);
     if (fd < 0)
         return false;
-    out[file_read_at(fd, out, size - 1, 0)] = '\0';
+    size_t length = file_read_at(fd, out, size - 1, 0);
+    int error = length < size - 1 ? errno : 0;
+    out[error ? 0 : length] = '\0';
     close(fd);
+    errno = error;
     return text_trim(out)[0] != '\0';
 }
 

@@ -20,7 +20,7 @@ bool path_rename(const char *from_directory, const char *to_directory, const cha
 
 bool file_write_at(int fd, const void *data, size_t size, uint64_t offset);
 
-/* The number of bytes read, which is short only at the end of the file or on an error. */
+/* The number of bytes read, which is short only on an error, or with errno 0 at the file's end. */
 size_t file_read_at(int fd, void *data, size_t size, uint64_t offset);
 
 /* Appends the whole file to `content`. */

@@ -41,6 +41,13 @@ static void take_window(struct snapshot *snapshot, const struct buffer *image)
     thread->awaited_peer = header->awaited_peer;
 }
 
+/* A file that is gone is no error: what it held shows as missing. */
+static void note_error(struct snapshot *snapshot)
+{
+    if (errno != 0 && errno != ENOENT)
+        snapshot->read_error = errno;
+}
+
 struct window_search {
     struct snapshot *snapshot;
     const char *preferred; /* a directory whose windows are newer than these copies, or NULL */
@@ -57,6 +64,8 @@ static bool visit_window(const char *directory, const char *name, void *context)
     enum window_copy_result result = window_copy(&image, directory, name);
     if (result == WINDOW_COPIED)
         take_window(search->snapshot, &image);
+    if (result == WINDOW_READ_FAILED)
+        note_error(search->snapshot);
     search->snapshot->failed |= result == WINDOW_UNREADABLE;
     buffer_release(&image);
     return !search->snapshot->failed;
@@ -67,12 +76,15 @@ static bool visit_stream(const char *directory, const char *name, void *context)
     char path[PATH_MAX];
     uint32_t number;
     struct stat status;
-    if (name_number(name, STREAM_PREFIX, &number) && path_format(path, "%s/%s", directory, name) &&
-        stat(path, &status) == 0) {
-        struct thread_snapshot *thread = snapshot_thread(context, number);
-        if (thread)
-            thread->file_size = (uint64_t)status.st_size;
+    if (!name_number(name, STREAM_PREFIX, &number))
+        return true;
+    if (!path_format(path, "%s/%s", directory, name) || stat(path, &status) != 0) {
+        note_error(context);
+        return true;
     }
+    struct thread_snapshot *thread = snapshot_thread(context, number);
+    if (thread)
+        thread->file_size = (uint64_t)status.st_size;
     return true;
 }
 
@@ -83,6 +95,8 @@ void snapshot_take(struct snapshot *snapshot, const char *directory)
     struct window_search search = {snapshot, NULL};
     if (window_local_directory(local, directory) && directory_visit(local, visit_window, &search))
         search.preferred = local;
+    else
+        note_error(snapshot);
     snapshot->has_only_copies = !search.preferred && path_exists(directory, WINDOW_POINTER_FILE);
     if (!directory_visit(directory, visit_window, &search) ||
         !directory_visit(directory, visit_stream, snapshot))

@@ -28,6 +28,7 @@ struct snapshot {
     struct map positions;
     uint64_t tallies[TALLY_COUNT];
     bool has_only_copies; /* of windows that were on a node's own storage */
+    int read_error;       /* an errno, if a file's content or size is missing for that reason */
     bool failed;          /* for want of memory, or because a file that is there cannot be read */
 };
 

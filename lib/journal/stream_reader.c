@@ -6,6 +6,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum {
+    SEARCH_STEP = 1 << 16
+};
+
 void stream_reader_open(struct stream_reader *reader, const char *directory,
                         const struct thread_snapshot *thread)
 {
@@ -18,6 +22,15 @@ void stream_reader_open(struct stream_reader *reader, const char *directory,
     }
 }
 
+static size_t read_noting_error(struct stream_reader *reader, void *data, size_t size,
+                                uint64_t offset)
+{
+    size_t got = reader->fd < 0 ? 0 : file_read_at(reader->fd, data, size, offset);
+    if (got < size && reader->fd >= 0 && errno)
+        reader->read_error = errno;
+    return got;
+}
+
 /* Reads into the reader's storage, which is only ever grown, since clearing it would cost time. */
 static size_t load(struct stream_reader *reader, size_t size, uint64_t offset)
 {
@@ -26,13 +39,13 @@ static size_t load(struct stream_reader *reader, size_t size, uint64_t offset)
         reader->failed = true;
         return 0;
     }
-    return file_read_at(reader->fd, reader->storage.data, size, offset);
+    return read_noting_error(reader, reader->storage.data, size, offset);
 }
 
 static bool read_block_at(struct stream_reader *reader, uint64_t offset, struct block *block)
 {
     struct block_header header;
-    if (file_read_at(reader->fd, &header, sizeof header, offset) != sizeof header ||
+    if (read_noting_error(reader, &header, sizeof header, offset) != sizeof header ||
         header.magic != BLOCK_MAGIC || header.offset != offset || header.length > BLOCK_SIZE_MAX)
         return false;
     uint64_t end = offset + sizeof header + header.length;
@@ -50,7 +63,11 @@ static uint64_t find_magic_after(struct stream_reader *reader, uint64_t offset)
 {
     const uint32_t magic = BLOCK_MAGIC;
     for (offset++; offset < reader->thread->file_size;) {
-        size_t got = load(reader, 65536, offset);
+        size_t got = load(reader, SEARCH_STEP, offset);
+        if (got < sizeof magic && reader->read_error && !reader->failed) {
+            offset += SEARCH_STEP; /* what lies beyond a bad sector may be readable */
+            continue;
+        }
         if (got < sizeof magic)
             break;
         const uint8_t *found = memmem(reader->storage.data, got, &magic, sizeof magic);

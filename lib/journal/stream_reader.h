@@ -14,6 +14,7 @@ struct stream_reader {
     bool finished;
     struct buffer storage;
     uint64_t lost_bytes; /* damaged or missing */
+    int read_error;      /* an errno, if some of them may only have been unreadable */
     bool failed;         /* for want of memory or descriptors; the stream itself may be whole */
 };
 

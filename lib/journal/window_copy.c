@@ -8,8 +8,7 @@
 
 static bool read_header(int fd, struct window_header *header)
 {
-    return file_read_at(fd, header, sizeof *header, 0) == sizeof *header &&
-           header->magic == WINDOW_MAGIC;
+    return file_read_at(fd, header, sizeof *header, 0) == sizeof *header;
 }
 
 static bool is_same_block(const struct window_header *a, const struct window_header *b)
@@ -24,6 +23,8 @@ static enum window_copy_result copy_from(struct buffer *image, int fd)
     struct window_header before;
     struct window_header after;
     if (!read_header(fd, &before))
+        return errno ? WINDOW_READ_FAILED : WINDOW_INVALID;
+    if (before.magic != WINDOW_MAGIC)
         return WINDOW_INVALID;
     uint64_t used = before.committed > before.spilled ? before.committed - before.spilled : 0;
     size_t size = WINDOW_DATA_OFFSET + (size_t)MIN_OF(used, (uint64_t)BLOCK_SIZE_MAX);
@@ -32,7 +33,9 @@ static enum window_copy_result copy_from(struct buffer *image, int fd)
         return WINDOW_UNREADABLE;
     }
     image->size = MAX_OF(file_read_at(fd, image->data, size, 0), sizeof before);
-    if (read_header(fd, &after) && !is_same_block(&before, &after)) {
+    if ((image->size < size && errno) || !read_header(fd, &after))
+        return WINDOW_READ_FAILED;
+    if (!is_same_block(&before, &after)) {
         before.committed = before.spilled;
         image->size = WINDOW_DATA_OFFSET;
     }
@@ -60,6 +63,7 @@ bool window_local_directory(char local[PATH_MAX], const char *journal)
     char pointer[PATH_MAX];
     struct stat of_pointer;
     struct stat of_local;
+    errno = 0;
     return path_format(pointer, "%s/" WINDOW_POINTER_FILE, journal) &&
            lstat(pointer, &of_pointer) == 0 && file_read_text(pointer, local, PATH_MAX) &&
            local[0] == '/' &&

@@ -8,8 +8,9 @@
 
 enum window_copy_result {
     WINDOW_COPIED,
-    WINDOW_INVALID,   /* missing, damaged or never used */
-    WINDOW_UNREADABLE /* errno says why */
+    WINDOW_INVALID,     /* missing, damaged or never used */
+    WINDOW_READ_FAILED, /* errno says why, as with the next */
+    WINDOW_UNREADABLE   /* it could not be opened, or memory ran out */
 };
 
 /* Fills `image` with the start of the file, up to the last committed record if the file has it. */

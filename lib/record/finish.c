@@ -119,9 +119,9 @@ static bool write_archive(const struct team *team, const char *directory, bool a
                               .sources = &source,
                               .source_count = 1,
                               .options = archive_options_from_settings()};
-    bool written = archive_build(&job);
-    if (written)
-        archive_discard_journals(&job);
+    enum archive_result result = archive_build(&job);
+    archive_retire_journals(&job, result);
+    bool written = result != ARCHIVE_FAILED;
     if (written && !journal_has_moved)
         output_tidy(&session.output, session.claimed);
     if (written && announce && !is_worker())

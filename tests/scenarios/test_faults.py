@@ -1,11 +1,11 @@
-"""Makes each write, mapping and allocation fail in turn, and kills at each write and rename."""
+"""Makes each file operation, mapping and allocation fail in turn, and kills in between."""
 
 import itertools
 import shutil
 
 import pytest
-from harness import TOOL, needs_mpi, uninstrumented
-from traces import Trace
+from harness import TOOL, listing, needs_mpi, uninstrumented
+from traces import Trace, count_records
 
 pytestmark = uninstrumented
 WORK = (
@@ -61,6 +61,68 @@ def test_a_kill_in_the_middle_of_any_step(run, function):
         confirmed = int(outcome.lines[outcome.lines.index("fault") - 1])
         assert len(run.finish().trace.visits("a")) >= confirmed
         assert not list(run.folder.glob("earlier-*"))
+
+
+FILE_OPERATIONS = ["pread", "open", "stat", "rename", "remove", "stdio"]
+ON_DISK = "begin main rewind r pairs gone 3 discard r thread { pairs t 1 } pairs a 2500 end main"
+
+
+def assert_nothing_is_lost(run):
+    """Follows the advice that a user would get, once the errors have passed."""
+    run.finish()
+    for aside in run.folder.glob("journals-damaged-*"):
+        run(TOOL, "finish", aside)
+    # A folder whose claim went wrong counts as taken, and the trace is then in one inside it.
+    anchors = [*run.folder.glob("traces.otf2"), *run.folder.glob("run-*/traces.otf2")]
+    records = count_records(anchors[-1])
+    assert [records["LEAVE", name] for name in ("main", "gone", "t", "a")] == [1, 0, 1, 2500]
+    assert not list(run.folder.glob("journals-damaged-*"))
+
+
+@pytest.mark.parametrize("function", [*FILE_OPERATIONS, "mkdir", "pwrite"])
+def test_a_file_error_at_the_end_of_a_run_loses_nothing(run, function):
+    command = [run.compiler.script("faults.c"), *ON_DISK.split()]
+    for outcome in each_fault(run, command, function, "once at-exit", **SMALL_WINDOWS):
+        assert outcome.status == 0
+        assert_nothing_is_lost(run)
+
+
+@pytest.mark.parametrize("function", FILE_OPERATIONS)
+def test_a_file_error_in_finish_loses_nothing(run, function):
+    faults = run.compiler.build("faults.c", flags=("-shared", "-fPIC"), libraries=())
+    run.script(ON_DISK, FINISH="later", **SMALL_WINDOWS)
+    journals = run.folder.rename(run.directory / "original")
+    for number in itertools.count(1):
+        shutil.copytree(journals, run.folder)
+        env = {"LD_PRELOAD": faults, "FAULT": f"{function} {number} once"}
+        outcome = run(TOOL, "finish", run.folder, env=env, status=None)
+        assert outcome.status in (0, 1)
+        assert_nothing_is_lost(run)
+        shutil.rmtree(run.folder)
+        if "fault" not in outcome.lines:
+            break
+    assert number > 1
+
+
+def test_a_read_error_is_named_and_finish_saves_what_it_can(run):
+    command = [run.compiler.script("faults.c"), *ON_DISK.split()]
+    for outcome in each_fault(run, command, "pread", "always at-exit", 4, **SMALL_WINDOWS):
+        assert "Input/output error" in outcome.warnings[0]
+        assert "the journals are kept" in outcome.warnings[-1]
+
+    shutil.rmtree(run.folder)
+    run.script(ON_DISK, FINISH="later", **SMALL_WINDOWS)
+    stream = run.folder / "journals/0/stream-0"
+    hidden = stream.rename(run.directory / "stream")
+    (stream / "a name that makes the directory look large").mkdir(parents=True)
+    outcome = run.finish()
+    assert "Is a directory" in outcome.warnings[0] and len(outcome.trace.visits("t")) == 1
+    (aside,) = run.folder.glob("journals-damaged-*")
+    assert outcome.warnings[-1].endswith(f"papitrace finish {aside}")
+    shutil.rmtree(aside / "0/stream-0")
+    hidden.rename(aside / "0/stream-0")
+    assert_nothing_is_lost(run)
+    assert listing(run.folder) == ["earlier-1", "traces", "traces.def", "traces.otf2"]
 
 
 def test_finish_can_be_killed_and_run_again(run):

@@ -1,22 +1,14 @@
 #include "encode.h"
 
 #include "../support.h"
-#include "archive/folder.h"
-#include "archive/losses.h"
 #include "base/files.h"
 #include "base/notice.h"
-#include "base/process.h"
 #include "places.h"
 
 #include <stdlib.h>
 
-/* Whether the journals may hold something that the archive does not. */
-static bool something_unread;
-
 static void inspect(const struct definitions *unified)
 {
-    struct losses losses = losses_of(unified);
-    something_unread = losses.damaged || losses.unknown_records > 0;
     progress_end();
     places_print(unified);
 }
@@ -39,25 +31,16 @@ static void begin_progress(const struct archive_job *job)
     progress_begin("Encoding", total);
 }
 
-static void set_journals_aside(const char *folder)
-{
-    char journals[PATH_MAX];
-    char aside[PATH_MAX];
-    path_format(journals, "%s/" BUILDING_DIRECTORY, folder);
-    directory_remove_tree(journals);
-    path_format(journals, "%s/" JOURNALS_DIRECTORY, folder);
-    path_format(aside, "%s-damaged-%08x", journals, (unsigned)process_unique_number());
-    if (rename(journals, aside) == 0)
-        say("as not all of the journals could be read, they are kept in %s", aside);
-}
-
 /* The message has the folder, whether to keep the journals, and for each rank its journal or "",
  * and whether it still runs. */
 static bool take_part(const struct team *team, struct cursor message,
                       struct archive_options options)
 {
-    struct archive_job job = {
-        .team = team, .options = options, .count_progress = progress_add, .inspect = inspect};
+    struct archive_job job = {.team = team,
+                              .options = options,
+                              .is_after_the_run = true,
+                              .count_progress = progress_add,
+                              .inspect = inspect};
     job.folder = cursor_text(&message);
     bool keeps_journals = cursor_number(&message);
     job.process_count = (uint32_t)cursor_number(&message);
@@ -73,18 +56,15 @@ static bool take_part(const struct team *team, struct cursor message,
     job.sources = sources;
 
     notices_reset(team->rank > 0);
-    something_unread = false;
     begin_progress(&job);
-    bool built = archive_build(&job);
+    enum archive_result result = archive_build(&job);
     progress_end();
     if (keeps_journals)
         job.source_count = 0;
-    if (built && team_all(team, keeps_journals || !something_unread))
-        archive_discard_journals(&job);
-    else if (built && team->rank == 0)
-        set_journals_aside(job.folder);
+    archive_retire_journals(&job,
+                            keeps_journals && result == ARCHIVE_PARTIAL ? ARCHIVE_WHOLE : result);
     free(sources);
-    return built;
+    return result != ARCHIVE_FAILED;
 }
 
 bool encode_lead(const struct team *team, const struct run *run, const struct encoding_order *order)

@@ -77,7 +77,10 @@ static void move_journals_in(const struct run *run, const char *folder)
             rename(directory, home) != 0)
             continue;
         *strrchr(directory, '/') = '\0';
-        rmdir(directory); /* a rank's own folder, if that is now empty */
+        if (text_starts_with(strrchr(directory, '/') ? strrchr(directory, '/') + 1 : "",
+                             SET_ASIDE_PREFIX))
+            ownership_remove_leftovers(directory);
+        rmdir(directory); /* if that is now empty */
         free(directory);
         journals[i].directory = copy_of(home);
     }

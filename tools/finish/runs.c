@@ -72,12 +72,22 @@ static struct run *add_run(struct findings *findings, const char *folder, bool i
     return run;
 }
 
+static void release_run(struct run *run)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++) {
+        free(BUFFER_ITEMS(&run->journals, struct found_journal)[i].directory);
+        free(BUFFER_ITEMS(&run->journals, struct found_journal)[i].host);
+    }
+    buffer_release(&run->journals);
+    free(run->folder);
+}
+
 static bool visit_rank(const char *directory, const char *name, void *run)
 {
     char path[PATH_MAX];
     uint32_t rank;
     if (name_number(name, "", &rank) && rank < RANKS_MAX &&
-        path_format(path, "%s/%s", directory, name) && ownership_is_journal(path)) {
+        path_format(path, "%s/%s", directory, name) && ownership_may_be_journal(path)) {
         struct found_journal journal = examine(path);
         journal.rank = rank;
         add_journal(run, journal);
@@ -111,29 +121,38 @@ enum claim {
     EMPTY_CLAIM /* its claimant died before moving a journal in */
 };
 
+/* False if there are none. A run that is not known in full is left alone. */
+static bool add_ranks(struct findings *findings, const char *folder, const char *journals,
+                      bool is_claimed)
+{
+    struct run *run = add_run(findings, folder, is_claimed);
+    bool is_read = directory_visit(journals, visit_rank, run);
+    if (!is_read)
+        findings->failed =
+            fail("cannot read %s (%s). Journals are private to the user who ran the job", journals,
+                 text_of_error(errno));
+    if (is_read && run->journals.size > 0)
+        return true;
+    release_run(run);
+    findings->runs.size -= sizeof *run;
+    return false;
+}
+
 static enum claim look_for_claim(struct findings *findings, const char *folder)
 {
     char journals[PATH_MAX];
     if (!path_format(journals, "%s/" JOURNALS_DIRECTORY, folder) || !is_directory(journals) ||
         !ownership_has_run(journals))
         return NOT_CLAIMED;
-    struct run *run = add_run(findings, folder, true);
-    if (!directory_visit(journals, visit_rank, run))
-        findings->failed =
-            fail("cannot read %s (%s). Journals are private to the user who ran the job", journals,
-                 text_of_error(errno));
-    if (run->journals.size > 0)
-        return CLAIM_WITH_JOURNALS;
-    free(run->folder);
-    findings->runs.size -= sizeof *run;
-    return EMPTY_CLAIM;
+    return add_ranks(findings, folder, journals, true) || findings->failed ? CLAIM_WITH_JOURNALS
+                                                                           : EMPTY_CLAIM;
 }
 
 static bool holds_run_files(const char *name, const char *path, enum claim claim)
 {
     char anchor[PATH_MAX];
     return (claim != NOT_CLAIMED && strcmp(name, JOURNALS_DIRECTORY) == 0) ||
-           text_starts_with(name, JOURNALS_DIRECTORY "-damaged-") ||
+           text_starts_with(name, SET_ASIDE_PREFIX) ||
            (path_format(anchor, "%s.otf2", path) && access(anchor, F_OK) == 0);
 }
 
@@ -163,20 +182,20 @@ static void search(struct findings *findings, const char *folder, bool is_top)
 
 void runs_find(struct findings *findings, const char *folder)
 {
-    search(findings, folder, true);
+    const char *name = strrchr(folder, '/');
+    if (name && text_starts_with(name + 1, SET_ASIDE_PREFIX)) {
+        char parent[PATH_MAX];
+        path_format(parent, "%.*s", (int)MAX_OF(name - folder, 1), folder);
+        add_ranks(findings, parent, folder, false);
+    } else {
+        search(findings, folder, true);
+    }
 }
 
 void runs_release(struct findings *findings)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&findings->runs, struct run); i++) {
-        struct run *run = &BUFFER_ITEMS(&findings->runs, struct run)[i];
-        for (size_t j = 0; j < BUFFER_COUNT(&run->journals, struct found_journal); j++) {
-            free(BUFFER_ITEMS(&run->journals, struct found_journal)[j].directory);
-            free(BUFFER_ITEMS(&run->journals, struct found_journal)[j].host);
-        }
-        buffer_release(&run->journals);
-        free(run->folder);
-    }
+    for (size_t i = 0; i < BUFFER_COUNT(&findings->runs, struct run); i++)
+        release_run(&BUFFER_ITEMS(&findings->runs, struct run)[i]);
     buffer_release(&findings->runs);
 }
 

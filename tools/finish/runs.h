@@ -18,7 +18,7 @@ struct found_journal {
 
 struct run {
     char *folder;
-    bool is_claimed; /* else `folder` is only where the journal was staged */
+    bool is_claimed; /* else `folder` is only where the journal was staged or set aside */
     uint64_t run_id;
     uint32_t ranks;
     struct buffer journals; /* of struct found_journal */
