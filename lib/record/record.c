@@ -29,9 +29,15 @@ void record_long_leave(struct recorder *recorder, uint32_t region, uint64_t tick
     put_long_form(recorder, RECORD_LEAVE, region, tick);
 }
 
+/* In a frame of its own, the stack that it touches is what the reading goes on to use. */
+static NOINLINE void take_own_faults(struct stream *stream)
+{
+    samples_take_own_faults(stream);
+}
+
 static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
 {
-    samples_take_own_faults(&recorder->stream);
+    take_own_faults(&recorder->stream);
     put_long_form(recorder, RECORD_ENTER, region, samples_read(recorder));
 }
 

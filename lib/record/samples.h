@@ -25,7 +25,7 @@ static ALWAYS_INLINE uint64_t samples_read(struct recorder *recorder)
 }
 
 enum {
-    LEAVE_STACK_BYTES = 1024 /* more than any leave uses before it has read the counters */
+    LEAVE_STACK_BYTES = 1024 /* more than a reading of the counters uses */
 };
 
 /* Takes the page faults that the tracer would otherwise cause inside a region that is about to
