@@ -86,12 +86,14 @@ static int names(char **arguments)
 /* touch NAME PAGES: a region in which exactly that many pages fault, and nothing else does. */
 static int touch(char **arguments)
 {
-    stay_resident();
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     size_t size = (size_t)number(arguments[1]) * page_size;
-    volatile char *pages =
-        mmap(NULL, size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    /* Another thread's mlockall fills a writable mapping that is not yet marked to be left empty. */
+    volatile char *pages = mmap(NULL, size + 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    stay_resident();
     madvise((void *)pages, size + 1, MADV_NOHUGEPAGE);
+    mprotect((void *)pages, size + 1, PROT_READ | PROT_WRITE);
     int result = papitrace_region_begin(arguments[0]);
     for (size_t offset = 0; offset < size; offset += page_size)
         pages[offset] = 1;
