@@ -20,10 +20,14 @@ def run(tmp_path, compiler):
 
 
 @pytest.fixture(scope="session")
-def papi_has(compiler):
+def papi_probe(compiler):
+    return compiler.build("papi_probe.c", flags=tuple(PAPI), libraries=("-lpapi",))
+
+
+@pytest.fixture(scope="session")
+def papi_has(papi_probe):
     """Tells whether PAPI, on its own, has a component or can count an event here."""
-    probe = compiler.build("papi_probe.c", flags=tuple(PAPI), libraries=("-lpapi",))
-    return lambda event: subprocess.run(runnable(probe, event)).returncode == 0
+    return lambda event: subprocess.run(runnable(papi_probe, event)).returncode == 0
 
 
 @pytest.fixture(scope="session")

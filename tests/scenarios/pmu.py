@@ -15,6 +15,9 @@ needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="this needs two CPUs")
 on_x86 = pytest.mark.skipif(BUILD.cpu != "x86_64", reason="this simulates an x86 CPU")
 
 TWO_CORE_TYPES = {
+    # A newer libpfm4 looks for the PMU of the Skylake that it takes the CPU for.
+    "cpu/type": 4,
+    "cpu/perf_event_mux_interval_ms": 4,
     "cpu_core/type": 4,
     "cpu_core/cpus": "0-7",
     "cpu_atom/type": 10,

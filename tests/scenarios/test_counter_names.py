@@ -182,13 +182,15 @@ def test_a_preset_without_an_equivalent_is_explained(run):
 @native
 @uninstrumented
 @on_x86
-def test_events_that_the_user_has_defined_for_papi(run):
+def test_events_that_the_user_has_defined_for_papi(run, papi_probe):
     terms = "INST_RETIRED:ANY_P,BR_INST_RETIRED:ALL_BRANCHES"
     (run.directory / "mine").write_text(
         f"CPU,skl\nEVENT,WEIGHTED,DERIVED_INFIX,N0*3-N1,{terms}\n"
         f"EVENT,SHARE,DERIVED_POSTFIX,N0|100|*|N1|/|,{terms}\n"
     )
     cpu = {**SKYLAKE, "PAPI_USER_EVENTS_FILE": "mine"}
+    if run(papi_probe, "sde", env=cpu, status=None).status < 0:
+        pytest.skip("this PAPI crashes on its own when it reads a user's events, as 7.2.0 does")
     outcome = simulate(run, f"touch warm 5000 {TOUCH}", cpu=cpu, EVENTS="weighted, SHARE")
     (fresh,) = outcome.trace.visits("fresh")
     assert (outcome.warnings, fresh.count("weighted")) == ([], 2000)
