@@ -3,6 +3,7 @@
  * A longjmp skips the exit hooks, and under Clang so does an exception. So each open call remembers
  * its position on the stack, and is ended as soon as a hook runs at or above that. */
 #include "base/guard.h"
+#include "base/notice.h"
 #include "base/stacks.h"
 #include "functions/known.h"
 #include "record/record.h"
@@ -114,8 +115,10 @@ static ALWAYS_INLINE void begin_call(struct recorder *recorder, struct hook_call
     struct buffer *calls = &recorder->calls;
     struct usage *usage = throttle_usage(recorder, known.region);
     if (unlikely(!usage) ||
-        (unlikely(calls->capacity - calls->size < sizeof(struct open_call)) && !make_room(calls)))
+        (unlikely(calls->capacity - calls->size < sizeof(struct open_call)) && !make_room(calls))) {
+        notice_once("some calls of functions are not recorded, because memory has run out");
         return;
+    }
 
     if (unlikely(throttle_is_due(usage)))
         throttle_judge(usage, known.region);

@@ -84,14 +84,17 @@ NOINLINE int api_with_open_region(const char *name, int (*action)(uint32_t regio
     int status = recorder_ready();
     if (status == RECORDER_IGNORES || status == PAPITRACE_ERROR_FINALIZED)
         return PAPITRACE_OK;
-    return status == PAPITRACE_OK ? record_report_not_open(name) : status;
+    if (status != PAPITRACE_OK)
+        return status;
+    return region_was_refused(name) ? PAPITRACE_ERROR_NOT_OPEN : record_report_not_open(name);
 }
 
 static NOINLINE int end_comparing(const char *name, const struct region *innermost)
 {
     if (unlikely(!name))
         return api_reject_null_name();
-    if (unlikely(!innermost || strcmp(name, innermost->name) != 0))
+    if (unlikely(!innermost || innermost->paradigm != PARADIGM_USER ||
+                 strcmp(name, innermost->name) != 0))
         return api_with_open_region(name, record_leave_rarely);
     return record_leave(innermost->id);
 }

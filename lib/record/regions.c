@@ -22,6 +22,7 @@ struct region *regions_by_id[REGION_ID_MAX + 1];
 
 static _Atomic(const struct region *) buckets[BUCKET_COUNT];
 static uint32_t region_count;
+static _Atomic bool has_lacked_room;
 
 /* The user's regions are known by name alone; an adapter's also by file and line. */
 static bool matches(const struct region *region, const struct region_description *description)
@@ -43,6 +44,11 @@ const struct region *region_find(const struct region_description *description)
     while (region && !(region->hash == hash && matches(region, description)))
         region = region->next_in_bucket;
     return region;
+}
+
+bool region_was_refused(const char *name)
+{
+    return has_lacked_room || strnlen(name, NAME_LENGTH_MAX + 1) > NAME_LENGTH_MAX;
 }
 
 static enum region_state decide(const struct region *region)
@@ -93,12 +99,14 @@ static int add(const struct region_description *description, const struct region
         notice_once("region \"%.200s\" and later new ones are not recorded: a process may have at "
                     "most %d names. Keep changing values out of region names",
                     description->name, REGION_ID_MAX);
+        has_lacked_room = true;
         return PAPITRACE_ERROR_LIMIT;
     }
     struct region *region = permanent_allocate(sizeof *region + length + 1);
     if (!region) {
         notice_once("region \"%.200s\" is not recorded, because memory has run out",
                     description->name);
+        has_lacked_room = true;
         return PAPITRACE_ERROR_MEMORY;
     }
     memcpy(region->name, description->name, length);

@@ -52,6 +52,9 @@ static inline enum region_state region_state(uint32_t id)
 
 const struct region *region_find(const struct region_description *description);
 
+/* Whether a name that has no region may have been refused one, which a notice has then said. */
+bool region_was_refused(const char *name);
+
 /* Finds the region, or adds and logs it, starting the session if need be. Returns a public code. */
 int region_define(const struct region_description *description, const struct region **region);
 

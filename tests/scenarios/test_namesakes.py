@@ -37,3 +37,8 @@ def test_a_file_name_is_enough_where_it_differs(run, compiler):
     sources = [run.directory / f"{name}.c" for name in ("main", "first", "second")]
     run(compiler.build(*sources, flags=("-finstrument-functions", "-g")))
     assert set(calls_in(run)) == {"main", "first", "second", "init (first.c)", "init (second.c)"}
+
+
+def test_an_end_by_name_is_for_the_marked_region_not_the_function(run):
+    program = run.compiler.build("same_name.c", flags=("-O0", "-g", "-finstrument-functions"))
+    assert run(program).trace.shape() == "main(solve(solve) solve after)"

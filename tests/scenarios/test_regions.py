@@ -119,3 +119,8 @@ def test_the_header_is_standard(run, compiler, standard):
     source = "../../examples/" + ("threads.cpp" if cpp else "hello.c")
     program = compiler.build(source, compiler=BUILD.cxx if cpp else BUILD.cc, flags=flags)
     assert run(program).trace.shape().startswith("fill sort" if cpp else "series(block block")
+
+
+def test_a_refused_name_draws_one_notice(run):
+    name = "x" * 70000
+    run.script(["begin", name, "end", name, "pairs", "a", "1"]).warning("at most 65536 bytes")
