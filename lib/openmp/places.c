@@ -98,19 +98,19 @@ struct place *place_of(const void *address, struct place *enclosing)
     return lookup.place == &unknown ? enclosing : lookup.place;
 }
 
-/* As in "!$omp for in solve @heat.c:12". */
+/* As in "!$omp for @heat.c:12 in solve". Scalasca knows a construct by what precedes " @". */
 static NOINLINE void define(struct place *place, enum construct construct)
 {
     static char name[2048];
     struct guard guard;
     guard_enter_locked(&guard);
     text_format(name, sizeof name, "%s", constructs[construct].name);
-    if (place->function[0])
-        text_append(name, sizeof name, " in %.1500s", place->function);
-    if (place->file[0])
-        text_append(name, sizeof name, " @%s", basename(place->file));
+    if (place->file[0] || place->function[0])
+        text_append(name, sizeof name, " @%s", place->file[0] ? basename(place->file) : "?");
     if (place->line)
         text_append(name, sizeof name, ":%u", place->line);
+    if (place->function[0])
+        text_append(name, sizeof name, " in %.1500s", place->function);
     struct region_description description = {.paradigm = PARADIGM_OPENMP,
                                              .role = constructs[construct].role,
                                              .name = name,

@@ -41,7 +41,7 @@ def openmp(run, compiler):
 
 
 def kind_of(visit):
-    return re.sub(r"^!\$omp | in .*| @.*", "", visit.name)
+    return re.sub(r"^!\$omp | @.*", "", visit.name)
 
 
 def calls(*timelines):
@@ -83,7 +83,7 @@ def test_constructs_are_named_by_function_file_and_line(openmp, cc):
     regions = openmp(cc, "constructs", flags=("-O0",)).trace.definitions.regions
     ours = [region for region in regions if region.paradigm == otf2.Paradigm.OPENMP]
     for region in ours:
-        assert region.name.endswith(f" in constructs @openmp.c:{region.begin_line_number}")
+        assert region.name.endswith(f" @openmp.c:{region.begin_line_number} in constructs")
         assert (PROGRAMS / "openmp.c").samefile(region.source_file)
     (parallel,) = [region for region in ours if region.region_role == otf2.RegionRole.PARALLEL]
     expected = line_with(PROGRAMS / "openmp.c", "the line of the parallel region")
@@ -140,7 +140,7 @@ def test_time_in_barriers_ends_with_the_team(run, openmp, cc):
 def test_a_kill_inside_a_parallel_region(run, openmp, cc):
     openmp(cc, "killed", status=-signal.SIGKILL)
     (others,) = [line for line in run.finish().lines if "other threads" in line]
-    assert "!$omp parallel in die" in others and "barrier" in others
+    assert re.search(r"!\$omp parallel @\S+ in die", others) and "barrier" in others
     assert len(Trace(run.folder).visits("work")) == 18
 
 
