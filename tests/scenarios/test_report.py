@@ -387,3 +387,37 @@ def test_a_trace_that_lacks_events_fails_the_check(run):
     assert "stopped early" in run(TOOL, "diff", "whole", "capped").stderr
     failed = run(TOOL, "diff", "--fail-above", "1000", "whole", "capped", status=1)
     assert "capped lacks events" in failed.stderr
+
+
+def test_a_metric_on_a_location_of_its_own_has_a_total_and_no_regions(run):
+    with otf2.writer.open(str(run.folder), timer_resolution=1000) as archive:
+        defined = archive.definitions
+        group = defined.location_group("rank", system_tree_parent=defined.system_tree_node("node"))
+        place = defined.location("meter", type=otf2.LocationType.METRIC, group=group)
+        meter = archive.event_writer_from_location(place)
+        thread = archive.event_writer("thread", group=group)
+        mode = otf2.MetricMode.ACCUMULATED_START
+        joules = defined.metric_member(
+            "energy", unit="J", value_type=otf2.Type.UINT64, metric_mode=mode
+        )
+        energy = defined.metric_class([joules], occurrence=otf2.MetricOccurrence.ASYNCHRONOUS)
+        thread.enter(0, defined.region("work"))
+        meter.metric(10, energy, [100])
+        meter.metric(90, energy, [600])
+        thread.leave(100, defined.region("work"))
+    result = report(run)
+    assert result["totals_without_regions"] == {"energy": 500}
+    assert by_name(result)["work"]["counters"] == {}
+    assert "energy [J]: 500 in all" in run(TOOL, "report", run.folder).stdout
+    assert "energy" not in run(TOOL, "report", "--format=csv", run.folder).stdout
+
+
+def test_a_tiny_region_stays_tiny_when_a_few_visits_lose_the_cpu(run):
+    with ranks_of(run.folder, 1, ["task-clock"], ticks_per_second=10**6) as (rank,):
+        now = cpu_ns = 0
+        for visit in range(10000):
+            for name, every in (("preempted", 1000), ("sleeper", 10)):
+                length = 20000 if visit % every == 0 else 1
+                rank.work(name, now, now + length, ([cpu_ns], [cpu_ns + 1000]))
+                now, cpu_ns = now + length, cpu_ns + 1000
+    assert report(run)["suggested_exclude"] == "preempted"

@@ -23,7 +23,9 @@ struct pass {
     uint32_t last_root;
     uint32_t *open_visits; /* for each region */
     uint32_t mpi_depth;
+    uint64_t long_visit_ticks;
     bool selected;
+    bool is_meter;
     struct rank_span span;
 };
 
@@ -93,6 +95,7 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
     struct statistic *row = table_row(analysis, &analysis->by_node, frame->mark);
     row[CALLS].running += frame->throttled_calls ? (double)frame->throttled_calls : !frame->resumed;
     analysis->throttled_calls[frame->region] += frame->throttled_calls;
+    analysis->long_visits[frame->region] += end - frame->start > pass->long_visit_ticks;
     row[INCLUSIVE].running += (double)(int64_t)(end - frame->start);
     for (uint32_t counter = 0; counter < trace_count_counters(walk->trace); counter++)
         row[inclusive_of(counter)].running += walk_counted(walk, counter);
@@ -109,8 +112,12 @@ static void on_value(struct walk *walk, uint32_t counter, double value, bool at_
     (void)at_boundary;
     struct pass *pass = walk->context;
     struct reading *reading = &pass->analysis->readings[counter];
-    if (trace_counters(walk->trace)[counter].accumulates || !pass->selected ||
-        !walk_selects(walk, walk->time, walk->time))
+    if (trace_counters(walk->trace)[counter].accumulates) {
+        struct counter_sources *sources = &pass->analysis->sources[counter];
+        *(pass->is_meter ? &sources->has_meters : &sources->has_threads) = true;
+        return;
+    }
+    if (!pass->selected || !walk_selects(walk, walk->time, walk->time))
         return;
     reading->minimum = reading->count ? MIN_OF(reading->minimum, value) : value;
     reading->maximum = reading->count ? MAX_OF(reading->maximum, value) : value;
@@ -188,6 +195,11 @@ static void end_location(struct pass *pass, const struct walk *walk, bool is_mai
     struct analysis *analysis = pass->analysis;
     if (!pass->selected || walk->first_time > walk->time)
         return;
+    if (pass->is_meter) {
+        for (uint32_t counter = 0; counter < trace_count_counters(walk->trace); counter++)
+            analysis->sources[counter].metered += walk->totals[counter];
+        return;
+    }
     uint64_t first = walk_clamp(walk, walk->first_time);
     uint64_t last = walk_clamp(walk, walk->time);
     analysis->start = MIN_OF(analysis->start, first);
@@ -251,13 +263,17 @@ void analysis_run(struct analysis *analysis)
     analysis->width = inclusive_of(trace_count_counters(trace));
     analysis->start = analysis->shortest_visit = UINT64_MAX;
     analysis->readings = allocate(trace_count_counters(trace), sizeof *analysis->readings);
+    analysis->sources = allocate(trace_count_counters(trace), sizeof *analysis->sources);
     analysis->locations = allocate(trace_count_locations(trace), sizeof *analysis->locations);
     analysis->throttled_calls = allocate(region_count, sizeof *analysis->throttled_calls);
+    analysis->long_visits = allocate(region_count, sizeof *analysis->long_visits);
     must_have(buffer_extend(&analysis->by_region.statistics,
                             region_count * analysis->width * sizeof(struct statistic)));
     uint32_t *rank_of_region = allocate(region_count, sizeof *rank_of_region);
     struct pass pass = {.analysis = analysis,
                         .last_root = NONE,
+                        .long_visit_ticks =
+                            (uint64_t)(LONG_VISIT_SECONDS * (double)trace->ticks_per_second),
                         .open_visits = allocate(region_count, sizeof(uint32_t))};
     struct walk walk = {.trace = trace,
                         .selection = analysis->selection,
@@ -270,12 +286,15 @@ void analysis_run(struct analysis *analysis)
     /* Ranks outside the selection are read too, as the selected ones may be waiting for them. */
     progress_begin("Reading", trace->event_count);
     const struct location *locations = trace_locations(trace);
+    uint32_t rank_with_thread = NONE;
     for (uint32_t i = 0, count = trace_count_locations(trace); i < count; i++) {
         uint32_t rank = locations[i].process;
         pass.selected = analysis->selection->ranks[rank];
+        pass.is_meter = locations[i].is_meter;
         pass.span = (struct rank_span){0};
         walk_location(&walk, i);
-        end_location(&pass, &walk, i == 0 || locations[i - 1].process != rank);
+        end_location(&pass, &walk, rank != rank_with_thread);
+        rank_with_thread = pass.is_meter ? rank_with_thread : rank;
         if (i + 1 == count || locations[i + 1].process != rank)
             end_rank(analysis, rank, rank_of_region);
     }

@@ -12,6 +12,8 @@ enum {
     FIRST_COUNTER
 };
 
+#define LONG_VISIT_SECONDS 50e-6
+
 static inline size_t inclusive_of(uint32_t counter)
 {
     return FIRST_COUNTER + 2 * (size_t)counter;
@@ -44,6 +46,12 @@ struct reading {
     double sum, minimum, maximum;
 };
 
+/* Where a counter that accumulates was read. What a meter has counted belongs to no region. */
+struct counter_sources {
+    bool has_threads, has_meters;
+    double metered;
+};
+
 struct location_summary {
     uint64_t visits;
     uint32_t depth;
@@ -61,9 +69,11 @@ struct analysis {
     size_t width; /* quantities in a row */
     struct buffer nodes;
     struct table by_node, by_region;
-    struct reading *readings; /* for each counter that does not accumulate */
+    struct reading *readings;        /* for each counter that does not accumulate */
+    struct counter_sources *sources; /* for each that does */
     struct location_summary *locations;
     uint64_t *throttled_calls; /* for each region; they are among its calls too */
+    uint64_t *long_visits;     /* for each region, those of more than LONG_VISIT_SECONDS */
     struct communication communication;
     struct efficiency efficiency;
     uint64_t start, end; /* of the selected events */
@@ -74,6 +84,13 @@ struct analysis {
 
 /* Set `trace` and `selection` first, and `communication.on_message` if wanted. */
 void analysis_run(struct analysis *analysis);
+
+static inline bool analysis_is_by_region(const struct analysis *analysis, uint32_t counter)
+{
+    const struct counter_sources *sources = &analysis->sources[counter];
+    return trace_counters(analysis->trace)[counter].accumulates &&
+           (sources->has_threads || !sources->has_meters);
+}
 
 static inline const struct node *analysis_node(const struct analysis *analysis, uint32_t node)
 {

@@ -117,12 +117,25 @@ static void note_collective(struct communication *communication, const struct wa
 {
     if (trace_process_of(walk->trace, transfer->comm, 1, NONE) == NONE)
         return;
-    uint64_t ordinal = map_get(&communication->collective_counts, transfer->comm) + 1;
-    remember(&communication->collective_counts, transfer->comm, ordinal);
     here->key[0] = transfer->comm;
-    here->key[1] = ordinal;
+    here->key[1] = 0;
     here->amount = pair(transfer->tag, transfer->peer);
-    sorter_add(&communication->collectives, here);
+    sorter_add(&communication->process_collectives, here);
+}
+
+/* Members match collectives by their order in each process, whichever threads call them. */
+static void number_collectives(struct communication *communication)
+{
+    struct sorter *in_order = &communication->process_collectives;
+    struct occurrence numbered = {.key = {UINT64_MAX}};
+    for (const struct occurrence *next; (next = sorter_peek(in_order)); sorter_take(in_order)) {
+        uint64_t ordinal = next->key[0] == numbered.key[0] ? numbered.key[1] + 1 : 0;
+        numbered = *next;
+        numbered.key[1] = ordinal;
+        sorter_add(&communication->collectives, &numbered);
+    }
+    sorter_release(in_order);
+    *in_order = (struct sorter){0};
 }
 
 void communication_note(struct communication *communication, const struct walk *walk,
@@ -171,7 +184,7 @@ void communication_end_process(struct communication *communication)
     for (size_t i = 0; i < open->capacity; i++)
         settle(communication, (void *)(uintptr_t)open->slots[i].value);
     map_release(&communication->open_requests);
-    map_release(&communication->collective_counts);
+    number_collectives(communication);
     buffer_release(&communication->probes);
     communication->probes_claimed = 0;
 }

@@ -44,7 +44,8 @@ struct communication {
 
     struct sorter sends, receives, collectives, delays;
     struct map traffic_positions, wait_positions;
-    struct map open_requests, collective_counts; /* of the process that is being read */
+    struct map open_requests;          /* of the process that is being read */
+    struct sorter process_collectives; /* likewise */
     uint64_t order;
     struct buffer probes; /* of struct occurrence: the latest run, which receives claim in order */
     size_t probes_claimed;

@@ -41,6 +41,7 @@ struct location {
     const char *name;
     uint32_t process;
     uint64_t event_count;
+    bool is_meter; /* has only metrics, and is no thread */
 };
 
 struct trace_process {

@@ -101,8 +101,8 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
                                      OTF2_LocationGroupRef group)
 {
     struct trace *trace = data;
-    *PUSH(&trace->locations, struct location) =
-        (struct location){self, string_of(trace, name), group, events};
+    *PUSH(&trace->locations, struct location) = (struct location){
+        self, string_of(trace, name), group, events, type == OTF2_LOCATION_TYPE_METRIC};
     trace->event_count += events;
     return OTF2_CALLBACK_SUCCESS;
 }

@@ -37,7 +37,7 @@ static void put_row(const struct report *report, struct json *json, const char *
 
     json_open(json, "counters", '{');
     for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
-        if (!trace_counters(trace)[counter].accumulates)
+        if (!analysis_is_by_region(report->analysis, counter))
             continue;
         const struct statistic *inclusive = &row[inclusive_of(counter)];
         json_open(json, trace_counters(trace)[counter].name, '{');
@@ -167,6 +167,12 @@ void report_as_json(const struct report *report, struct json *json, const char *
         json_close(json, '}');
     }
     json_close(json, '}');
+    json_open(json, "totals_without_regions", '{');
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        if (analysis->sources[counter].has_meters)
+            json_number(json, trace_counters(trace)[counter].name,
+                        analysis->sources[counter].metered);
+    json_close(json, '}');
     put_profile(report, json);
     put_communication(report, json);
     json_close(json, '}');
@@ -202,7 +208,7 @@ void report_as_csv(const struct report *report)
     for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++) {
         const struct trace_counter *counter =
             &trace_counters(trace)[(quantity - FIRST_COUNTER) / 2];
-        if (counter->accumulates) {
+        if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2)) {
             putchar(',');
             print_csv_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
         }
@@ -226,7 +232,7 @@ void report_as_csv(const struct report *report)
         for (size_t i = 0; i < COUNT_OF(times); i++)
             put_value(trace_seconds(trace, times[i]));
         for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++)
-            if (trace_counters(trace)[(quantity - FIRST_COUNTER) / 2].accumulates)
+            if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2))
                 put_value(row[quantity].total);
         for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
             put_value(derived_value(&derived[i], row));

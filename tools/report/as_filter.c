@@ -12,7 +12,7 @@ static void print_pattern(const char *name)
         if ((unsigned char)*letter < ' ' || *letter == '\x7f')
             putchar('?');
         else
-            printf(strchr(" #*?[\\", *letter) ||
+            printf(strchr(" #*?[\\\"'", *letter) || (*letter == ',' && !letter[1]) ||
                            (letter == name && *letter >= 'A' && *letter <= 'Z')
                        ? "\\%c"
                        : "%c",

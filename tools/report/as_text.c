@@ -98,7 +98,14 @@ static void print_counter(const struct report *report, uint32_t counter)
                reading->count ? reading->sum / (double)reading->count : 0);
         return;
     }
-    printf("]\n%16s%16s", "inclusive", "exclusive");
+    putchar(']');
+    if (analysis->sources[counter].has_meters)
+        printf(": %.15g in all on locations that have no regions",
+               analysis->sources[counter].metered);
+    putchar('\n');
+    if (!analysis_is_by_region(analysis, counter))
+        return;
+    printf("%16s%16s", "inclusive", "exclusive");
     if (ranks > 1)
         printf("%16s%16s%16s", "excl. min", "mean", "max");
     puts("  region");

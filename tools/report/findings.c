@@ -141,7 +141,7 @@ static void append_as_glob(char *list, size_t size, const char *name)
     for (char *letter = glob; *letter; letter++)
         if (*letter == '\1' && !letter[1])
             *letter = '*';
-        else if (strchr(",;*[\\'", *letter) || (unsigned char)*letter < ' ' ||
+        else if (strchr(",;*[\\'\"", *letter) || (unsigned char)*letter < ' ' ||
                  (*letter == ' ' && (letter == glob || !letter[1])))
             *letter = '?';
     if (strlen(list) + strlen(glob) + 2 < size)
@@ -154,12 +154,24 @@ static double recorded_calls(const struct analysis *analysis, uint32_t region)
            (double)analysis->throttled_calls[region];
 }
 
+/* On a busy machine the few visits that lose the CPU make up most of the time. Where many are long
+ * the region itself waits, and that counts. */
+static double busy_seconds(const struct analysis *analysis, uint32_t region)
+{
+    const struct statistic *row = table_row(analysis, &analysis->by_region, region);
+    double seconds = trace_seconds(analysis->trace, row[INCLUSIVE].total);
+    uint32_t clock = analysis_find_counter(analysis->trace, "task-clock");
+    if (clock == NONE || (double)analysis->long_visits[region] > row[CALLS].total / 100)
+        return seconds;
+    bool is_in_seconds = strcmp(trace_counters(analysis->trace)[clock].unit, "s") == 0;
+    return MIN_OF(seconds, row[inclusive_of(clock)].total * (is_in_seconds ? 1 : 1e-9));
+}
+
 static bool is_tiny(const struct analysis *analysis, uint32_t region)
 {
     double calls = recorded_calls(analysis, region);
-    double ticks = table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total;
     return !trace_regions(analysis->trace)[region].is_mpi && calls >= TINY_CALLS &&
-           trace_seconds(analysis->trace, ticks) <= TINY_SECONDS * calls;
+           busy_seconds(analysis, region) <= TINY_SECONDS * calls;
 }
 
 static bool is_dispensable(const struct analysis *analysis, uint32_t region)
