@@ -9,7 +9,7 @@ lib_libbase_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libbase_la_SOURCES = \
     lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
     lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/copies.c \
-    lib/base/copies.h lib/base/descriptors.c \
+    lib/base/copies.h lib/base/deadline.c lib/base/deadline.h lib/base/descriptors.c \
     lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
     lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h \
     lib/base/isolation.c lib/base/isolation.h lib/base/library_copy.c \
@@ -52,16 +52,16 @@ lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
 lib_libarchive_la_SOURCES = \
     lib/archive/anchor.c lib/archive/anchor.h lib/archive/archive.c lib/archive/archive.h \
     lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c lib/archive/definitions.h \
-    lib/archive/discards.c lib/archive/discards.h lib/archive/folder.c lib/archive/folder.h \
+    lib/archive/foresight.c lib/archive/foresight.h lib/archive/folder.c lib/archive/folder.h \
     lib/archive/global_definitions.c lib/archive/global_definitions.h \
     lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/losses.c \
     lib/archive/losses.h lib/archive/ownership.c lib/archive/ownership.h \
     lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
     lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
     lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
-    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c lib/archive/retirement.c \
+    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c lib/archive/retirement.c lib/archive/roots.c lib/archive/roots.h \
     lib/archive/team_callbacks.c lib/archive/team_callbacks.h lib/archive/teams.c \
-    lib/archive/teams.h lib/archive/unify.c lib/archive/unify.h lib/archive/writer.c \
+    lib/archive/teams.h lib/archive/unify.c lib/archive/used_ids.c lib/archive/used_ids.h lib/archive/unify.h lib/archive/writer.c \
     lib/archive/writer.h
 
 lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
@@ -71,7 +71,7 @@ lib_librecord_la_SOURCES = \
     lib/record/exit.c \
     lib/record/filter.c lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h \
     lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
-    lib/record/output.c lib/record/output.h lib/record/record.c lib/record/record.h \
+    lib/record/output.c lib/record/output.h lib/record/patterns.c lib/record/patterns.h lib/record/record.c lib/record/record.h \
     lib/record/recorder.c lib/record/recorder.h lib/record/regions.c lib/record/regions.h \
     lib/record/samples.c lib/record/samples.h lib/record/session.c lib/record/session.h \
     lib/record/tallies.c lib/record/tallies.h lib/record/thread_names.c lib/record/thread_names.h \
@@ -128,7 +128,7 @@ PARTS += lib/libadapter_mpi.la
 BUILT_SOURCES += $(MPI_GENERATED)
 lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CPPFLAGS)
 lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
-    lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/collectives.c \
+    lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/chain.c lib/mpi/chain.h lib/mpi/collectives.c \
     lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/completion.c \
     lib/mpi/completion.h lib/mpi/fortran.c lib/mpi/fortran.h lib/mpi/groups.c lib/mpi/groups.h \
     lib/mpi/hooks.h lib/mpi/io.c lib/mpi/io.h lib/mpi/lifecycle.c lib/mpi/lifecycle.h \

@@ -23,21 +23,30 @@ enum {
 };
 
 /* A wrapper script may change directory before it starts the program. */
-static void set_output(const char *folder)
+static void anchor_path(enum setting setting)
 {
+    const char *variable = setting_definitions[setting].name;
+    const char *path = getenv(variable);
     char absolute[PATH_MAX];
     char here[PATH_MAX];
-    bool anchored = folder[0] != '%' && folder[0] != '~' && getcwd(here, sizeof here) &&
-                    !strchr(here, '%') && path_make_absolute(absolute, folder);
-    setenv("PAPITRACE_OUTPUT", anchored ? absolute : folder, 1);
+    if (path && !strchr("%~\"' \t", path[0]) && getcwd(here, sizeof here) && !strchr(here, '%') &&
+        path_resolve(absolute, here, path))
+        setenv(variable, absolute, 1);
 }
 
+/* The first library to define an MPI function gets the calls. Only a sanitizer must come earlier.
+ */
 static bool preload(const char *library)
 {
-    const char *earlier = getenv("LD_PRELOAD");
+    const char *others = getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "";
+    int first = (int)strcspn(others, ": ");
+    bool is_sanitizer = memmem(others, (size_t)first, "san.so", strlen("san.so")) ||
+                        memmem(others, (size_t)first, "libclang_rt.", strlen("libclang_rt."));
+    int ahead = is_sanitizer ? first : 0;
+    const char *behind = others + ahead + strspn(others + ahead, ": ");
     char *list = NULL;
-    bool set = asprintf(&list, "%s%s%s", earlier ? earlier : "", earlier && *earlier ? ":" : "",
-                        library) >= 0 &&
+    bool set = asprintf(&list, "%.*s%s%s%s%s", ahead, others, ahead ? ":" : "", library,
+                        behind[0] ? ":" : "", behind) >= 0 &&
                setenv("LD_PRELOAD", list, 1) == 0;
     free(list);
     return set;
@@ -113,7 +122,7 @@ static int run(int argc, char **argv)
         else if (!optarg[0])
             usage_error("-%c needs a value", option);
         else if (option == 'o')
-            set_output(optarg);
+            setenv("PAPITRACE_OUTPUT", optarg, 1);
         else if (!text_append(events, sizeof events, "%s%s", events[0] ? "," : "", optarg))
             usage_error("the list of events is too long");
     }
@@ -121,6 +130,9 @@ static int run(int argc, char **argv)
         usage_error("name the program to run");
     if (events[0])
         setenv("PAPITRACE_EVENTS", events, 1);
+    anchor_path(SETTING_OUTPUT);
+    anchor_path(SETTING_FILTER);
+    anchor_path(SETTING_JOURNAL_DIR);
 
     char library[PATH_MAX];
     if (!installation_library(library))
@@ -130,7 +142,7 @@ static int run(int argc, char **argv)
         return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
                     "elsewhere, or link the program with -lpapitrace",
                     library);
-    if (!preload(library) || (openmp && !preload_openmp_runtime()))
+    if ((openmp && !preload_openmp_runtime()) || !preload(library))
         return fail("out of memory");
 
     const char *program = argv[optind];

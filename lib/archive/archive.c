@@ -6,6 +6,7 @@
 #include "archive/local_definitions.h"
 #include "archive/losses.h"
 #include "archive/replay.h"
+#include "archive/roots.h"
 #include "archive/unify.h"
 #include "base/files.h"
 #include "base/guard.h"
@@ -23,9 +24,19 @@ enum {
 /* What is kept of a process after its events are written. */
 struct replayed {
     struct id_mapping ids;
-    struct buffer locations; /* of uint64_t */
+    struct buffer locations; /* of struct written_location */
     uint64_t clock;
 };
+
+static size_t location_count(const struct replayed *process)
+{
+    return BUFFER_COUNT(&process->locations, struct written_location);
+}
+
+static struct written_location *location_at(const struct replayed *process, size_t index)
+{
+    return &BUFFER_ITEMS(&process->locations, struct written_location)[index];
+}
 
 struct build {
     const struct archive_job *job;
@@ -33,6 +44,7 @@ struct build {
     char directory[PATH_MAX];
     struct writer writer;
     struct definitions definitions;
+    struct buffer roots;
     struct replayed *replayed;
     struct id_mapping global_ids;
     struct buffer offsets;      /* of struct clock_offsets, by global clock id */
@@ -65,15 +77,16 @@ static void write_location(struct build *build, struct process *process,
         .name = definitions_add_string(&build->definitions, thread->name ? thread->name : name),
         .clock = process->row.clock};
     uint64_t id = location_id(row.rank, row.thread, build->job->process_count);
-    buffer_append(&replayed->locations, &id, sizeof id);
+    struct written_location *written = BUFFER_PUSH(&replayed->locations, struct written_location);
 
     OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, id);
-    if (!events || replayed->locations.failed || !replay_thread(process, thread, events, &row)) {
+    if (!events || !written || !replay_thread(process, thread, events, &row)) {
         writer_fail(writer, process->row.flags & PROCESS_HAD_READ_ERROR
                                 ? "a journal could not be read"
                                 : "out of memory or file descriptors");
         return;
     }
+    *written = (struct written_location){id, used_ids_take(&process->used)};
     writer_check(writer, OTF2_EvtWriter_GetNumberOfEvents(events, &row.events));
     if (!writer->failed)
         writer_check(writer, OTF2_Archive_CloseEvtWriter(writer->archive, events));
@@ -88,6 +101,7 @@ static void write_process(struct build *build, const struct archive_source *sour
                               .is_running = source->is_running,
                               .survives_read_errors = build->job->is_after_the_run,
                               .process_count = build->job->process_count,
+                              .roots = &build->roots,
                               .count_progress = build->job->count_progress,
                               .row.rank = source->rank,
                               .row.flags = source->is_switched_off ? PROCESS_IS_SWITCHED_OFF : 0};
@@ -170,7 +184,9 @@ static void set_definition_chunk_size(struct build *build)
 {
     uint64_t needed = global_definitions_record_size(&build->definitions);
     for (size_t i = 0; i < build->job->source_count; i++)
-        needed = MAX_OF(needed, local_definitions_record_size(&build->replayed[i].ids));
+        for (size_t j = 0; j < location_count(&build->replayed[i]); j++)
+            needed =
+                MAX_OF(needed, local_definitions_record_size(location_at(&build->replayed[i], j)));
     needed = team_maximum(build->job->team, needed + RECORD_OVERHEAD);
     uint64_t size = build->options.definition_chunk_size;
     while (size < needed && size < OTF2_CHUNK_SIZE_MAX)
@@ -188,10 +204,10 @@ static void write_local_definitions(struct build *build)
         struct replayed *process = &build->replayed[i];
         uint32_t clock = id_mapping_get(&build->global_ids, DEF_CLOCK, process->clock);
         id_mapping_compose(&process->ids, &build->global_ids);
-        local_definitions_write(
-            writer, BUFFER_ITEMS(&process->locations, uint64_t),
-            BUFFER_COUNT(&process->locations, uint64_t), &process->ids,
-            &BUFFER_ITEMS(&build->offsets, struct clock_offsets)[clock == NO_ID ? 0 : clock]);
+        for (size_t j = 0; j < location_count(process) && !writer->failed; j++)
+            local_definitions_write(
+                writer, location_at(process, j), &process->ids,
+                &BUFFER_ITEMS(&build->offsets, struct clock_offsets)[clock == NO_ID ? 0 : clock]);
     }
     if (!writer->failed)
         writer_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
@@ -236,6 +252,8 @@ static void write_overview(struct build *build)
 /* Every member takes the same path through here, because each branch follows an agreement. */
 static bool write_all(struct build *build)
 {
+    if (!roots_gather(&build->roots, build->job))
+        writer_fail(&build->writer, "a journal could not be read");
     write_events(build);
     collect_notices(build);
     if (!all_well(build))
@@ -255,9 +273,12 @@ static void release(struct build *build)
 {
     for (size_t i = 0; build->replayed && i < build->job->source_count; i++) {
         id_mapping_release(&build->replayed[i].ids);
+        for (size_t j = 0; j < location_count(&build->replayed[i]); j++)
+            buffer_release(&location_at(&build->replayed[i], j)->used);
         buffer_release(&build->replayed[i].locations);
     }
     free(build->replayed);
+    buffer_release(&build->roots);
     definitions_release(&build->definitions);
     id_mapping_release(&build->global_ids);
     buffer_release(&build->offsets);

@@ -11,62 +11,77 @@ static const struct {
     {DEF_FILE, OTF2_MAPPING_IO_FILE},        {DEF_FILE_HANDLE, OTF2_MAPPING_IO_HANDLE},
 };
 
-uint64_t local_definitions_record_size(const struct id_mapping *ids)
+/* A pair of ids takes up to ten bytes. A dense table has at most twice as many ids as are used. */
+enum {
+    BYTES_PER_USED_ID = 10
+};
+
+struct span {
+    const struct used_id *ids;
+    size_t count;
+};
+
+static struct span used_of_kind(const struct written_location *location, enum definition_kind kind)
+{
+    struct span span = {0};
+    const struct used_id *used = BUFFER_ITEMS(&location->used, struct used_id);
+    for (size_t i = 0; i < BUFFER_COUNT(&location->used, struct used_id); i++)
+        if (used[i].kind == kind && span.count++ == 0)
+            span.ids = &used[i];
+    return span;
+}
+
+uint64_t local_definitions_record_size(const struct written_location *location)
 {
     uint64_t longest = 0;
     for (size_t i = 0; i < COUNT_OF(mapped_kinds); i++)
-        longest = MAX_OF(longest, id_mapping_count(ids, mapped_kinds[i].kind));
-    return longest * 9;
+        longest = MAX_OF(longest, used_of_kind(location, mapped_kinds[i].kind).count);
+    return longest * BYTES_PER_USED_ID;
 }
 
-/* NULL where every id stays the same. An id that no event uses may map to anything. */
-static OTF2_IdMap *table_of(struct writer *writer, const struct id_mapping *ids,
+/* NULL where every id stays the same. A reader finds an id faster in a dense table, where those
+ * that no event uses may map to anything. */
+static OTF2_IdMap *table_of(struct writer *writer, struct span used, const struct id_mapping *ids,
                             enum definition_kind kind)
 {
-    uint32_t count = id_mapping_count(ids, kind);
-    uint32_t same = 0;
-    while (same < count &&
-           (id_mapping_get(ids, kind, same) == same || id_mapping_get(ids, kind, same) == NO_ID))
+    size_t same = 0;
+    while (same < used.count && id_mapping_get(ids, kind, used.ids[same].id) == used.ids[same].id)
         same++;
-    if (same == count)
+    if (same == used.count)
         return NULL;
 
-    OTF2_IdMap *table = OTF2_IdMap_Create(OTF2_ID_MAP_DENSE, count);
+    size_t limit = (size_t)used.ids[used.count - 1].id + 1;
+    bool is_dense = limit <= 2 * used.count;
+    size_t count = is_dense ? limit : used.count;
+    OTF2_IdMap *table = OTF2_IdMap_Create(is_dense ? OTF2_ID_MAP_DENSE : OTF2_ID_MAP_SPARSE, count);
     if (!table)
         writer_fail(writer, "out of memory");
-    for (uint32_t id = 0; table && id < count; id++) {
+    for (size_t i = 0; table && i < count; i++) {
+        uint32_t id = is_dense ? (uint32_t)i : used.ids[i].id;
         uint32_t global = id_mapping_get(ids, kind, id);
         writer_check(writer, OTF2_IdMap_AddIdPair(table, id, global == NO_ID ? 0 : global));
     }
     return table;
 }
 
-static void write_location(struct writer *writer, uint64_t location, OTF2_IdMap *const *tables,
-                           const struct clock_offsets *offsets)
+void local_definitions_write(struct writer *writer, const struct written_location *location,
+                             const struct id_mapping *ids, const struct clock_offsets *offsets)
 {
-    OTF2_DefWriter *out = OTF2_Archive_GetDefWriter(writer->archive, location);
+    OTF2_DefWriter *out = OTF2_Archive_GetDefWriter(writer->archive, location->id);
     if (!out)
         writer_fail(writer, "out of memory");
-    for (size_t i = 0; i < COUNT_OF(mapped_kinds) && !writer->failed; i++)
-        if (tables[i])
+    for (size_t i = 0; i < COUNT_OF(mapped_kinds) && !writer->failed; i++) {
+        enum definition_kind kind = mapped_kinds[i].kind;
+        OTF2_IdMap *table = table_of(writer, used_of_kind(location, kind), ids, kind);
+        if (table) {
             writer_check(writer,
-                         OTF2_DefWriter_WriteMappingTable(out, mapped_kinds[i].type, tables[i]));
+                         OTF2_DefWriter_WriteMappingTable(out, mapped_kinds[i].type, table));
+            OTF2_IdMap_Free(table);
+        }
+    }
     for (size_t i = 0; i < 2 && !writer->failed; i++)
         writer_check(writer, OTF2_DefWriter_WriteClockOffset(out, offsets->ticks[i],
                                                              offsets->offsets[i], 0));
     if (!writer->failed)
         writer_check(writer, OTF2_Archive_CloseDefWriter(writer->archive, out));
-}
-
-void local_definitions_write(struct writer *writer, const uint64_t *locations, size_t count,
-                             const struct id_mapping *ids, const struct clock_offsets *offsets)
-{
-    OTF2_IdMap *tables[COUNT_OF(mapped_kinds)];
-    for (size_t i = 0; i < COUNT_OF(mapped_kinds); i++)
-        tables[i] = table_of(writer, ids, mapped_kinds[i].kind);
-    for (size_t i = 0; i < count && !writer->failed; i++)
-        write_location(writer, locations[i], tables, offsets);
-    for (size_t i = 0; i < COUNT_OF(mapped_kinds); i++)
-        if (tables[i])
-            OTF2_IdMap_Free(tables[i]);
 }

@@ -2,13 +2,19 @@
 #define PAPITRACE_ARCHIVE_LOCAL_DEFINITIONS_H
 
 #include "archive/clocks.h"
+#include "archive/used_ids.h"
 #include "archive/writer.h"
 
-/* An upper bound on the largest record that local_definitions_write makes of `ids`. */
-uint64_t local_definitions_record_size(const struct id_mapping *ids);
+struct written_location {
+    uint64_t id;
+    struct buffer used; /* as used_ids_take gives it */
+};
 
-/* Gives each of a process's locations its mapping to global ids, and its two clock offsets. */
-void local_definitions_write(struct writer *writer, const uint64_t *locations, size_t count,
+/* An upper bound on the largest record that local_definitions_write makes for the location. */
+uint64_t local_definitions_record_size(const struct written_location *location);
+
+/* Gives a location the mapping of its ids to global ones, and its two clock offsets. */
+void local_definitions_write(struct writer *writer, const struct written_location *location,
                              const struct id_mapping *ids, const struct clock_offsets *offsets);
 
 #endif

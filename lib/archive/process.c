@@ -152,6 +152,7 @@ static void read_entry(struct process *process, struct identity *identity, uint6
         process->row.flags |= PROCESS_USES_MPI;
         break;
     case ENTRY_SETTING:
+    case ENTRY_ROOT:
         break;
     case ENTRY_CLOCK_POINT:
         read_clock_point(&process->clock, fields);
@@ -289,15 +290,23 @@ static uint64_t added_key(enum definition_kind kind, uint32_t id)
     return (uint64_t)kind << 32 | id;
 }
 
+bool process_use(struct process *process, enum definition_kind kind, uint64_t id)
+{
+    if (id_mapping_get(&process->ids, kind, id) == NO_ID)
+        return false;
+    process->failed |= !used_ids_add(&process->used, kind, (uint32_t)id);
+    return true;
+}
+
 static uint32_t local_id_of(struct process *process, enum definition_kind kind, uint32_t id)
 {
     uint64_t key = added_key(kind, id);
     uint64_t known = map_get(&process->added_ids, key);
-    if (known)
-        return (uint32_t)(known - 1);
-    uint32_t local = id_mapping_count(&process->ids, kind);
-    process->failed |= !id_mapping_set(&process->ids, kind, local, id) ||
-                       !map_put(&process->added_ids, key, (uint64_t)local + 1);
+    uint32_t local = known ? (uint32_t)(known - 1) : id_mapping_count(&process->ids, kind);
+    if (!known)
+        process->failed |= !id_mapping_set(&process->ids, kind, local, id) ||
+                           !map_put(&process->added_ids, key, (uint64_t)local + 1);
+    process_use(process, kind, local);
     return local;
 }
 
@@ -332,6 +341,7 @@ void process_define_lost_region(struct process *process, uint32_t region)
                              .file = NO_ID,
                              .role = ROLE_FUNCTION};
     process_define(process, DEF_REGION, region, &row);
+    process_use(process, DEF_REGION, region);
 }
 
 void process_close(struct process *process)
@@ -342,4 +352,5 @@ void process_close(struct process *process)
     buffer_release(&process->sets);
     buffer_release(&process->teams);
     map_release(&process->added_ids);
+    used_ids_release(&process->used);
 }

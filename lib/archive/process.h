@@ -6,6 +6,7 @@
 #define PAPITRACE_ARCHIVE_PROCESS_H
 
 #include "archive/clocks.h"
+#include "archive/used_ids.h"
 #include "journal/log_reader.h"
 #include "journal/snapshot.h"
 
@@ -15,8 +16,10 @@ struct process {
     bool is_running;
     bool survives_read_errors;
     uint32_t process_count;
+    const struct buffer *roots; /* of the whole job */
     struct process_row row;
     struct id_mapping ids;
+    struct used_ids used;
     bool failed;
     void (*count_progress)(uint64_t bytes); /* may be NULL */
 
@@ -46,7 +49,10 @@ void process_define(struct process *process, enum definition_kind kind, uint64_t
 /* False if the entry is none of MPI's. */
 bool process_read_mpi_entry(struct process *process, uint64_t kind, struct cursor *fields);
 
-/* Adds a row that the log does not have, and gives it a local id. */
+/* Readies an id for the present location's events. False if it is not defined. */
+bool process_use(struct process *process, enum definition_kind kind, uint64_t id);
+
+/* Adds a row that the log does not have, and gives it a local id that is ready for use. */
 uint32_t process_add(struct process *process, enum definition_kind kind, const void *row);
 uint32_t process_add_string(struct process *process, const char *text);
 

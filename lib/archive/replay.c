@@ -1,6 +1,5 @@
 #include "archive/replay.h"
 
-#include "archive/discards.h"
 #include "archive/replay_regions.h"
 #include "base/text.h"
 
@@ -75,18 +74,33 @@ static void replay_other(struct replay *replay, struct record *record)
     }
 }
 
-static NOINLINE void follow_discards(struct replay *replay, uint64_t offset)
+static void follow_discards(struct replay *replay, uint64_t offset)
 {
-    const struct discard *discards = BUFFER_ITEMS(&replay->discards, struct discard);
-    size_t count = BUFFER_COUNT(&replay->discards, struct discard);
+    const struct stretch *discards = BUFFER_ITEMS(&replay->foresight.discards, struct stretch);
+    size_t count = BUFFER_COUNT(&replay->foresight.discards, struct stretch);
     while (replay->next_discard < count && discards[replay->next_discard].to <= offset)
         replay->next_discard++;
-    const struct discard *next =
+    const struct stretch *next =
         replay->next_discard < count ? &discards[replay->next_discard] : NULL;
     replay_set_discarding(replay, next && next->from <= offset);
     replay->next_boundary = UINT64_MAX;
     if (next)
         replay->next_boundary = replay->discarding ? next->to : next->from;
+}
+
+static NOINLINE void follow_foresight(struct replay *replay, uint64_t offset)
+{
+    const struct buffer *list = &replay->foresight.collectives;
+    const struct stretch *collectives = BUFFER_ITEMS(list, struct stretch);
+    size_t count = BUFFER_COUNT(list, struct stretch);
+    follow_discards(replay, offset);
+    for (; replay->next_collective < count && collectives[replay->next_collective].from <= offset;
+         replay->next_collective++)
+        if (offset < collectives[replay->next_collective].to && !replay->discarding)
+            replay_begin_collective(replay);
+    if (replay->next_collective < count)
+        replay->next_boundary =
+            MIN_OF(replay->next_boundary, collectives[replay->next_collective].from);
 }
 
 static void replay_block(struct replay *replay, struct block block)
@@ -102,7 +116,7 @@ static void replay_block(struct replay *replay, struct block block)
         replay->previous_tick = replay->tick;
         advance_to(replay, block.tick);
         if (unlikely(offset >= replay->next_boundary))
-            follow_discards(replay, offset);
+            follow_foresight(replay, offset);
         if (record.kind == RECORD_ENTER) {
             replay_read_values(replay, &record.fields);
             replay_enter(replay, record.region);
@@ -121,8 +135,7 @@ static void replay_stream(struct replay *replay)
 {
     struct stream_reader reader;
     struct block block;
-    if (replay->thread->flags & THREAD_DISCARDS)
-        replay->failed |= !discards_find(&replay->discards, replay->process, replay->thread);
+    replay->failed |= !foresight_take(&replay->foresight, replay->process, replay->thread);
     stream_reader_open(&reader, replay->process->directory, replay->thread);
     while (!replay->failed && stream_reader_next(&reader, &block)) {
         struct block peek = block;
@@ -138,7 +151,7 @@ static void replay_stream(struct replay *replay)
     process_note_read_error(replay->process, reader.read_error);
     stream_reader_close(&reader);
     replay_set_discarding(replay, false);
-    buffer_release(&replay->discards);
+    foresight_release(&replay->foresight);
 }
 
 /* Scalasca insists on a region that has the program's name, and its command line as well. */

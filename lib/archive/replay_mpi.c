@@ -1,5 +1,6 @@
 /* Turns the journal's MPI records into OTF2's. Their fields are listed in doc/journal.md. */
 #include "archive/replay_state.h"
+#include "archive/roots.h"
 #include "base/varint.h"
 
 enum {
@@ -33,21 +34,52 @@ static void replay_message(struct replay *replay, enum record_kind kind, const u
         EMIT(replay, MpiIrecv, peer, comm, tag, field[3], field[4]);
 }
 
-/* One record gives both Begin and End, so no loss can part them. It began at the record before. */
+static bool is_inside_mpi_call(const struct replay *replay)
+{
+    size_t depth = BUFFER_COUNT(&replay->stack, uint32_t);
+    const struct process *process = replay->process;
+    uint32_t id = depth == 0 ? NO_ID
+                             : id_mapping_get(&process->ids, DEF_REGION,
+                                              BUFFER_ITEMS(&replay->stack, uint32_t)[depth - 1]);
+    return id != NO_ID &&
+           ((const struct region_row *)definitions_row(process->definitions, DEF_REGION, id))
+                   ->paradigm == PARADIGM_MPI;
+}
+
+void replay_begin_collective(struct replay *replay)
+{
+    if (replay->has_begun_collective || !is_inside_mpi_call(replay))
+        return;
+    uint64_t now = replay->tick;
+    replay->tick = replay->previous_tick;
+    EMIT(replay, MpiCollectiveBegin);
+    replay->tick = now;
+    replay->has_begun_collective = true;
+}
+
+static uint32_t root_in(const struct replay *replay, uint32_t comm, uint32_t field)
+{
+    const struct process *process = replay->process;
+    if (!(field & ROOT_IS_IN_LOG))
+        return field - 1;
+    const struct comm_row *row = definitions_row(process->definitions, DEF_COMM,
+                                                 id_mapping_get(&process->ids, DEF_COMM, comm));
+    return roots_find(process->roots, row->key, field & ~ROOT_IS_IN_LOG);
+}
+
+/* One record gives both Begin and End, so no loss can part them. */
 static void replay_collective(struct replay *replay, enum record_kind kind, const uint64_t *field)
 {
     uint32_t comm = (uint32_t)field[0];
     OTF2_CollectiveOp operation = (OTF2_CollectiveOp)field[1];
-    uint32_t root = (uint32_t)field[2] - 1;
+    uint32_t root = root_in(replay, comm, (uint32_t)field[2]);
     if (kind == RECORD_COLLECTIVE_DONE) {
         EMIT(replay, NonBlockingCollectiveComplete, operation, comm, root, field[3], field[4],
              field[5]);
         return;
     }
-    uint64_t end = replay->tick;
-    replay->tick = replay->previous_tick;
-    EMIT(replay, MpiCollectiveBegin);
-    replay->tick = end;
+    replay_begin_collective(replay);
+    replay->has_begun_collective = false;
     EMIT(replay, MpiCollectiveEnd, operation, comm, root, field[3], field[4]);
 }
 
@@ -148,18 +180,6 @@ static void replay_io(struct replay *replay, enum record_kind kind, const uint64
     default:
         EMIT(replay, IoOperationCancelled, handle, field[1]);
     }
-}
-
-static bool is_inside_mpi_call(const struct replay *replay)
-{
-    size_t depth = BUFFER_COUNT(&replay->stack, uint32_t);
-    const struct process *process = replay->process;
-    uint32_t id = depth == 0 ? NO_ID
-                             : id_mapping_get(&process->ids, DEF_REGION,
-                                              BUFFER_ITEMS(&replay->stack, uint32_t)[depth - 1]);
-    return id != NO_ID &&
-           ((const struct region_row *)definitions_row(process->definitions, DEF_REGION, id))
-                   ->paradigm == PARADIGM_MPI;
 }
 
 /* The first field names an object. If its definition was lost, so is the record. */

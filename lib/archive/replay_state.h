@@ -2,6 +2,7 @@
 #ifndef PAPITRACE_ARCHIVE_REPLAY_STATE_H
 #define PAPITRACE_ARCHIVE_REPLAY_STATE_H
 
+#include "archive/foresight.h"
 #include "archive/process.h"
 #include "journal/stream_reader.h"
 
@@ -34,9 +35,10 @@ struct replay {
     bool discarding;
     uint32_t resumed; /* the region whose next visit is a continuation, or 0 */
     bool unusual;     /* any of those, or with tallies waiting: no Enter or Leave is plain */
-    struct buffer discards;
-    size_t next_discard;
-    uint64_t next_boundary; /* the offset at which `discarding` may change */
+    struct foresight foresight;
+    size_t next_discard, next_collective;
+    uint64_t next_boundary; /* the offset at which the next of those begins or ends */
+    bool has_begun_collective;
 
     /* Failed polls since the last Enter or Leave. */
     size_t tally_count;
@@ -57,9 +59,11 @@ struct replay {
                                                    ##__VA_ARGS__) != OTF2_SUCCESS)
 #define EMIT(replay, kind, ...) EMIT_WITH(replay, NULL, kind, ##__VA_ARGS__)
 
+/* Every id from the journal passes through here before it is written. */
 static inline bool replay_knows(const struct replay *replay, enum definition_kind kind, uint64_t id)
 {
-    return id_mapping_get(&replay->process->ids, kind, id) != NO_ID;
+    return likely(used_ids_have(&replay->process->used, kind, id)) ||
+           process_use(replay->process, kind, id);
 }
 
 /* Adds a number to the attributes of the next record that carries them. */
@@ -71,6 +75,9 @@ void replay_free_sample(struct replay *replay);
 
 /* False if the record is no metric or parameter of the user's. */
 bool replay_annotation(struct replay *replay, struct record *record);
+
+/* Writes a collective's begin, as of the record before the present one. */
+void replay_begin_collective(struct replay *replay);
 
 /* False if the record is none of MPI's. */
 bool replay_mpi_record(struct replay *replay, struct record *record);

@@ -82,5 +82,5 @@ struct team_entry *teams_find(struct process *process, uint64_t key, uint64_t in
     struct team_entry *entry = entry_for(process, key, instance);
     if (entry)
         define(process, entry, 0);
-    return entry && entry->comm != NO_ID ? entry : NULL;
+    return entry && process_use(process, DEF_COMM, entry->comm) ? entry : NULL;
 }

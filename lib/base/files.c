@@ -26,11 +26,9 @@ bool path_format(char out[PATH_MAX], const char *format, ...)
     return false;
 }
 
-bool path_make_absolute(char out[PATH_MAX], const char *path)
+bool path_resolve(char out[PATH_MAX], const char *base, const char *path)
 {
-    char here[PATH_MAX] = "";
-    if (path[0] != '/' && !getcwd(here, sizeof here))
-        return false;
+    const char *here = path[0] == '/' ? "" : base;
     while (strncmp(path, "./", 2) == 0)
         path += 1 + strspn(path + 1, "/");
     if (!path_format(out, "%s%s%s", here, strlen(here) > 1 ? "/" : "", path))
@@ -38,6 +36,12 @@ bool path_make_absolute(char out[PATH_MAX], const char *path)
     for (size_t length = strlen(out); length > 1 && out[length - 1] == '/'; length--)
         out[length - 1] = '\0';
     return true;
+}
+
+bool path_make_absolute(char out[PATH_MAX], const char *path)
+{
+    char here[PATH_MAX] = "";
+    return (path[0] == '/' || getcwd(here, sizeof here)) && path_resolve(out, here, path);
 }
 
 bool path_exists(const char *directory, const char *name)

@@ -10,7 +10,10 @@
 
 bool path_format(char out[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
 
-/* Prefixes the working directory if need be, and drops trailing slashes. */
+/* Prefixes an absolute `base` if need be, and drops trailing slashes. */
+bool path_resolve(char out[PATH_MAX], const char *base, const char *path);
+
+/* The same with the working directory. */
 bool path_make_absolute(char out[PATH_MAX], const char *path);
 
 /* True for anything of that name, even a dangling link. */

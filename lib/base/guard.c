@@ -17,6 +17,7 @@ static THREAD_LOCAL struct {
     bool guarded;
     bool holds_lock;
     bool write_failed;
+    const sigset_t *host_mask;
 } this_thread;
 
 static void enter(struct guard *guard, const sigset_t *blocked)
@@ -29,6 +30,7 @@ static void enter(struct guard *guard, const sigset_t *blocked)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard->cancel_state);
     pthread_sigmask(SIG_BLOCK, blocked, &guard->saved_mask);
     this_thread.guarded = true;
+    this_thread.host_mask = &guard->saved_mask;
 
     /* Only a signal that the host had blocked can be pending, and that one is the host's. */
     sigemptyset(&guard->pending_before);
@@ -95,6 +97,14 @@ void guard_leave(struct guard *guard)
 bool guard_active(void)
 {
     return this_thread.guarded;
+}
+
+void guard_get_host_mask(sigset_t *mask)
+{
+    if (this_thread.guarded)
+        *mask = *this_thread.host_mask;
+    else
+        pthread_sigmask(SIG_BLOCK, NULL, mask);
 }
 
 void guard_note_failed_write(void)

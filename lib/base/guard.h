@@ -30,6 +30,9 @@ void guard_leave(struct guard *guard);
 /* True when this thread is inside a guard, so a call from the host is a re-entry. */
 bool guard_active(void);
 
+/* The signals that the host has blocked on this thread. */
+void guard_get_host_mask(sigset_t *mask);
+
 /* Tells the guard that a write failed, and may therefore have raised a signal. */
 void guard_note_failed_write(void);
 

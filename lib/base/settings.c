@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/files.h"
 #include "base/notice.h"
 #include "base/pages.h"
 #include "base/text.h"
@@ -220,6 +221,24 @@ void settings_load(void)
 const char *setting_text(enum setting setting)
 {
     return values[setting].text ? values[setting].text : setting_definitions[setting].preset;
+}
+
+static char first_directory[PATH_MAX];
+static const char *first_values[SETTING_COUNT];
+
+__attribute__((constructor(101))) static void note_what_the_user_typed(void)
+{
+    if (!getcwd(first_directory, sizeof first_directory))
+        first_directory[0] = '\0';
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        first_values[setting] = getenv(setting_definitions[setting].name);
+}
+
+bool setting_make_absolute(char out[PATH_MAX], enum setting setting, const char *path)
+{
+    bool is_users = !values[setting].override && first_directory[0] &&
+                    getenv(setting_definitions[setting].name) == first_values[setting];
+    return is_users ? path_resolve(out, first_directory, path) : path_make_absolute(out, path);
 }
 
 uint64_t setting_number(enum setting setting)

@@ -2,6 +2,7 @@
 #ifndef PAPITRACE_BASE_SETTINGS_H
 #define PAPITRACE_BASE_SETTINGS_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -103,5 +104,9 @@ bool setting_override(enum setting setting, const char *value);
 
 const char *setting_text(enum setting setting);
 uint64_t setting_number(enum setting setting);
+
+/* A relative path that the setting gave counts from where the program was started, unless the
+ * program itself has made the setting. */
+bool setting_make_absolute(char out[PATH_MAX], enum setting setting, const char *path);
 
 #endif

@@ -1,5 +1,6 @@
 #include "counters/papi_library.h"
 
+#include "base/deadline.h"
 #include "base/pages.h"
 #include "base/private_libraries.h"
 #include "base/text.h"
@@ -93,8 +94,10 @@ static bool is_disabled(const PAPI_component_info_t *about)
     return about->disabled != 0;
 }
 
-static void start(struct papi_library *papi, int component)
+static void start(void *instance)
 {
+    struct papi_library *papi = instance;
+    int component = papi->component;
     void *library = load_for(papi_component_at(component));
     if (!bind_functions(papi, library))
         return;
@@ -111,12 +114,24 @@ static void start(struct papi_library *papi, int component)
     }
     papi->is_started = true;
     papi->started_in = getpid();
-    papi->component = component;
     papi->about = papi->get_component_info(component);
     if (strcmp(papi->about->name, "appio") == 0 && !appio_connect(library))
         text_format(papi->problem, sizeof papi->problem,
                     "this PAPI's appio sees no calls from a shared library, and would count 0. Use "
                     "a newer PAPI");
+}
+
+static void start_in_time(struct papi_library *papi, int component)
+{
+    char awaited[128];
+    text_format(awaited, sizeof awaited, "PAPI's %.80s component", papi_component_at(component));
+    papi->component = component;
+    if (deadline_call(start, papi, awaited))
+        return;
+    papi->is_started = false;
+    text_format(papi->problem, sizeof papi->problem,
+                "%s did not start within %d s. Try papi_component_avail on this node", awaited,
+                DEADLINE_SECONDS);
 }
 
 void papi_library_join(const struct papi_library *papi)
@@ -132,7 +147,7 @@ const struct papi_library *papi_library_for(const char *component)
     int index = index_of(component);
     if (index >= 0 && !instances[index] &&
         (instances[index] = permanent_allocate(sizeof *instances[index])))
-        start(instances[index], index);
+        start_in_time(instances[index], index);
     struct papi_library *papi = index >= 0 ? instances[index] : NULL;
     if (!papi) {
         text_format(missing.problem, sizeof missing.problem, "%s %.100s",

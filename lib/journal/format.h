@@ -89,7 +89,11 @@ enum entry_kind {
     ENTRY_FILE_HANDLE = 19,
     ENTRY_TEAM = 20,
     ENTRY_FORMULA = 21,
+    ENTRY_ROOT = 22,
 };
+
+/* Marks a collective's root field as the number by which an ENTRY_ROOT, of any rank, names it. */
+#define ROOT_IS_IN_LOG UINT32_C(0x80000000)
 
 enum record_kind {
     RECORD_BLOCK_START = 1,
@@ -165,6 +169,7 @@ enum {
 enum thread_flag {
     THREAD_CHANGES_COUNTERS = 1,
     THREAD_DISCARDS = 2,
+    THREAD_NESTS_IN_COLLECTIVES = 4,
 };
 
 enum counter_flag {

@@ -20,6 +20,7 @@ enum {
 static struct {
     uint64_t max_size;
     uint64_t used;
+    uint64_t in_streams;
     uint64_t archive_estimate;
     uint64_t left_to_program;
     uint64_t free_bytes; /* at the last look */
@@ -40,7 +41,7 @@ void room_start(uint64_t max_size, uint64_t free_bytes)
     room.max_size = max_size;
     room.free_bytes = free_bytes;
     room.left_to_program = free_bytes == UNKNOWN_SPACE ? 0 : free_bytes / 4;
-    room.used = room.archive_estimate = room.used_at_last_look = 0;
+    room.used = room.in_streams = room.archive_estimate = room.used_at_last_look = 0;
     room.processes = 1;
     room.exhausted = false;
 }
@@ -101,6 +102,7 @@ bool room_take(uint64_t bytes, uint64_t stream_size, unsigned expansion)
     else
         room.exhausted = false;
     room.used += room.exhausted ? 0 : bytes;
+    room.in_streams += room.exhausted || stream_size == 0 ? 0 : bytes;
     return !room.exhausted;
 }
 
@@ -123,7 +125,7 @@ bool room_is_exhausted(void)
     return room.exhausted;
 }
 
-uint64_t room_used(void)
+uint64_t room_in_streams(void)
 {
-    return room.used;
+    return room.in_streams;
 }

@@ -26,6 +26,8 @@ bool room_take(uint64_t bytes, uint64_t stream_size, unsigned expansion);
 void room_fail(const char *action, int error);
 
 bool room_is_exhausted(void);
-uint64_t room_used(void);
+
+/* What the threads have spilled. Windows are left out, as most of one may be empty. */
+uint64_t room_in_streams(void);
 
 #endif

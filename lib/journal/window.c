@@ -11,7 +11,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static struct buffer unused_windows = {.paged = true};
+/* Making a window costs by its size. Beyond this many, the threads are seldom all busy ones. */
+enum {
+    FULL_WINDOWS_MAX = 64,
+    LATER_WINDOW_SIZE = 32 * 1024
+};
+
+static struct buffer unused_windows = {.paged = true}; /* still mapped */
 static uint32_t window_count;
 static uint32_t generation; /* tells this journal's windows from those of one that is closed */
 
@@ -24,12 +30,12 @@ static bool allocate_blocks(int fd, size_t size)
     return errno == 0;
 }
 
-static bool map_file(struct window *window, bool fresh)
+static bool map_new_file(struct window *window)
 {
     char path[PATH_MAX];
     if (!path_format(path, "%s/" WINDOW_PREFIX "%u", mirror_window_directory(), window->number))
         return false;
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (fresh ? O_CREAT | O_EXCL : 0), 0600);
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_CREAT | O_EXCL, 0600);
     if (fd < 0)
         return false;
     void *mapping = MAP_FAILED;
@@ -37,32 +43,39 @@ static bool map_file(struct window *window, bool fresh)
         mapping = mmap(NULL, window->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     int error = errno;
     close(fd);
-    if (mapping == MAP_FAILED && fresh)
+    if (mapping == MAP_FAILED)
         unlink(path);
     window->header = mapping == MAP_FAILED ? NULL : mapping;
     errno = error;
     return window->header != NULL;
 }
 
-bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
+static bool create(struct window *window, unsigned expansion)
 {
-    bool fresh = unused_windows.size == 0;
-    if (fresh) {
-        *window = (struct window){.size = room_window_size(), .number = window_count++};
-        if (!room_take(window->size, 0, expansion))
-            return false;
-    } else {
-        unused_windows.size -= sizeof *window;
-        memcpy(window, unused_windows.data + unused_windows.size, sizeof *window);
-    }
-    if (!map_file(window, fresh)) {
+    *window = (struct window){.size = room_window_size(), .number = window_count++};
+    if (window->number >= FULL_WINDOWS_MAX)
+        window->size = MIN_OF(window->size, (size_t)LATER_WINDOW_SIZE);
+    if (!room_take(window->size, 0, expansion))
+        return false;
+    if (!map_new_file(window)) {
         room_fail("map", errno);
         return false;
     }
 
     /* Touching every page now keeps the first-touch faults out of the program's regions. */
+    memset(window->header, 0, window->size);
+    return true;
+}
+
+bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
+{
+    if (unused_windows.size > 0) {
+        unused_windows.size -= sizeof *window;
+        memcpy(window, unused_windows.data + unused_windows.size, sizeof *window);
+    } else if (!create(window, expansion)) {
+        return false;
+    }
     struct window_header *header = window->header;
-    memset((char *)header + WINDOW_DATA_OFFSET, 0, window->size - WINDOW_DATA_OFFSET);
     atomic_store(&header->committed, 0);
     atomic_store(&header->spilled, 0);
     atomic_store(&header->awaited_peer, 0);
@@ -79,11 +92,15 @@ void window_release(struct window *window, bool reusable)
 {
     if (window->generation == generation)
         mirror_count_window(-1);
+    struct window *kept = NULL;
     if (reusable && window->generation == generation) {
         atomic_store(&window->header->thread, NO_THREAD);
-        buffer_append(&unused_windows, window, sizeof *window);
+        kept = BUFFER_PUSH(&unused_windows, struct window);
     }
-    munmap(window->header, window->size);
+    if (kept)
+        *kept = *window;
+    else
+        munmap(window->header, window->size);
     window->header = NULL;
 }
 
@@ -94,6 +111,9 @@ bool window_is_current(const struct window *window)
 
 void windows_forget(void)
 {
+    const struct window *unused = BUFFER_ITEMS(&unused_windows, struct window);
+    for (size_t i = 0; i < BUFFER_COUNT(&unused_windows, struct window); i++)
+        munmap(unused[i].header, unused[i].size);
     buffer_clear(&unused_windows);
     window_count = 0;
     generation++;

@@ -15,10 +15,10 @@ struct window {
     uint32_t generation;
 };
 
-/* Maps an empty window for the thread: that of an ended thread if there is one. */
+/* Gives the thread an empty window: that of an ended thread if there is one. */
 bool window_acquire(struct window *window, uint32_t thread, unsigned expansion);
 
-/* Unmaps the window. Only one whose records are all spilled is `reusable`. */
+/* Only a window whose records are all spilled is `reusable`. */
 void window_release(struct window *window, bool reusable);
 
 /* False once the window's journal has been closed. */

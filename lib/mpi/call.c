@@ -30,6 +30,7 @@ void call_enter_region(struct call *call, enum call_id id)
     uint32_t region = call->outer.frame ? 0 : call_region(id);
     if (likely(region && record_enter(region) == 0))
         call->region = region;
+    call->entered_at = stream_offset(&this_recorder->stream);
 }
 
 static NOINLINE void call_returned_rarely(struct call *call)

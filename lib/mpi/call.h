@@ -34,6 +34,7 @@ struct call {
     enum language language;
     uint32_t region;           /* 0 unless it was entered */
     struct recorder *recorder; /* held from call_returned on; NULL if the call is not recorded */
+    uint64_t entered_at;       /* the stream's offset after the Enter */
     struct outer_call outer;
     bool is_persistent; /* a collective that is only being set up */
 

@@ -1,10 +1,14 @@
 #include "mpi/collectives.h"
 
+#include "base/guard.h"
+#include "journal/journal.h"
 #include "mpi/comms.h"
 #include "mpi/completion.h"
 
+#include <limits.h>
+
 enum {
-    NO_ROOT = -1
+    NO_ROOT = INT_MIN /* MPI_ROOT and MPI_PROC_NULL are small negative numbers */
 };
 
 struct traffic {
@@ -20,14 +24,46 @@ static const struct comm *comm_for(struct call *call, MPI_Comm handle, const voi
     return comm;
 }
 
+/* The root's neighbours on an intercommunicator are never told who it is, so it logs that. */
+static uint32_t root_field_of(const struct comm *comm, int root)
+{
+    if (likely(!comm->is_inter))
+        return (uint32_t)root + 1;
+    struct comm *counting = (struct comm *)(uintptr_t)comm; /* MPI orders its collectives */
+    uint32_t number = counting->rooted_calls++ & ~ROOT_IS_IN_LOG;
+    uint32_t own = (uint32_t)(comm->rank + (comm->peer_offset ? 0 : comm->peers));
+    if (root == MPI_ROOT && !comm->was_last_root) {
+        struct guard guard;
+        guard_enter_locked(&guard);
+        JOURNAL_LOG(ENTRY_ROOT, comm->key, number, own);
+        guard_leave(&guard);
+    }
+    counting->was_last_root = root == MPI_ROOT;
+    if (root == MPI_PROC_NULL)
+        return number | ROOT_IS_IN_LOG;
+    return (root == MPI_ROOT ? own : (uint32_t)root + comm->peer_offset) + 1;
+}
+
+/* A user's operation may have been traced inside the call, after the collective's begin. */
+static void write_blocking(struct call *call, const struct comm *comm, enum collective operation,
+                           uint32_t root_field, struct traffic traffic)
+{
+    if (likely(stream_offset(&call->recorder->stream) == call->entered_at)) {
+        EVENT_AT_RETURN(call, RECORD_COLLECTIVE, comm->id, operation, root_field, traffic.sent,
+                        traffic.received);
+        return;
+    }
+    recorder_set_flag(call->recorder, THREAD_NESTS_IN_COLLECTIVES);
+    EVENT_AT_RETURN(call, RECORD_COLLECTIVE, comm->id, operation, root_field, traffic.sent,
+                    traffic.received, call->entered_at);
+}
+
 static void write_collective(struct call *call, const struct comm *comm, enum collective operation,
                              int root, struct traffic traffic, const void *request)
 {
-    /* The root's neighbours on an intercommunicator are never told who it is, so nobody says. */
-    uint32_t root_field = comm->is_inter ? 0 : (uint32_t)(root + 1);
+    uint32_t root_field = root == NO_ROOT ? 0 : root_field_of(comm, root);
     if (!request) {
-        EVENT_AT_RETURN(call, RECORD_COLLECTIVE, comm->id, operation, root_field, traffic.sent,
-                        traffic.received);
+        write_blocking(call, comm, operation, root_field, traffic);
         return;
     }
     struct request started = {.id = request_new_id(),

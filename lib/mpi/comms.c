@@ -87,7 +87,8 @@ static const struct comm *add(MPI_Comm handle, struct comm description, const st
     description.key = object_key(origin);
     description.parent_id =
         parent && (description.size > 1 || description.is_inter) ? parent->id + 1 : 0;
-    description.renamings = 0;
+    description.renamings = description.rooted_calls = 0;
+    description.was_last_root = false;
     *comm = description;
     log_comm(comm, name);
     return comm;

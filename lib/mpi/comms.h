@@ -20,6 +20,8 @@ struct comm {
     int peers;            /* the size of the remote group, or else `size` */
     uint32_t peer_offset; /* where the peers start in the definition */
     uint32_t renamings;
+    uint32_t rooted_calls; /* counted on an intercommunicator only */
+    bool was_last_root;
 };
 
 extern HIDDEN struct object_table comm_table;

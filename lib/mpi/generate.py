@@ -64,11 +64,13 @@ def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], 
 
 def c_wrapper(call: Call) -> list[str]:
     declared = ", ".join(p.declaration for p in call.parameters) or "void"
-    real = f"P{call.name}{call.suffix}({', '.join(p.name for p in call.parameters)})"
+    name = call.name + call.suffix
+    real = f"CHAIN_CALL(&link_{name}, P{name}, {', '.join(p.name for p in call.parameters)})"
     body = wrapper_body(
         call, real, "LANGUAGE_C", lambda code: re.sub(r"LENGTH\(\w+\)", "SIZE_MAX", code)
     )
-    return [f"EXPORTED int {call.name}{call.suffix}({declared})", *body]
+    link = f'static struct chain_link link_{name} = {{.name = "{name}"}};'
+    return [link, f"EXPORTED int {name}({declared})", *body]
 
 
 def from_fortran(parameter: Parameter, dereferenced: bool) -> str:
@@ -121,7 +123,7 @@ def wrappers(calls: list[Call], wrapper: Callable[[Call], list[str]]) -> list[st
 
 
 def c_wrappers(calls: list[Call]) -> list[str]:
-    return wrappers(calls, c_wrapper)
+    return ['#include "mpi/chain.h"', *wrappers(calls, c_wrapper)]
 
 
 def fortran_wrappers(calls: list[Call]) -> list[str]:

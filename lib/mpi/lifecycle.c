@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/settings.h"
+#include "mpi/chain.h"
 #include "mpi/comms.h"
 #include "mpi/linkage.h"
 #include "mpi/mpi_team.h"
@@ -68,6 +69,8 @@ void lifecycle_started(void)
     mpi.size = (int)team.size;
     mpi.threaded = level == MPI_THREAD_MULTIPLE;
 
+    if (chain_tool)
+        remark("MPI calls also pass through %.600s, and their times include its work", chain_tool);
     if (finish_join_team(&team)) {
         clock_sync(&team);
         comms_start();

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/stacks.h"
 #include "mpi/call.h"
+#include "mpi/chain.h"
 #include "papitrace_binding.h"
 
 #include <dlfcn.h>
@@ -155,10 +156,27 @@ int papitrace_attach_mpi(void)
     return PAPITRACE_OK;
 }
 
+/* The library that comes first in a scope with one of the functions that every MPI tool wraps, if
+ * it is neither an MPI nor a papitrace. */
+static const struct link_map *first_tool_in(void *scope)
+{
+    static const char *const wrapped[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"};
+    const struct link_map *other_copy = module_at(dlsym(scope, "papitrace_init"));
+    dlerror();
+    for (size_t i = 0; found.our_mpi && !found.other_mpi && i < COUNT_OF(wrapped); i++) {
+        const struct link_map *module = module_at(dlsym(scope, wrapped[i]));
+        if (module && module != found.our_mpi && module != found.tracer && module != other_copy)
+            return module;
+    }
+    return NULL;
+}
+
 /* Fortran bindings of the other MPI could reach ours without ever passing through a wrapper. */
 __attribute__((constructor)) static void check_at_load(void)
 {
     linkage_yield_to_other_mpi();
+    const struct link_map *tool = first_tool_in(RTLD_NEXT);
+    chain_tool = tool ? tool->l_name : NULL;
 }
 
 static atomic_bool has_mpi_session;
@@ -171,6 +189,23 @@ EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session
 }
 #endif
 
+static void explain_bypass(bool started, const struct link_map *tool)
+{
+    if (tool && tool->l_name[0])
+        notice("MPI calls were not traced, because %.600s takes them first. Start the program with "
+               "papitrace run, or put libpapitrace.so first in LD_PRELOAD; both tools then work",
+               tool->l_name);
+    else if (tool)
+        notice("MPI calls were not traced, because the program has MPI wrappers of its own, which "
+               "call PMPI. Link it without them");
+    else
+        notice("MPI calls were not traced, because %s",
+               started ? "MPI started without passing through papitrace. Put -lpapitrace ahead of "
+                         "MPI's libraries: mpicc app.c -lpapitrace"
+                       : "the program used only MPI sessions. Tracing needs MPI_Init, and "
+                         "communicators that come from MPI_COMM_WORLD");
+}
+
 /* Runs just before the trace is written at exit. */
 __attribute__((destructor(102))) static void report_bypassed_wrappers(void)
 {
@@ -181,14 +216,11 @@ __attribute__((destructor(102))) static void report_bypassed_wrappers(void)
     PMPI_Initialized(&started);
     if (!(started || has_mpi_session) || copy_in_program())
         return;
+    const struct link_map *tool = started ? first_tool_in(RTLD_DEFAULT) : NULL;
     struct guard guard;
     guard_enter_locked(&guard);
     if (speaks_for_job() && !session.is_forked_child)
-        notice("MPI calls were not traced, because %s",
-               started ? "MPI started without passing through papitrace. Put -lpapitrace ahead of "
-                         "MPI's libraries: mpicc app.c -lpapitrace"
-                       : "the program used only MPI sessions. Tracing needs MPI_Init, and "
-                         "communicators that come from MPI_COMM_WORLD");
+        explain_bypass(started, tool);
     if (session.state == SESSION_FINALIZED)
         session_release_notices();
     guard_leave(&guard);

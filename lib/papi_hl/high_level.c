@@ -1,11 +1,16 @@
 /* Stands in for PAPI's high-level API, so that programs written for it give a trace unedited. */
 #include "base/imports.h"
+#include "base/stacks.h"
 #include "fortran/strings.h"
 #include "papitrace.h"
 #include "record/api.h"
 #include "record/record.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* The values of PAPI_OK, PAPI_EINVAL and PAPI_EMISC. */
 enum {
@@ -23,8 +28,47 @@ static int papi_code(int status)
                                                                                     : HL_FAILED;
 }
 
+/* These are the program's own PAPI's, if it has one. */
+// NOLINTBEGIN(readability-identifier-naming)
+__attribute__((weak, visibility("default"))) int PAPI_library_init(int version);
+__attribute__((weak, visibility("default"))) int PAPI_thread_init(unsigned long (*id)(void));
+__attribute__((weak, visibility("default"))) int PAPI_is_initialized(void);
+__attribute__((weak, visibility("default"))) int PAPI_get_opt(int option, void *result);
+// NOLINTEND(readability-identifier-naming)
+
+enum {
+    OPTION_LIB_VERSION = 21, /* PAPI_LIB_VERSION */
+    THREADS_INITIALISED = 4, /* PAPI_THREAD_LEVEL_INITED */
+    MINOR_VERSION_SHIFT = 16
+};
+
+static unsigned long thread_id(void)
+{
+    return (unsigned long)syscall(SYS_gettid);
+}
+
+static void start_programs_papi(void *unused)
+{
+    (void)unused;
+    int version = PAPI_get_opt(OPTION_LIB_VERSION, NULL) >> MINOR_VERSION_SHIFT
+                                                                << MINOR_VERSION_SHIFT;
+    if (PAPI_library_init(version) == version && !(PAPI_is_initialized() & THREADS_INITIALISED))
+        PAPI_thread_init(thread_id);
+}
+
+/* PAPI's own first region initialises the library, so programs go on to use its low-level API. */
+static void initialise_as_papi_would(void)
+{
+    int saved_errno = errno;
+    if (PAPI_library_init && PAPI_thread_init && PAPI_is_initialized && PAPI_get_opt)
+        stack_call_on_own(start_programs_papi, NULL);
+    errno = saved_errno;
+}
+
 static int region_begin(const char *name)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise_as_papi_would);
     return papi_code(papitrace_region_begin(name));
 }
 

@@ -1,5 +1,9 @@
 #include "record/filter.h"
 
+#include "base/guard.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/notice.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "record/filter_file.h"
@@ -7,33 +11,171 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static struct filter_file rules;
+enum {
+    UNMATCHED_NAMED_MAX = 20
+};
+
+enum source {
+    FROM_FILE,
+    FROM_INCLUDE,
+    FROM_EXCLUDE,
+    SOURCE_COUNT
+};
+
+static const enum setting settings[SOURCE_COUNT] = {SETTING_FILTER, SETTING_INCLUDE,
+                                                    SETTING_EXCLUDE};
+static struct filter_file sources[SOURCE_COUNT];
+
+static size_t rule_count(enum source source)
+{
+    return BUFFER_COUNT(&sources[source].rules, struct rule);
+}
+
+static struct rule *rule_at(enum source source, size_t index)
+{
+    return &BUFFER_ITEMS(&sources[source].rules, struct rule)[index];
+}
+
+/* Quotes and a C++ function's parameters keep their commas. */
+static void load_list(enum source source)
+{
+    struct filter_file *list = &sources[source];
+    const char *text = setting_text(settings[source]);
+    filter_file_load(list, "");
+    buffer_append(&list->text, text, strlen(text) + 1);
+    for (char *next = list->text.failed ? NULL : (char *)list->text.data; next;) {
+        char *item = next + strspn(next, ",; \t\r\n");
+        for (next = item + pattern_quoted_length(item); !strchr(",;\n", *next);)
+            next += MAX_OF(pattern_parameters_length(next), (size_t)1);
+        bool is_last = *next == '\0';
+        *next = '\0';
+        next = is_last ? NULL : next + 1;
+        struct rule rule =
+            rule_for(pattern_unquote(text_trim(item)), OF_NAME, source == FROM_EXCLUDE);
+        if (rule.pattern[0])
+            buffer_append(&list->rules, &rule, sizeof rule);
+    }
+    if (list->text.failed || list->rules.failed)
+        notice("part of %s is ignored, because memory has run out",
+               setting_definitions[settings[source]].name);
+}
 
 void filter_load(void)
 {
-    filter_file_load(&rules, setting_number(SETTING_ENABLE) ? setting_text(SETTING_FILTER) : "");
+    char path[PATH_MAX] = "";
+    const char *given = setting_text(SETTING_FILTER);
+    bool is_given = setting_number(SETTING_ENABLE) && given[0];
+    bool is_absolute = is_given && setting_make_absolute(path, SETTING_FILTER, given);
+    filter_file_load(&sources[FROM_FILE], is_given && !is_absolute ? given : path);
+    load_list(FROM_INCLUDE);
+    load_list(FROM_EXCLUDE);
 }
 
-/* A C++ function also goes by its name without the parameters, whose commas would split a list. */
-static bool matches_any(const char *globs, const struct region *region)
+/* In a list, a glob too may name a C++ function without its parameters. */
+static bool matches_any(enum source source, const struct names *names)
 {
-    static const char with_parameters[] = "(*)*";
-    char glob[1024 + sizeof with_parameters];
-    while (text_next_item(&globs, glob, sizeof glob - strlen(with_parameters)))
-        if (strcmp(glob, region->name) == 0 || fnmatch(glob, region->name, 0) == 0 ||
-            (region->symbol && text_append(glob, sizeof glob, with_parameters) &&
-             fnmatch(glob, region->name, 0) == 0))
-            return true;
-    return false;
+    bool any = false;
+    for (size_t i = 0; i < rule_count(source); i++) {
+        struct rule *rule = rule_at(source, i);
+        char glob[1024];
+        bool matches = rule_matches(rule, names) ||
+                       (names->symbol && text_format(glob, sizeof glob, "%s(*)*", rule->pattern) &&
+                        fnmatch(glob, names->name, 0) == 0);
+        rule->has_matched |= matches;
+        any |= matches;
+    }
+    return any;
 }
 
 /* As in Score-P, a filter file leaves MPI and OpenMP alone, so that "EXCLUDE *" keeps them. */
+static bool is_own_code(const struct region *region)
+{
+    return region->paradigm == PARADIGM_USER || region->paradigm == PARADIGM_FUNCTION;
+}
+
+/* Every rule is tried, as one that a later rule overrides has still matched. */
 bool filter_admits(const struct region *region)
 {
-    const char *included = setting_text(SETTING_INCLUDE);
-    bool is_own_code = region->paradigm == PARADIGM_USER || region->paradigm == PARADIGM_FUNCTION;
-    return (!included[strspn(included, ",; ")] || matches_any(included, region)) &&
-           !matches_any(setting_text(SETTING_EXCLUDE), region) &&
-           !(is_own_code &&
-             filter_file_excludes(&rules, region->name, region->symbol, region->file));
+    struct names names = {region->name, region->symbol, region->file};
+    bool is_included = matches_any(FROM_INCLUDE, &names) || rule_count(FROM_INCLUDE) == 0;
+    bool is_excluded = matches_any(FROM_EXCLUDE, &names);
+    is_excluded |= is_own_code(region) && filter_file_excludes(&sources[FROM_FILE], &names);
+    return is_included && !is_excluded;
+}
+
+static uint64_t key_of(enum source source, const struct rule *rule)
+{
+    return hash_mix(hash_text(rule->pattern), source + 1);
+}
+
+static void pack_matches(void *unused, struct buffer *message)
+{
+    (void)unused;
+    struct guard guard;
+    guard_enter_locked(&guard);
+    for (enum source source = 0; source < SOURCE_COUNT; source++)
+        for (size_t i = 0; i < rule_count(source); i++)
+            if (rule_at(source, i)->has_matched)
+                buffer_put_number(message, key_of(source, rule_at(source, i)));
+    guard_leave(&guard);
+}
+
+static void adopt_matches(void *unused, struct cursor *message)
+{
+    (void)unused;
+    struct map keys = {0};
+    while (cursor_left(message) > 0 && !message->failed)
+        map_put(&keys, cursor_number(message), 1);
+    struct guard guard;
+    guard_enter_locked(&guard);
+    for (enum source source = 0; source < SOURCE_COUNT; source++)
+        for (size_t i = 0; i < rule_count(source); i++)
+            rule_at(source, i)->has_matched |= map_get(&keys, key_of(source, rule_at(source, i)));
+    guard_leave(&guard);
+    map_release(&keys);
+}
+
+void filter_merge_matches(const struct team *team)
+{
+    team_reduce(team, adopt_matches, pack_matches, NULL);
+}
+
+static void advise(enum source source, const struct rule *rule, char *advice, size_t size)
+{
+    struct nearest nearest = nearest_to(rule->pattern);
+    bool is_beyond_files = false;
+    for (uint32_t id = 1; id <= REGION_ID_MAX && regions_by_id[id]; id++) {
+        const struct region *region = regions_by_id[id];
+        const char *subject = rule->subject == OF_FILE ? region->file : region->name;
+        is_beyond_files |= source == FROM_FILE && !is_own_code(region) && subject &&
+                           fnmatch(rule->pattern, subject, 0) == 0;
+        if (subject && strlen(rule->pattern) < sizeof nearest.name)
+            nearest_consider(&nearest, subject);
+    }
+    if (is_beyond_files)
+        text_append(advice, size,
+                    ". A filter file leaves MPI and OpenMP alone; use PAPITRACE_EXCLUDE");
+    else if (nearest.name[0])
+        text_append(advice, size, ". The nearest is \"%s\"", nearest.name);
+    if (strchr(rule->pattern, source == FROM_FILE ? ',' : ' ') && !strchr(rule->pattern, '('))
+        text_append(advice, size, ". If these are several names, put %s between them",
+                    source == FROM_FILE ? "spaces" : "commas");
+}
+
+void filter_report_unmatched(void)
+{
+    size_t count = 0;
+    for (enum source source = 0; source < SOURCE_COUNT; source++) {
+        for (size_t i = 0; i < rule_count(source); i++) {
+            const struct rule *rule = rule_at(source, i);
+            char advice[320] = "";
+            if (rule->has_matched || ++count > UNMATCHED_NAMED_MAX)
+                continue;
+            advise(source, rule, advice, sizeof advice);
+            notice("\"%.200s\" in %s matched no region%s", rule->pattern,
+                   setting_definitions[settings[source]].name, advice);
+        }
+    }
+    if (count > UNMATCHED_NAMED_MAX)
+        notice("%zu more patterns matched no region", count - UNMATCHED_NAMED_MAX);
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,20 +14,6 @@
 
 enum {
     MISTAKES_NAMED_MAX = 10
-};
-
-enum subject {
-    OF_NOTHING,
-    OF_NAME,
-    OF_FILE,
-    OF_SYMBOL
-};
-
-struct rule {
-    const char *pattern;
-    enum subject subject;
-    bool excludes;
-    bool is_literal;
 };
 
 static const char *const block_words[][2] = {
@@ -99,7 +84,7 @@ static bool resembles_keyword(const struct parser *parser, const char *word)
 }
 
 /* False if the rest of the line is to be skipped. */
-static bool take_word(struct parser *parser, const char *word)
+static bool take_word(struct parser *parser, char *word)
 {
     if (take_block_word(parser, word))
         return true;
@@ -120,20 +105,36 @@ static bool take_word(struct parser *parser, const char *word)
         complain(parser, word, problem);
         return false;
     }
-    parser->rule.pattern = word;
-    parser->rule.is_literal = !strpbrk(word, "*?[\\");
-    buffer_append(&parser->filter->rules, &parser->rule, sizeof parser->rule);
+    size_t length = strlen(word);
+    if (word[length - 1] == ',' && (length == 1 || word[length - 2] != '\\'))
+        word[length - 1] = '\0';
+    struct rule rule = rule_for(pattern_unquote(word), parser->rule.subject, parser->rule.excludes);
+    if (rule.pattern[0])
+        buffer_append(&parser->filter->rules, &rule, sizeof rule);
     return true;
 }
 
-/* A backslash keeps a space or # in a word. It stays there, as fnmatch reads it the same way. */
+/* Quotes, parameters and a backslash keep a space or # in a word. The backslash stays there, as
+ * fnmatch reads it the same way. */
+static char *end_of_word(char *word)
+{
+    char *next = word + pattern_quoted_length(word);
+    while (*next && *next != '#' && !strchr(SPACES, *next)) {
+        size_t parameters = pattern_parameters_length(next);
+        if (parameters > 0 && !memchr(next, '#', parameters))
+            next += parameters;
+        else
+            next += 1 + (next[0] == '\\' && next[1]);
+    }
+    return next;
+}
+
 static void parse_line(struct parser *parser, char *next)
 {
     parser->starts_line = true;
     for (bool more = true; more; parser->starts_line = false) {
         char *word = next + strspn(next, SPACES);
-        for (next = word; *next && *next != '#' && !strchr(SPACES, *next); next++)
-            next += next[0] == '\\' && next[1];
+        next = end_of_word(word);
         more = *next && *next != '#';
         *next++ = '\0';
         more = (!word[0] || take_word(parser, word)) && more;
@@ -191,22 +192,13 @@ void filter_file_load(struct filter_file *filter, const char *path)
 }
 
 /* Among the rules for files, and among the others, the last one that matches decides. */
-bool filter_file_excludes(const struct filter_file *filter, const char *name, const char *symbol,
-                          const char *file)
+bool filter_file_excludes(struct filter_file *filter, const struct names *names)
 {
-    const char *subjects[] = {
-        [OF_NAME] = name, [OF_FILE] = file, [OF_SYMBOL] = symbol ? symbol : name};
-    bool decided[2] = {false, !file || !file[0]};
-    for (size_t i = BUFFER_COUNT(&filter->rules, struct rule); i-- > 0;) {
-        const struct rule *rule = &BUFFER_ITEMS(&filter->rules, struct rule)[i];
-        const char *subject = subjects[rule->subject];
-        bool *done = &decided[rule->subject == OF_FILE];
-        if (*done || (rule->is_literal ? strcmp(rule->pattern, subject)
-                                       : fnmatch(rule->pattern, subject, 0)) != 0)
-            continue;
-        if (rule->excludes)
-            return true;
-        *done = true;
+    bool excludes[2] = {false, false};
+    for (size_t i = 0; i < BUFFER_COUNT(&filter->rules, struct rule); i++) {
+        struct rule *rule = &BUFFER_ITEMS(&filter->rules, struct rule)[i];
+        if (rule_matches(rule, names))
+            excludes[rule->subject == OF_FILE] = rule->excludes;
     }
-    return false;
+    return excludes[0] || excludes[1];
 }

@@ -3,6 +3,7 @@
 #define PAPITRACE_RECORD_FILTER_FILE_H
 
 #include "base/buffer.h"
+#include "record/patterns.h"
 
 struct filter_file {
     struct buffer text; /* the patterns point into it */
@@ -15,8 +16,6 @@ void filter_file_load(struct filter_file *filter, const char *path);
 /* The same, for text that is already in the filter. `path` is only for the notices. */
 void filter_file_parse(struct filter_file *filter, const char *path);
 
-/* `symbol` and `file` may be NULL. */
-bool filter_file_excludes(const struct filter_file *filter, const char *name, const char *symbol,
-                          const char *file);
+bool filter_file_excludes(struct filter_file *filter, const struct names *names);
 
 #endif

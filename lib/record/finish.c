@@ -14,6 +14,7 @@
 #include "journal/mirror.h"
 #include "journal/room.h"
 #include "papitrace.h"
+#include "record/filter.h"
 #include "record/record.h"
 
 #include <errno.h>
@@ -105,7 +106,7 @@ static bool write_archive(const struct team *team, const char *directory, bool a
     if (!check_journals(team, directory))
         return false;
     char size[SIZE_TEXT_MAX];
-    uint64_t bytes = team_sum(team, directory[0] ? room_used() : 0);
+    uint64_t bytes = team_sum(team, directory[0] ? room_in_streams() : 0);
     if (bytes >= LONG_ENCODING_BYTES && team->rank == 0)
         say("encoding %s of journals. Should this be cut short, run: papitrace finish %s",
             text_of_size(size, bytes), text_for_shell(session.claimed).text);
@@ -149,8 +150,11 @@ static bool prepare_alone(char directory[PATH_MAX], int *status)
     session_stop();
     if (session.in_team)
         return false;
-    if (!journal_is_open() && !session.is_forked_child && process_launch().rank == 0 &&
-        regions_are_all_left_out())
+    bool speaks = !session.is_forked_child && process_launch().rank == 0;
+    bool is_all_left_out = !journal_is_open() && regions_are_all_left_out();
+    if (speaks && (journal_is_open() || is_all_left_out) && !session.claimed[0])
+        filter_report_unmatched();
+    if (speaks && is_all_left_out)
         notice("no trace is written, as every region was left out. Check PAPITRACE_INCLUDE, "
                "PAPITRACE_EXCLUDE and PAPITRACE_FILTER");
     session_release_notices();
@@ -333,8 +337,22 @@ static void leave_team(void)
     guard_leave(&guard);
 }
 
+static void report_unmatched_patterns(const struct team *team)
+{
+    struct guard guard;
+    struct guard locked;
+    guard_enter_interruptible(&guard);
+    filter_merge_matches(team);
+    guard_enter_locked(&locked);
+    if (team->rank == 0)
+        filter_report_unmatched();
+    guard_leave(&locked);
+    guard_leave(&guard);
+}
+
 void finish_with_team(const struct team *team)
 {
+    report_unmatched_patterns(team);
     if (session.finishes_later) {
         leave_team();
         return;

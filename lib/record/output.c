@@ -99,7 +99,7 @@ static void avoid_if_planted(char path[PATH_MAX])
 static bool make_absolute(char out[PATH_MAX], const char *name)
 {
     if (name[0] == '/' || default_folder[0] != '/')
-        return path_make_absolute(out, name);
+        return setting_make_absolute(out, SETTING_OUTPUT, name);
     char beside[PATH_MAX];
     int length = (int)(strrchr(default_folder, '/') - default_folder);
     return path_format(beside, "%.*s/%s", length, default_folder, name) &&

@@ -223,9 +223,11 @@ bool session_open_journal(void)
         return session.state == SESSION_RUNNING;
 
     char staging[PATH_MAX];
+    char windows[PATH_MAX] = "";
+    if (setting_text(SETTING_JOURNAL_DIR)[0])
+        setting_make_absolute(windows, SETTING_JOURNAL_DIR, setting_text(SETTING_JOURNAL_DIR));
     bool staged = output_create_staging(&session.output, staging);
-    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE),
-                                 setting_text(SETTING_JOURNAL_DIR))) {
+    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE), windows)) {
         notice("nothing is recorded: cannot write in %.600s (%s). Set PAPITRACE_OUTPUT to a folder "
                "that you can write to",
                session.output.folder[0] ? session.output.folder : setting_text(SETTING_OUTPUT),

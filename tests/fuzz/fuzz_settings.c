@@ -20,7 +20,7 @@ static void use_as_filter(const uint8_t *data, size_t size)
     buffer_append(&filter.text, opening, size % 2 ? sizeof opening - 1 : 0);
     buffer_append(&filter.text, data, size);
     filter_file_parse(&filter, "input");
-    filter_file_excludes(&filter, "solve(int)", "_Z5solvei", "src/solver.cpp");
+    filter_file_excludes(&filter, &(struct names){"solve(int)", "_Z5solvei", "src/solver.cpp"});
     buffer_release(&filter.text);
     buffer_release(&filter.rules);
 }

@@ -167,6 +167,18 @@ static void intercommunicators(void)
     }
     MPI_Bcast(in, 2, MPI_INT, rank == 3 ? 1 : rank == 1 ? MPI_ROOT : MPI_PROC_NULL, inter);
     MPI_Allgather(in, 2, MPI_INT, out, 2, MPI_INT, inter);
+    MPI_Reduce(in, out, 1, MPI_INT, MPI_SUM,
+               rank == 3   ? 2
+               : rank == 0 ? MPI_ROOT
+                           : MPI_PROC_NULL,
+               inter);
+    MPI_Bcast(in, 1, MPI_INT, rank == 3 ? MPI_ROOT : 0, inter);
+    MPI_Ibcast(in, 1, MPI_INT,
+               rank == 3   ? 2
+               : rank == 0 ? MPI_ROOT
+                           : MPI_PROC_NULL,
+               inter, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Intercomm_merge(inter, rank != 3, &merged), use(&merged, "merged");
     MPI_Comm_disconnect(&copy);
     MPI_Comm_free(&inter);

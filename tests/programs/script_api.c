@@ -89,7 +89,8 @@ static int touch(char **arguments)
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     size_t size = (size_t)number(arguments[1]) * page_size;
 
-    /* Another thread's mlockall fills a writable mapping that is not yet marked to be left empty. */
+    /* Another thread's mlockall fills a writable mapping that is not yet marked to be left empty.
+     */
     volatile char *pages = mmap(NULL, size + 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     stay_resident();
     madvise((void *)pages, size + 1, MADV_NOHUGEPAGE);

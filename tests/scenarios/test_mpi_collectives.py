@@ -99,6 +99,9 @@ def test_an_intercommunicator_is_one_communicator_over_both_groups(run):
         for rank in (0, 1, 3)
     ]
     assert sizes == [[(0, 0), (8, 8)], [(8, 0), (8, 8)], [(0, 8), (24, 24)]]
+    for rank in range(4):
+        roots = [end.root for end in collective_ends(outcome.trace, rank)[:5]]
+        assert roots == [1, NO_ROOT, 2, 3, 2]
 
 
 def test_communication_inside_finalize_is_traced(run):

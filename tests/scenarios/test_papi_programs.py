@@ -1,8 +1,13 @@
 """Programs that were written for PAPI."""
 
+import contextlib
+import os
+import signal
+
 import pytest
-from harness import BUILD, LINK, PAPI, TOOL, skip_under_sanitizer, uninstrumented
+from harness import BUILD, LINK, PAPI, TOOL, skip_under_sanitizer, slow, uninstrumented, wait_until
 from page_faults import FAULTS, ROUNDS, least
+from pmu import SKYLAKE, on_x86
 from traces import Trace, kind_of
 
 ITEMS = "sde:::App::items"
@@ -52,3 +57,45 @@ def test_the_high_level_api_in_fortran(run):
     program = run.compiler.build("papi_high_level.f90", compiler=BUILD.fc)
     (solve,) = run(program, EVENTS=FAULTS).trace.visits("solve")
     assert [kind_of(event) for event in solve.events] == ["Metric"]
+
+
+@pytest.mark.parametrize("order", [*ORDERS, "preloaded"])
+def test_the_high_level_api_initialises_papi_for_the_low_level_one(run, order):
+    libraries = ORDERS.get(order, ("-lpapi",))
+    program = run.compiler.build("papi_both_levels.c", flags=tuple(PAPI), libraries=libraries)
+    outcome = run(*([TOOL, "run"] if order == "preloaded" else []), program)
+    assert (outcome.lines, outcome.trace.shape()) == (["1 0"], "a")
+
+
+@pytest.fixture
+def stalled(run):
+    """A program whose PAPI is waiting, in its start-up, for a pipe that stays empty."""
+    os.mkfifo(run.directory / "never")
+    env = {**SKYLAKE, "PAPI_USER_EVENTS_FILE": "never"}
+    child = run.start(*run.script_command("pairs a 1"), env=env, EVENTS="PAPI_TOT_INS,faults")
+    writer = []
+
+    def is_reading():
+        with contextlib.suppress(OSError):  # until there is a reader
+            writer.append(os.open(run.directory / "never", os.O_WRONLY | os.O_NONBLOCK))
+        return writer or child.poll() is not None
+
+    wait_until(is_reading)
+    if not writer:
+        pytest.skip("this PAPI has no presets here, so it never reads a user's events")
+    yield child
+    os.close(writer[0])
+
+
+@on_x86
+def test_a_stalled_papi_leaves_the_program_open_to_signals(run, stalled):
+    stalled.terminate()
+    assert run.wait(stalled, status=None).status == -signal.SIGTERM
+
+
+@slow
+@on_x86
+def test_a_stalled_papi_is_given_up(run, stalled):
+    outcome = run.wait(stalled)
+    assert "perf_event component has not answered for 20 s" in outcome.warnings[0]
+    assert outcome.trace.shape() == "a" and "faults" in outcome.trace.counters

@@ -54,3 +54,15 @@ def test_ranks_leave_the_shared_folder_to_the_first(run):
     )
     assert len([path for _, path in calls if not own.match(path)]) == 1, "is the folder there?"
     assert len([call for call, _ in calls if call.startswith("statfs")]) == 1
+
+
+def test_a_threads_mapping_holds_only_its_own_names(run):
+    trace = run(run.compiler.build("short_threads.c"), 30).trace
+    assert max(path.stat().st_size for path in run.folder.glob("traces/*.def")) < 1000
+    shapes = [[visit.name for visit in line.visits] for line in trace.timelines.values()]
+    assert [s for s in shapes if s] == [[f"task {t} {i}" for i in range(100)] for t in range(30)]
+
+
+def test_empty_windows_do_not_count_as_a_large_journal(run):
+    outcome = run(run.compiler.build("short_threads.c"), 600, "together")
+    assert outcome.warnings == [] and len(list(run.folder.glob("traces/*.evt"))) == 601
