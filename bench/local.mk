@@ -1,4 +1,6 @@
-BENCHMARKS = bench/faults bench/pairs bench/peak
+BENCHMARKS = bench/faults bench/pairs bench/peak bench/threads
+bench_threads_LDADD = $(PAPITRACE_LINK)
+bench_threads_LDFLAGS = -no-install
 bench_faults_LDADD = $(PAPITRACE_LINK)
 bench_faults_LDFLAGS = -no-install
 bench_pairs_SOURCES = bench/pairs.c bench/timing.h

@@ -105,6 +105,20 @@ def ping_pong(env: dict[str, str] | None = None) -> Round:
     return lambda: run(*MPIEXEC, "-n", 2, MESSAGES, env=env).printed
 
 
+def new_thread(at_once: int) -> Round:
+    def one_round() -> tuple[float, float]:
+        untraced, traced = run(BUILD / "bench/threads", at_once, env=DEFAULT_COUNTERS).printed
+        return 300, traced - untraced
+
+    return one_round
+
+
+def threads() -> None:
+    heading("CPU time that a new thread adds")
+    compare("300 threads in turn", "the limit", new_thread(1), 1.0, "us")
+    compare("300 threads at once", "the limit", new_thread(300), 1.0, "us")
+
+
 def counters() -> None:
     heading("With the default counters")
     compare("A region pair", CLOCK, pairs("clock", "handle", MANY, DEFAULT_COUNTERS), 2.5)
@@ -158,7 +172,7 @@ def python() -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (counters, regions, functions, mpi, analysis, python, scale, peers)
+    for section in (counters, threads, regions, functions, mpi, analysis, python, scale, peers)
 }
 
 

@@ -13,5 +13,7 @@ void *chain_next(struct chain_link *link, void *otherwise)
     int saved_errno = errno;
     next = dlsym(RTLD_NEXT, link->name);
     errno = saved_errno;
-    return link->next = next ? next : otherwise;
+    next = next ? next : otherwise;
+    atomic_store(&link->next, next);
+    return next;
 }

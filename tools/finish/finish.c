@@ -227,7 +227,8 @@ const struct command finish_command = {
     .usage = "[--snapshot] [-o COPY] [--force] [-j JOBS] FOLDER...",
     .help = "Builds an archive for each unfinished run in or below the folders, and prints where\n"
             "each rank was last. It uses every core, or every rank under mpiexec. It may be\n"
-            "interrupted and run again.\n\n"
+            "interrupted and run again. Journals that could not all be read are kept in a\n"
+            "journals-damaged-* folder; name that to try them again.\n\n"
             "  -o, --output COPY   write the archive there, and leave the journals as they are\n"
             "      --snapshot      read a job that is still running; needs -o\n"
             "      --force         go ahead although the job seems to be running\n"
