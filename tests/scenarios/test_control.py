@@ -140,7 +140,9 @@ def test_set_wins_over_the_environment_until_the_trace_starts(run):
 
 
 def test_a_filter_that_leaves_nothing_says_so(run):
-    run.script("pairs a 1", INCLUDE="zzz").warning("every region", "PAPITRACE_INCLUDE")
+    unmatched, nothing_left = run.script("pairs a 1", INCLUDE="zzz").warnings
+    assert '"zzz" in PAPITRACE_INCLUDE matched no region' in unmatched
+    assert "every region" in nothing_left
     assert not run.folder.exists()
 
 

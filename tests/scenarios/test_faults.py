@@ -4,7 +4,7 @@ import itertools
 import shutil
 
 import pytest
-from harness import TOOL, listing, needs_mpi, uninstrumented
+from harness import TOOL, listing, needs_mpi, slow, uninstrumented
 from traces import Trace, count_records
 
 pytestmark = uninstrumented
@@ -63,7 +63,8 @@ def test_a_kill_in_the_middle_of_any_step(run, function):
         assert not list(run.folder.glob("earlier-*"))
 
 
-FILE_OPERATIONS = ["pread", "open", "stat", "rename", "remove", "stdio"]
+FILE_OPERATIONS = ["pread", "rename"]
+FILE_OPERATIONS += [pytest.param(name, marks=slow) for name in ("open", "stat", "remove", "stdio")]
 ON_DISK = "begin main rewind r pairs gone 3 discard r thread { pairs t 1 } pairs a 2500 end main"
 
 

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct perf_event_mmap_page page;
@@ -27,13 +28,15 @@ static uint64_t read_hardware(uint32_t counter)
     return value;
 }
 
-/* No counter of this process is mapped, so the real instruction traps, and this answers it. */
+/* No counter of this process is mapped, so the real instruction traps, and this answers it.
+ * Check's assertions allocate, which a handler must not. */
 static void emulate(int number, siginfo_t *about, void *opaque)
 {
     (void)number, (void)about;
     mcontext_t *context = &((ucontext_t *)opaque)->uc_mcontext;
 #if defined(__x86_64__)
-    ck_assert_mem_eq((void *)context->gregs[REG_RIP], "\x0f\x33", 2);
+    if (memcmp((void *)context->gregs[REG_RIP], "\x0f\x33", 2) != 0)
+        abort();
     uint64_t value = read_hardware((uint32_t)context->gregs[REG_RCX]);
     context->gregs[REG_RAX] = (uint32_t)value;
     context->gregs[REG_RDX] = (greg_t)(value >> 32);
@@ -44,9 +47,9 @@ static void emulate(int number, siginfo_t *about, void *opaque)
     if (instruction >> 5 == 0xd53b9d00 >> 5)
         counter = 31; /* PMCCNTR_EL0 */
     else if (instruction >> 5 == 0xd53b9400 >> 5)
-        counter = 32; /* PMICNTR_EL0 */
-    else
-        ck_assert_uint_eq(instruction >> 10, 0xd53be800 >> 10); /* PMEVCNTR<counter>_EL0 */
+        counter = 32;                               /* PMICNTR_EL0 */
+    else if (instruction >> 10 != 0xd53be800 >> 10) /* PMEVCNTR<counter>_EL0 */
+        abort();
     context->regs[instruction & 31] = read_hardware(counter);
     context->pc += 4;
 #endif
