@@ -38,7 +38,8 @@ static void anchor_path(enum setting setting)
  */
 static bool preload(const char *library)
 {
-    const char *others = getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "";
+    const char *given = getenv("LD_PRELOAD");
+    const char *others = given ? given : "";
     int first = (int)strcspn(others, ": ");
     bool is_sanitizer = memmem(others, (size_t)first, "san.so", strlen("san.so")) ||
                         memmem(others, (size_t)first, "libclang_rt.", strlen("libclang_rt."));

@@ -13,6 +13,7 @@ struct replay {
     const struct thread_snapshot *thread;
     OTF2_EvtWriter *writer;
     bool failed;
+    bool has_begun_collective;
 
     uint64_t tick; /* of the current record; never falls */
     uint64_t previous_tick;
@@ -38,7 +39,6 @@ struct replay {
     struct foresight foresight;
     size_t next_discard, next_collective;
     uint64_t next_boundary; /* the offset at which the next of those begins or ends */
-    bool has_begun_collective;
 
     /* Failed polls since the last Enter or Leave. */
     size_t tally_count;

@@ -29,7 +29,8 @@ static void read_plan(void)
 
 __attribute__((constructor)) static void start(void)
 {
-    if (getenv("FAULT") && strstr(getenv("FAULT"), "at-exit"))
+    const char *given = getenv("FAULT");
+    if (given && strstr(given, "at-exit"))
         atexit(read_plan);
     else
         read_plan();

@@ -39,7 +39,8 @@ static _Atomic int event_count;
 
 static long setting(const char *name, long preset)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : preset;
+    const char *given = getenv(name);
+    return given ? strtol(given, NULL, 10) : preset;
 }
 
 static long real_syscall(long number, const long given[6])
@@ -176,7 +177,8 @@ static void offer_rdpmc(struct perf_event_mmap_page *page, struct event *event, 
         SIGSEGV,
         &(struct sigaction){.sa_sigaction = answer_rdpmc, .sa_flags = SA_SIGINFO | SA_ONSTACK},
         NULL);
-    error_of_rdpmc = strcmp(getenv("PMU_RDPMC"), "wrong") == 0 ? 77777 : 0;
+    const char *answers = getenv("PMU_RDPMC");
+    error_of_rdpmc = answers && strcmp(answers, "wrong") == 0 ? 77777 : 0;
     event->fd = fd;
     *page = (struct perf_event_mmap_page){
         .index = (uint32_t)(event - events) + 1, .offset = OFFSET, .pmc_width = 48};

@@ -8,7 +8,8 @@
 
 __attribute__((constructor)) static void start(void)
 {
-    const char *behaviour = getenv("VENDOR_LIBRARY") ? getenv("VENDOR_LIBRARY") : "";
+    const char *given = getenv("VENDOR_LIBRARY");
+    const char *behaviour = given ? given : "";
     Dl_info own;
     Lmid_t space = -1;
     dladdr((void *)start, &own);
