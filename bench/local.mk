@@ -9,7 +9,7 @@ bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install -Wl,-rpath,$(PAPI_LIBDIR)
 
 check_PROGRAMS += bench/synthesize
-bench_synthesize_LDADD = lib/libjournal.la lib/libbase.la
+bench_synthesize_LDADD = $(CORE)
 
 if HAVE_MPI
 BENCHMARKS += bench/messages bench/empty

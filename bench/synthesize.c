@@ -1,10 +1,11 @@
 /* synthesize FOLDER PROCESSES: writes the journals that a job of that size would have left, on
  * hosts of 64 ranks. Each rank is in the world, a row, a column and a pair, and uses them all. */
 #include "base/files.h"
-#include "base/guard.h"
 #include "base/text.h"
+#include "host/guard.h"
 #include "journal/journal.h"
-#include "journal/members.h"
+#include "journal/log.h"
+#include "journal/paradigms.h"
 #include "journal/stream.h"
 
 #include <stdio.h>
@@ -35,32 +36,23 @@ static void log_process(uint32_t rank, uint32_t size)
 {
     char host[32];
     text_format(host, sizeof host, "node%u", rank / RANKS_PER_HOST);
-    const char *const texts[] = {host, host, "synthetic", "synthetic"};
-    struct buffer *entry = journal_entry(ENTRY_PROCESS);
-    buffer_put_number(entry, 0);
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        buffer_put_text(entry, texts[i]);
-    journal_entry_commit();
-    JOURNAL_LOG(ENTRY_RANK, rank, size, 1);
-    JOURNAL_LOG(ENTRY_THREAD, 0);
+    JOURNAL_LOG(ENTRY_PROCESS, log_number(0), log_text(host), log_text(host), log_text("synthetic"),
+                log_text("synthetic"));
+    JOURNAL_LOG(ENTRY_RANK, log_number(rank), log_number(size), log_number(1));
+    JOURNAL_LOG(ENTRY_THREAD, log_number(0));
 }
 
 static void log_time(uint64_t tick)
 {
-    JOURNAL_LOG(ENTRY_CLOCK_POINT, tick, tick, tick);
-    JOURNAL_LOG(ENTRY_CLOCK_SYNC, tick, tick, tick, 0);
+    JOURNAL_LOG(ENTRY_CLOCK_POINT, log_number(tick), log_number(tick), log_number(tick));
+    JOURNAL_LOG(ENTRY_CLOCK_SYNC, log_number(tick), log_number(tick), log_number(tick),
+                log_number(0));
 }
 
 static void log_region(enum region id, enum paradigm paradigm, enum role role, const char *name)
 {
-    struct buffer *entry = journal_entry(ENTRY_REGION);
-    buffer_put_number(entry, id);
-    buffer_put_number(entry, paradigm);
-    buffer_put_number(entry, role);
-    buffer_put_text(entry, name);
-    buffer_put_text(entry, "");
-    buffer_put_number(entry, 0);
-    journal_entry_commit();
+    JOURNAL_LOG(ENTRY_REGION, log_number(id), log_number(paradigm), log_number(role),
+                log_text(name), log_text(""), log_number(0));
 }
 
 static void log_comm(enum comm id, uint32_t first, uint32_t count, uint32_t stride)
@@ -69,45 +61,30 @@ static void log_comm(enum comm id, uint32_t first, uint32_t count, uint32_t stri
     buffer_put_number(&runs, first);
     buffer_put_number(&runs, count);
     buffer_put_number(&runs, zigzag_encode(stride));
-    struct buffer *entry = journal_entry(ENTRY_GROUP);
-    buffer_put_number(entry, id);
-    buffer_put_bytes(entry, runs.data, runs.size);
-    journal_entry_commit();
+    JOURNAL_LOG(ENTRY_GROUP, log_number(id), log_bytes(runs.data, runs.size));
     buffer_release(&runs);
-
-    const uint64_t numbers[] = {id, (uint64_t)id << 32 | first, id, id == WORLD ? 0 : WORLD + 1};
-    entry = journal_entry(ENTRY_COMM);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        buffer_put_number(entry, numbers[i]);
-    buffer_put_text(entry, id == WORLD ? "MPI_COMM_WORLD" : "");
-    buffer_put_number(entry, 0);
-    journal_entry_commit();
-}
-
-static void put(struct stream *stream, enum record_kind kind, uint64_t tick, size_t count,
-                const uint64_t *fields)
-{
-    uint8_t *next = stream_begin_record(stream, kind, tick);
-    for (size_t i = 0; i < count; i++)
-        next = varint_put(next, fields[i]);
-    stream_end_record(stream, next);
+    JOURNAL_LOG(ENTRY_COMM, log_number(id), log_number((uint64_t)id << 32 | first), log_number(id),
+                log_number(id == WORLD ? 0 : WORLD + 1),
+                log_text(id == WORLD ? "MPI_COMM_WORLD" : ""), log_number(0));
 }
 
 static void put_step(struct stream *stream, uint32_t rank, uint64_t tick)
 {
-    put(stream, RECORD_ENTER, tick, 1, (uint64_t[]){COMPUTE});
-    put(stream, RECORD_LEAVE, tick + STEP_TICKS / 2, 1, (uint64_t[]){COMPUTE});
+    STREAM_WRITE(stream, RECORD_ENTER, tick, boundary, .region = COMPUTE);
+    STREAM_WRITE(stream, RECORD_LEAVE, tick + STEP_TICKS / 2, boundary, .region = COMPUTE);
     tick += STEP_TICKS / 2 + rank % 1000;
-    put(stream, RECORD_ENTER, tick, 1, (uint64_t[]){EXCHANGE});
-    put(stream, RECORD_SEND, tick, 4, (uint64_t[]){PAIR, 1 - rank % 2, 0, 8});
-    put(stream, RECORD_RECEIVE, tick + 2000, 4, (uint64_t[]){PAIR, 1 - rank % 2, 0, 8});
-    put(stream, RECORD_LEAVE, tick + 2000, 1, (uint64_t[]){EXCHANGE});
+    STREAM_WRITE(stream, RECORD_ENTER, tick, boundary, .region = EXCHANGE);
+    STREAM_WRITE(stream, RECORD_SEND, tick, message, .comm = PAIR, .peer = 1 - rank % 2,
+                 .bytes = 8);
+    STREAM_WRITE(stream, RECORD_RECEIVE, tick + 2000, message, .comm = PAIR, .peer = 1 - rank % 2,
+                 .bytes = 8);
+    STREAM_WRITE(stream, RECORD_LEAVE, tick + 2000, boundary, .region = EXCHANGE);
     for (uint64_t comm = WORLD; comm < PAIR; comm++) {
         tick += 10000;
-        put(stream, RECORD_ENTER, tick, 1, (uint64_t[]){REDUCE});
-        put(stream, RECORD_COLLECTIVE, tick + 5000, 5,
-            (uint64_t[]){comm, COLLECTIVE_ALLREDUCE, 0, 8, 8});
-        put(stream, RECORD_LEAVE, tick + 5000, 1, (uint64_t[]){REDUCE});
+        STREAM_WRITE(stream, RECORD_ENTER, tick, boundary, .region = REDUCE);
+        STREAM_WRITE(stream, RECORD_COLLECTIVE, tick + 5000, collective, .comm = comm,
+                     .operation = COLLECTIVE_ALLREDUCE, .sent = 8, .received = 8);
+        STREAM_WRITE(stream, RECORD_LEAVE, tick + 5000, boundary, .region = REDUCE);
     }
 }
 
@@ -116,7 +93,7 @@ static bool write_journal(const char *folder, uint32_t rank, uint32_t size)
     char directory[PATH_MAX];
     struct stream stream;
     if (!path_format(directory, "%s/journals/%u", folder, rank) ||
-        !directory_create_with_parents(directory) || !journal_open(directory, 64 << 10, "") ||
+        !directory_create_with_parents(directory) || journal_open(directory, 64 << 10, "") != 0 ||
         !stream_open(&stream, 0, 1))
         return false;
     log_process(rank, size);
@@ -129,12 +106,12 @@ static bool write_journal(const char *folder, uint32_t rank, uint32_t size)
     log_comm(COLUMN, rank % ROW_LENGTH, size / ROW_LENGTH, ROW_LENGTH);
     log_comm(PAIR, rank - rank % 2, 2, 1);
 
-    put(&stream, RECORD_BLOCK_START, START, 1, (uint64_t[]){0});
+    STREAM_WRITE(&stream, RECORD_BLOCK_START, START, block_start, .counter_set = 0);
     for (uint64_t step = 0; step < STEPS; step++)
         put_step(&stream, rank, START + step * STEP_TICKS);
-    stream_abandon(&stream);
+    stream_close(&stream, false);
     log_time(START + STEPS * STEP_TICKS);
-    bool ended = JOURNAL_LOG(ENTRY_END, START + STEPS * STEP_TICKS, 0);
+    bool ended = JOURNAL_LOG(ENTRY_END, log_number(START + STEPS * STEP_TICKS), log_number(0));
     journal_close();
     return ended;
 }
@@ -146,14 +123,12 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: synthesize FOLDER PROCESSES, a multiple of %d\n", ROW_LENGTH);
         return 2;
     }
-    struct guard guard;
-    guard_enter_locked(&guard);
+    GUARD(NO_LOCK);
     for (uint32_t rank = 0; rank < size; rank++) {
         if (!write_journal(argv[1], rank, size)) {
             perror(argv[1]);
             return EXIT_FAILURE;
         }
     }
-    guard_leave(&guard);
     return EXIT_SUCCESS;
 }

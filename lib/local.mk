@@ -1,38 +1,43 @@
-CORE = lib/librecord.la lib/libarchive.la lib/libcounters.la lib/libjournal.la lib/libbase.la
-PARTS = lib/libadapter_fortran.la lib/libadapter_papi_hl.la lib/libadapter_functions.la \
-    lib/libadapter_openmp.la lib/libsymbols.la $(CORE)
+CORE = lib/libcore.la
+PARTS = lib/libapi.la lib/libadapters.la lib/libsymbols.la $(CORE)
 noinst_LTLIBRARIES = $(PARTS)
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
-lib_libbase_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libbase_la_SOURCES = \
+lib_libcore_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS) $(OTF2_CPPFLAGS)
+lib_libcore_la_SOURCES = \
     lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
-    lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/copies.c \
-    lib/base/copies.h lib/base/deadline.c lib/base/deadline.h lib/base/descriptors.c \
-    lib/base/descriptors.h lib/base/files.c lib/base/files.h lib/base/guard.c lib/base/guard.h \
-    lib/base/hash.c lib/base/hash.h lib/base/imports.c lib/base/imports.h \
-    lib/base/isolation.c lib/base/isolation.h lib/base/library_copy.c \
-    lib/base/library_copy.h lib/base/loader.c lib/base/loader.h lib/base/map.c \
-    lib/base/map.h lib/base/mappings.c lib/base/mappings.h lib/base/notice.c lib/base/notice.h \
-    lib/base/pages.c lib/base/pages.h lib/base/private_libraries.c lib/base/private_libraries.h \
-    lib/base/process.c lib/base/process.h lib/base/rank_list.c lib/base/rank_list.h \
-    lib/base/settings.c lib/base/settings.h lib/base/stacks.c lib/base/stacks.h \
-    lib/base/team.c lib/base/team.h lib/base/text.c \
-    lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
+    lib/base/checks.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/files.c \
+    lib/base/files.h lib/base/fortran_string.c lib/base/fortran_string.h lib/base/hash.c \
+    lib/base/hash.h lib/base/map.c lib/base/map.h lib/base/pages.c lib/base/pages.h \
+    lib/base/process.c lib/base/process.h lib/base/text.c lib/base/text.h lib/base/utf8.c \
+    lib/base/utf8.h lib/base/varint.h
 
-lib_libjournal_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libjournal_la_SOURCES = \
+lib_libcore_la_SOURCES += \
+    lib/host/copies.c lib/host/copies.h lib/host/deadline.c lib/host/deadline.h \
+    lib/host/descriptors.c lib/host/descriptors.h lib/host/guard.c lib/host/guard.h \
+    lib/host/handlers.c lib/host/handlers.h lib/host/imports.c lib/host/imports.h \
+    lib/host/library_copy.c lib/host/library_copy.h lib/host/loader.c lib/host/loader.h \
+    lib/host/mappings.c lib/host/mappings.h lib/host/private_libraries.c \
+    lib/host/private_libraries.h lib/host/stacks.c lib/host/stacks.h
+
+lib_libcore_la_SOURCES += \
+    lib/job/crew.c lib/job/crew.h lib/job/launch.c lib/job/launch.h lib/job/notice.c \
+    lib/job/notice.h lib/job/rank_list.c lib/job/rank_list.h lib/job/settings.c \
+    lib/job/settings.h
+
+lib_libcore_la_SOURCES += \
     lib/journal/file.c lib/journal/file.h lib/journal/file_system.c lib/journal/file_system.h \
-    lib/journal/format.h lib/journal/journal.c lib/journal/journal.h lib/journal/log_reader.c \
-    lib/journal/log_reader.h lib/journal/members.c lib/journal/members.h lib/journal/mirror.c \
-    lib/journal/mirror.h lib/journal/room.c lib/journal/room.h lib/journal/snapshot.c \
+    lib/journal/format.h lib/journal/journal.c lib/journal/journal.h lib/journal/log.c \
+    lib/journal/log.h lib/journal/log_reader.c lib/journal/log_reader.h lib/journal/members.c \
+    lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h lib/journal/paradigms.h \
+    lib/journal/records.c lib/journal/records.def lib/journal/records.h lib/journal/room.c \
+    lib/journal/room.h lib/journal/sink.c lib/journal/sink.h lib/journal/snapshot.c \
     lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h lib/journal/stream_reader.c \
     lib/journal/stream_reader.h lib/journal/window.c lib/journal/window.h \
     lib/journal/window_copy.c lib/journal/window_copy.h
 
-lib_libcounters_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS)
-lib_libcounters_la_SOURCES = \
+lib_libcore_la_SOURCES += \
     lib/counters/appio.c lib/counters/appio.h lib/counters/catalog.c lib/counters/catalog.h \
     lib/counters/components.c lib/counters/components.h lib/counters/core_types.c \
     lib/counters/core_types.h lib/counters/counter.h lib/counters/counters.c \
@@ -48,34 +53,37 @@ lib_libcounters_la_SOURCES = \
     lib/counters/selection.c lib/counters/selection.h lib/counters/software.c \
     lib/counters/software.h lib/counters/usage.c lib/counters/usage.h
 
-lib_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS) $(OTF2_CPPFLAGS)
-lib_libarchive_la_SOURCES = \
-    lib/archive/anchor.c lib/archive/anchor.h lib/archive/archive.c lib/archive/archive.h \
-    lib/archive/clocks.c lib/archive/clocks.h lib/archive/definitions.c lib/archive/definitions.h \
-    lib/archive/foresight.c lib/archive/foresight.h lib/archive/folder.c lib/archive/folder.h \
-    lib/archive/global_definitions.c lib/archive/global_definitions.h \
-    lib/archive/local_definitions.c lib/archive/local_definitions.h lib/archive/losses.c \
-    lib/archive/losses.h lib/archive/ownership.c lib/archive/ownership.h \
-    lib/archive/process.c lib/archive/process.h lib/archive/process_mpi.c \
-    lib/archive/replay.c lib/archive/replay.h lib/archive/replay_mpi.c \
-    lib/archive/replay_regions.c lib/archive/replay_regions.h lib/archive/replay_state.h \
-    lib/archive/replay_threads.c lib/archive/replay_throttled.c lib/archive/replay_values.c lib/archive/retirement.c lib/archive/roots.c lib/archive/roots.h \
-    lib/archive/team_callbacks.c lib/archive/team_callbacks.h lib/archive/teams.c \
-    lib/archive/teams.h lib/archive/unify.c lib/archive/used_ids.c lib/archive/used_ids.h lib/archive/unify.h lib/archive/writer.c \
-    lib/archive/writer.h
+lib_libcore_la_SOURCES += \
+    lib/folder/folder.c lib/folder/folder.h lib/folder/marks.h lib/folder/output.c \
+    lib/folder/output.h lib/folder/ownership.c lib/folder/ownership.h
 
-lib_librecord_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_librecord_la_SOURCES = \
-    lib/record/annotations.c lib/record/api.c lib/record/api.h lib/record/binding.c \
-    lib/record/clock_sync.c lib/record/clock_sync.h lib/record/control.c lib/record/control.h \
-    lib/record/exit.c \
+lib_libcore_la_SOURCES += \
+    lib/replay/constructs.c lib/replay/constructs.h lib/replay/consumer.h lib/replay/foresight.c \
+    lib/replay/foresight.h lib/replay/nesting.c lib/replay/nesting.h lib/replay/process_log.c \
+    lib/replay/process_log.h lib/replay/replay.c lib/replay/replay.h lib/replay/state.h \
+    lib/replay/teams.c lib/replay/teams.h
+
+lib_libcore_la_SOURCES += \
+    lib/otf2/anchor.c lib/otf2/anchor.h lib/otf2/archive.c lib/otf2/archive.h lib/otf2/clocks.c \
+    lib/otf2/clocks.h lib/otf2/crew_callbacks.c lib/otf2/crew_callbacks.h lib/otf2/definitions.c \
+    lib/otf2/definitions.h lib/otf2/event_writer.c lib/otf2/event_writer.h \
+    lib/otf2/global_definitions.c lib/otf2/global_definitions.h lib/otf2/local_definitions.c \
+    lib/otf2/local_definitions.h lib/otf2/location.c lib/otf2/location.h lib/otf2/losses.c \
+    lib/otf2/losses.h lib/otf2/process.c lib/otf2/process.h lib/otf2/retirement.c \
+    lib/otf2/roots.c lib/otf2/roots.h lib/otf2/unify.c lib/otf2/unify.h lib/otf2/used_ids.c \
+    lib/otf2/used_ids.h lib/otf2/writer.c lib/otf2/writer.h
+
+lib_libcore_la_SOURCES += \
+    lib/record/adapter.c lib/record/adapter.h lib/record/clock_sync.c lib/record/clock_sync.h \
+    lib/record/counter_definitions.c lib/record/counter_definitions.h lib/record/destination.c \
+    lib/record/destination.h lib/record/epoch.c lib/record/epoch.h lib/record/exit.c \
     lib/record/filter.c lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h \
     lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
-    lib/record/output.c lib/record/output.h lib/record/patterns.c lib/record/patterns.h lib/record/record.c lib/record/record.h \
-    lib/record/recorder.c lib/record/recorder.h lib/record/regions.c lib/record/regions.h \
-    lib/record/samples.c lib/record/samples.h lib/record/session.c lib/record/session.h \
-    lib/record/tallies.c lib/record/tallies.h lib/record/thread_names.c lib/record/thread_names.h \
-    lib/record/throttle.c lib/record/throttle.h
+    lib/record/patterns.c lib/record/patterns.h lib/record/polls.c lib/record/polls.h \
+    lib/record/readings.c lib/record/readings.h lib/record/record.c lib/record/record.h \
+    lib/record/recorder.c lib/record/recorder.h lib/record/recorder_state.h lib/record/regions.c \
+    lib/record/regions.h lib/record/registry.c lib/record/registry.h lib/record/session.c \
+    lib/record/session.h lib/record/thread_names.c lib/record/thread_names.h
 
 lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libsymbols_la_SOURCES = \
@@ -84,24 +92,21 @@ lib_libsymbols_la_SOURCES = \
     lib/symbols/machine_code.c lib/symbols/machine_code.h lib/symbols/modules.c \
     lib/symbols/modules.h
 
-lib_libadapter_functions_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libadapter_functions_la_SOURCES = \
-    lib/functions/hooks.c lib/functions/known.c lib/functions/known.h
+lib_libapi_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libapi_la_SOURCES = \
+    lib/api/annotations.c lib/api/binding.c lib/api/control.c lib/api/regions.c lib/api/regions.h \
+    lib/api/rewind.c
 
-lib_libadapter_openmp_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libadapter_openmp_la_SOURCES = \
-    lib/openmp/frames.c lib/openmp/frames.h lib/openmp/locks.c lib/openmp/locks.h \
-    lib/openmp/ompt.h lib/openmp/places.c lib/openmp/places.h lib/openmp/runtimes.c \
-    lib/openmp/runtimes.h lib/openmp/teams.c lib/openmp/teams.h lib/openmp/tool.c \
-    lib/openmp/work.c lib/openmp/work.h
-
-lib_libadapter_papi_hl_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libadapter_papi_hl_la_SOURCES = \
-    lib/papi_hl/high_level.c
-
-lib_libadapter_fortran_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libadapter_fortran_la_SOURCES = \
-    lib/fortran/entries.c lib/fortran/strings.c lib/fortran/strings.h
+lib_libadapters_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libadapters_la_SOURCES = \
+    lib/adapters/fortran/entries.c lib/adapters/functions/hooks.c lib/adapters/functions/known.c \
+    lib/adapters/functions/known.h lib/adapters/functions/throttle.c \
+    lib/adapters/functions/throttle.h lib/adapters/openmp/frames.c lib/adapters/openmp/frames.h \
+    lib/adapters/openmp/locks.c lib/adapters/openmp/locks.h lib/adapters/openmp/ompt.h \
+    lib/adapters/openmp/places.c lib/adapters/openmp/places.h lib/adapters/openmp/runtimes.c \
+    lib/adapters/openmp/runtimes.h lib/adapters/openmp/teams.c lib/adapters/openmp/teams.h \
+    lib/adapters/openmp/tool.c lib/adapters/openmp/work.c lib/adapters/openmp/work.h \
+    lib/adapters/papi_hl/high_level.c
 
 # The module holds only interfaces, so its object file is not needed.
 if HAVE_FORTRAN
@@ -113,14 +118,17 @@ papitrace.mod: include/papitrace.f90
 	    rm module.o && touch $@
 endif
 
-MPI_GENERATOR = lib/mpi/calls.txt lib/mpi/call_table.py lib/mpi/generate.py
-MPI_GENERATED = lib/mpi/call_list.h lib/mpi/wrappers_c.c lib/mpi/wrappers_fortran.c
+MPI_GENERATOR = lib/adapters/mpi/calls.txt \
+    lib/adapters/mpi/call_table.py lib/adapters/mpi/generate.py
+MPI_GENERATED = lib/adapters/mpi/call_list.h \
+    lib/adapters/mpi/wrappers_c.c lib/adapters/mpi/wrappers_fortran.c
 EXTRA_DIST += lib/exports.map $(MPI_GENERATOR)
 MAINTAINERCLEANFILES += $(MPI_GENERATED)
 
 $(MPI_GENERATED): $(MPI_GENERATOR)
-	$(AM_V_GEN)$(MKDIR_P) lib/mpi && \
-	    $(PYTHON) -B $(srcdir)/lib/mpi/generate.py $(srcdir)/lib/mpi/calls.txt $@ > $@.part && \
+	$(AM_V_GEN)$(MKDIR_P) lib/adapters/mpi && \
+	    $(PYTHON) -B $(srcdir)/lib/adapters/mpi/generate.py \
+	        $(srcdir)/lib/adapters/mpi/calls.txt $@ > $@.part && \
 	    mv $@.part $@
 
 if HAVE_MPI
@@ -128,13 +136,17 @@ PARTS += lib/libadapter_mpi.la
 BUILT_SOURCES += $(MPI_GENERATED)
 lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CPPFLAGS)
 lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
-    lib/mpi/arguments.c lib/mpi/arguments.h lib/mpi/call.c lib/mpi/call.h lib/mpi/chain.c lib/mpi/chain.h lib/mpi/collectives.c \
-    lib/mpi/collectives.h lib/mpi/comms.c lib/mpi/comms.h lib/mpi/completion.c \
-    lib/mpi/completion.h lib/mpi/fortran.c lib/mpi/fortran.h lib/mpi/groups.c lib/mpi/groups.h \
-    lib/mpi/hooks.h lib/mpi/io.c lib/mpi/io.h lib/mpi/lifecycle.c lib/mpi/lifecycle.h \
-    lib/mpi/linkage.c lib/mpi/linkage.h lib/mpi/messages.c lib/mpi/messages.h lib/mpi/mpi_team.c \
-    lib/mpi/mpi_team.h lib/mpi/objects.c lib/mpi/objects.h lib/mpi/requests.c lib/mpi/requests.h \
-    lib/mpi/rma.c lib/mpi/rma.h
+    lib/adapters/mpi/arguments.c lib/adapters/mpi/arguments.h lib/adapters/mpi/call.c \
+    lib/adapters/mpi/call.h lib/adapters/mpi/chain.c lib/adapters/mpi/chain.h \
+    lib/adapters/mpi/collectives.c lib/adapters/mpi/collectives.h lib/adapters/mpi/comms.c \
+    lib/adapters/mpi/comms.h lib/adapters/mpi/completion.c lib/adapters/mpi/completion.h \
+    lib/adapters/mpi/fortran.c lib/adapters/mpi/fortran.h lib/adapters/mpi/groups.c \
+    lib/adapters/mpi/groups.h lib/adapters/mpi/hooks.h lib/adapters/mpi/io.c \
+    lib/adapters/mpi/io.h lib/adapters/mpi/lifecycle.c lib/adapters/mpi/lifecycle.h \
+    lib/adapters/mpi/linkage.c lib/adapters/mpi/linkage.h lib/adapters/mpi/messages.c \
+    lib/adapters/mpi/messages.h lib/adapters/mpi/mpi_crew.c lib/adapters/mpi/mpi_crew.h \
+    lib/adapters/mpi/objects.c lib/adapters/mpi/objects.h lib/adapters/mpi/requests.c \
+    lib/adapters/mpi/requests.h lib/adapters/mpi/rma.c lib/adapters/mpi/rma.h
 endif
 
 if ENABLE_SHARED

@@ -100,7 +100,7 @@ dnl A release tarball has the generated MPI wrappers; only a git checkout needs 
 AC_DEFUN([PAPITRACE_FIND_PYTHON], [
 AC_ARG_VAR([PYTHON], [Python 3.8 or newer])
 AC_PATH_PROGS([PYTHON], [python3 python], [false])
-AS_IF([test $have_mpi = yes && test "$PYTHON" = false && test ! -f "$srcdir/lib/mpi/call_list.h"],
+AS_IF([test $have_mpi = yes && test "$PYTHON" = false && test ! -f "$srcdir/lib/adapters/mpi/call_list.h"],
     [AC_MSG_ERROR([Python generates the MPI wrappers. Install python3, or build from a release tarball])])
 ])
 

@@ -1,47 +1,59 @@
 bin_PROGRAMS = tools/papitrace
-tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) $(OTF2_CPPFLAGS) $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
+tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(srcdir)/tools $(OTF2_CPPFLAGS) \
+    $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
 tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) $(MPI_LIBS) -lm
-tools_papitrace_SOURCES = \
-    tools/command.h tools/diff.c tools/events.c tools/installation.c tools/installation.h \
-    tools/json.c tools/json.h tools/main.c tools/probe.c tools/probe.h tools/run.c \
-    tools/support.c tools/support.h
-
-tools_papitrace_SOURCES += \
-    tools/doctor/counting.c tools/doctor/counting.h tools/doctor/doctor.c tools/doctor/verdict.c \
-    tools/doctor/verdict.h tools/doctor/verify.c tools/doctor/verify.h
-
-tools_papitrace_SOURCES += \
-    tools/finish/crew.c tools/finish/crew.h tools/finish/encode.c tools/finish/encode.h \
-    tools/finish/finish.c tools/finish/places.c tools/finish/places.h tools/finish/runs.c \
-    tools/finish/runs.h
+tools_papitrace_SOURCES = tools/main.c \
+    tools/common/command.c tools/common/command.h tools/common/installation.c \
+    tools/common/installation.h tools/common/json.c tools/common/json.h tools/common/probe.c \
+    tools/common/probe.h tools/common/support.c tools/common/support.h
 
 tools_papitrace_SOURCES += \
     tools/analysis/analysis.c tools/analysis/analysis.h tools/analysis/communication.c \
-    tools/analysis/communication.h tools/analysis/selection.c tools/analysis/selection.h \
-    tools/analysis/sorter.c tools/analysis/sorter.h tools/analysis/trace.c \
-    tools/analysis/trace.h tools/analysis/trace_definitions.c tools/analysis/trace_definitions.h \
-    tools/analysis/walk.c tools/analysis/walk.h
+    tools/analysis/communication.h tools/analysis/matcher.c tools/analysis/matcher.h \
+    tools/analysis/selection.c tools/analysis/selection.h tools/analysis/sorter.c \
+    tools/analysis/sorter.h tools/analysis/trace.c tools/analysis/trace.h \
+    tools/analysis/trace_definitions.c tools/analysis/trace_definitions.h \
+    tools/analysis/trace_file.c tools/analysis/trace_file.h tools/analysis/waits.c \
+    tools/analysis/waits.h tools/analysis/walk.c tools/analysis/walk.h
 
 tools_papitrace_SOURCES += \
-    tools/report/as_data.c tools/report/as_filter.c tools/report/as_text.c \
-    tools/report/coverage.c tools/report/coverage.h tools/report/derived.c \
-    tools/report/derived.h tools/report/findings.c \
-    tools/report/findings.h tools/report/formats.h tools/report/instrumented.c \
-    tools/report/instrumented.h tools/report/report.c
+    tools/commands/diff.c tools/commands/events.c tools/commands/run.c
 
 tools_papitrace_SOURCES += \
-    tools/export/export.c tools/export/formats.h tools/export/papi_hl.c tools/export/perfetto.c
+    tools/commands/doctor/counting.c tools/commands/doctor/counting.h \
+    tools/commands/doctor/doctor.c tools/commands/doctor/verdict.c \
+    tools/commands/doctor/verdict.h tools/commands/doctor/verify.c tools/commands/doctor/verify.h
 
 tools_papitrace_SOURCES += \
-    tools/view/timeline.c tools/view/timeline.h tools/view/view.c
+    tools/commands/export/export.c tools/commands/export/formats.h \
+    tools/commands/export/papi_hl.c tools/commands/export/perfetto.c
 
-PAGE_FILES = tools/view/page.html tools/view/page.css tools/view/page.js tools/view/timeline.js
+tools_papitrace_SOURCES += \
+    tools/commands/finish/encode.c tools/commands/finish/encode.h tools/commands/finish/finish.c \
+    tools/commands/finish/helpers.c tools/commands/finish/helpers.h \
+    tools/commands/finish/places.c tools/commands/finish/places.h tools/commands/finish/runs.c \
+    tools/commands/finish/runs.h
+
+tools_papitrace_SOURCES += \
+    tools/commands/report/as_data.c tools/commands/report/as_filter.c \
+    tools/commands/report/as_text.c tools/commands/report/coverage.c \
+    tools/commands/report/coverage.h tools/commands/report/derived.c \
+    tools/commands/report/derived.h tools/commands/report/findings.c \
+    tools/commands/report/findings.h tools/commands/report/formats.h \
+    tools/commands/report/instrumented.c tools/commands/report/instrumented.h \
+    tools/commands/report/report.c
+
+tools_papitrace_SOURCES += \
+    tools/commands/view/timeline.c tools/commands/view/timeline.h tools/commands/view/view.c
+
+PAGE_FILES = tools/commands/view/page.html tools/commands/view/page.css \
+    tools/commands/view/page.js tools/commands/view/timeline.js
 EXTRA_DIST += $(PAGE_FILES)
-tools/view/papitrace-view.$(OBJEXT): $(PAGE_FILES)
+tools/commands/view/papitrace-view.$(OBJEXT): $(PAGE_FILES)
 
-TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/view"' -DLIBDIR='"$(libdir)"' \
+TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/commands/view"' -DLIBDIR='"$(libdir)"' \
     -DLIBDIR_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(libdir)')\""
 
 if HAVE_MPI
-tools_papitrace_SOURCES += lib/mpi/mpi_team.c
+tools_papitrace_SOURCES += lib/adapters/mpi/mpi_crew.c
 endif

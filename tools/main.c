@@ -1,88 +1,22 @@
 /* The papitrace command: picks the subcommand, and explains itself. */
-#include "command.h"
+#include "common/command.h"
 
-#include "base/settings.h"
 #include "base/text.h"
-#include "support.h"
+#include "common/support.h"
+#include "job/settings.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command,    &finish_command, &report_command,
-                                                 &view_command,   &export_command, &diff_command,
-                                                 &events_command, &doctor_command};
+/* A subcommand is a file or folder of commands/ that defines NAME_command, and a name here. */
+#define COMMANDS(X) X(run) X(finish) X(report) X(view) X(export) X(diff) X(events) X(doctor)
 
-static const struct command *current;
-
-__attribute__((format(printf, 1, 0))) static void print_error(const char *format, va_list arguments)
-{
-    char text[8192];
-    vsnprintf(text, sizeof text, format, arguments);
-    fputs("papitrace: ", stderr);
-    print_safely(stderr, text);
-    fputc('\n', stderr);
-}
-
-int fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_error(format, arguments);
-    va_end(arguments);
-    return EXIT_FAILURE;
-}
-
-void usage_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_error(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "Try: papitrace %s%s--help\n", current ? current->name : "",
-            current ? " " : "");
-    exit(EXIT_USAGE);
-}
-
-int next_option(int argc, char **argv, const char *letters, const struct option *options)
-{
-    /* A leading + stops at the first operand, and the colon tells a missing value apart. */
-    char all_letters[64];
-    bool stops = letters[0] == '+';
-    text_format(all_letters, sizeof all_letters, "%s:%s", stops ? "+" : "", letters + stops);
-    opterr = 0;
-    int option = getopt_long(argc, argv, all_letters, options, NULL);
-    if (option == ':')
-        usage_error("%s needs a value", argv[optind - 1]);
-    if (option != '?')
-        return option;
-    if (optopt == 'h' || (optopt == 0 && strcmp(argv[optind - 1], "--help") == 0)) {
-        printf("Usage: papitrace %s %s\n\n%s", current->name, current->usage, current->help);
-        exit(EXIT_SUCCESS);
-    }
-    if (optopt > ' ' && optopt <= '~')
-        usage_error("-%c is not an option of papitrace %s", optopt, current->name);
-    usage_error("%s is not an option of papitrace %s", argv[optind - 1], current->name);
-}
-
-const char *only_operand(int argc, char **argv)
-{
-    if (argc - optind != 1)
-        usage_error("name one trace: its folder, or its .otf2 file");
-    return argv[optind];
-}
-
-size_t choose_word(const char *option, const char *value, const char *words)
-{
-    char word[32];
-    size_t position = 0;
-    for (const char *rest = words; text_next_item(&rest, word, sizeof word); position++)
-        if (text_equal(value, word))
-            return position;
-    usage_error("%s takes one of %s; not \"%s\"", option, words, value);
-}
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+COMMANDS(DECLARE)
+static const struct command *const commands[] = {COMMANDS(ADDRESS)};
 
 static void print_help(FILE *out)
 {
@@ -118,10 +52,8 @@ static int dispatch(int argc, char **argv)
     }
     struct nearest nearest = nearest_to(name);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            current = commands[i];
-            return current->run(argc, argv);
-        }
+        if (strcmp(name, commands[i]->name) == 0)
+            return command_run(commands[i], argc, argv);
         nearest_consider(&nearest, commands[i]->name);
     }
     if (nearest.name[0])

@@ -1,5 +1,5 @@
 /* A hash map from addresses to non-zero values, which any thread may read without a lock.
- * Changes need the library lock. */
+ * Its owner must let only one thread change it at a time. */
 #ifndef PAPITRACE_BASE_ADDRESS_MAP_H
 #define PAPITRACE_BASE_ADDRESS_MAP_H
 

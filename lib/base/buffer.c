@@ -32,6 +32,14 @@ void *buffer_extend(struct buffer *buffer, size_t size)
     return memset(buffer->data + needed - size, 0, size);
 }
 
+void *buffer_slot(struct buffer *buffer, size_t index, size_t item_size)
+{
+    size_t end = (index + 1) * item_size;
+    return end <= buffer->size || buffer_extend(buffer, end - buffer->size)
+               ? buffer->data + end - item_size
+               : NULL;
+}
+
 void buffer_append(struct buffer *buffer, const void *data, size_t size)
 {
     void *space = buffer_extend(buffer, size);

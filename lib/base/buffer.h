@@ -17,6 +17,10 @@ struct buffer {
 
 /* Appends `size` zeroed bytes and returns them, or NULL. */
 void *buffer_extend(struct buffer *buffer, size_t size);
+
+/* The item at `index` of an array that grows with zeros as needed, or NULL. */
+void *buffer_slot(struct buffer *buffer, size_t index, size_t item_size);
+
 void buffer_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_put_number(struct buffer *buffer, uint64_t number);
 void buffer_put_bytes(struct buffer *buffer, const void *data, size_t size);

@@ -11,7 +11,7 @@
 #define NOINLINE __attribute__((noinline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* Initial-exec storage is one instruction away, but scarce: keep each variable to a word. */
+/* Initial-exec storage is one instruction away, but scarce, so keep each variable small. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,6 +1,5 @@
 #include "base/files.h"
 
-#include "base/guard.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -59,6 +58,20 @@ bool path_rename(const char *from_directory, const char *to_directory, const cha
            path_format(to, "%s/%s", to_directory, name) && rename(from, to) == 0;
 }
 
+static THREAD_LOCAL bool write_has_failed;
+
+void file_note_failed_write(void)
+{
+    write_has_failed = true;
+}
+
+bool file_take_failed_write(void)
+{
+    bool has_failed = write_has_failed;
+    write_has_failed = false;
+    return has_failed;
+}
+
 bool file_write_at(int fd, const void *data, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
@@ -68,7 +81,7 @@ bool file_write_at(int fd, const void *data, size_t size, uint64_t offset)
             continue;
         if (written <= 0) {
             errno = written == 0 ? ENOSPC : errno;
-            guard_note_failed_write();
+            file_note_failed_write();
             return false;
         }
         done += (size_t)written;

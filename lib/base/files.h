@@ -21,6 +21,12 @@ bool path_exists(const char *directory, const char *name);
 
 bool path_rename(const char *from_directory, const char *to_directory, const char *name);
 
+/* A failed write may have raised SIGPIPE or SIGXFSZ, which the host must not get. The first
+ * function notes one on this thread, and the second tells whether there was any since it was last
+ * called. */
+void file_note_failed_write(void);
+bool file_take_failed_write(void);
+
 bool file_write_at(int fd, const void *data, size_t size, uint64_t offset);
 
 /* The number of bytes read, which is short only on an error, or with errno 0 at the file's end. */

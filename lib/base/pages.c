@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -44,24 +45,28 @@ void pages_release(void *pages, size_t size)
         munmap(pages, size);
 }
 
+struct slab {
+    _Atomic size_t used;
+    char bytes[SLAB_SIZE - sizeof(size_t)];
+};
+
 void *permanent_allocate(size_t size)
 {
-    static char *slab;
-    static size_t slab_left;
-
+    static _Atomic(struct slab *) newest;
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > SLAB_SIZE / 4)
         return pages_allocate(size);
-    if (size > slab_left) {
-        char *fresh = pages_allocate(SLAB_SIZE);
+    for (;;) {
+        struct slab *slab = newest;
+        size_t start = slab ? atomic_fetch_add(&slab->used, size) : SLAB_SIZE;
+        if (slab && start + size <= sizeof slab->bytes)
+            return slab->bytes + start;
+        struct slab *fresh = pages_allocate(sizeof *fresh);
         if (!fresh)
             return NULL;
-        slab = fresh;
-        slab_left = SLAB_SIZE;
+        if (!atomic_compare_exchange_strong(&newest, &slab, fresh))
+            pages_release(fresh, sizeof *fresh);
     }
-    slab += size;
-    slab_left -= size;
-    return slab - size;
 }
 
 char *permanent_copy(const char *text)

@@ -17,7 +17,7 @@ bool pages_commit(void *reserved, size_t size);
 
 void pages_release(void *pages, size_t size);
 
-/* Zeroed memory that is never released, or NULL. Needs the library lock. */
+/* Zeroed memory that is never released, or NULL. Any thread may ask at any time. */
 void *permanent_allocate(size_t size);
 char *permanent_copy(const char *text);
 

@@ -1,27 +1,18 @@
-/* Who this process is, and what its launcher says about it. */
+/* Who this process is, as the kernel knows it. Nothing here allocates with malloc. */
 #ifndef PAPITRACE_BASE_PROCESS_H
 #define PAPITRACE_BASE_PROCESS_H
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
 
-struct launch {
-    bool several; /* a launcher started this process as one of several */
-    uint32_t rank;
-    const char *rank_variable;
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
+enum status_field {
+    STATUS_PARENT = 4,
+    STATUS_START_TIME = 22
 };
 
-struct launch process_launch(void);
-
-/* When the launcher on this host started, which all its processes agree on; else now. */
-time_t process_launch_time(void);
-
-/* A number that the processes of one launch share. */
-uint64_t process_launch_key(void);
-
-/* The batch system's job id, or NULL. */
-const char *process_batch_job(void);
+/* Returns 0 if the process or the field is unknown. */
+long process_status_field(long pid, enum status_field wanted);
 
 const char *process_host(void);
 const char *process_program(void);
@@ -34,5 +25,9 @@ uint64_t process_unique_number(void);
 
 /* True for the read-only data of the program itself, which is never changed or unloaded. */
 bool process_is_constant(const void *address);
+
+/* Maps in the library's code, whose first use would otherwise count as the program's page faults.
+ */
+void process_load_own_code(void);
 
 #endif

@@ -35,7 +35,7 @@ char text_lower(char letter)
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
-bool text_starts_with(const char *text, const char *prefix)
+bool text_starts_with_nocase(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)
         if (text_upper(*text) != text_upper(*prefix))
@@ -43,14 +43,14 @@ bool text_starts_with(const char *text, const char *prefix)
     return true;
 }
 
-bool text_equal(const char *a, const char *b)
+bool text_equal_nocase(const char *a, const char *b)
 {
-    return text_starts_with(a, b) && a[strlen(b)] == '\0';
+    return text_starts_with_nocase(a, b) && a[strlen(b)] == '\0';
 }
 
-bool text_contains(const char *text, const char *part)
+bool text_contains_nocase(const char *text, const char *part)
 {
-    while (!text_starts_with(text, part))
+    while (!text_starts_with_nocase(text, part))
         if (*text++ == '\0')
             return false;
     return true;
@@ -82,8 +82,8 @@ bool text_parse_switch(const char *text, bool *value)
     static const char *const words[][2] = {
         {"0", "1"}, {"no", "yes"}, {"off", "on"}, {"false", "true"}, {"n", "y"}};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (text_equal(text, words[i][0]) || text_equal(text, words[i][1])) {
-            *value = text_equal(text, words[i][1]);
+        if (text_equal_nocase(text, words[i][0]) || text_equal_nocase(text, words[i][1])) {
+            *value = text_equal_nocase(text, words[i][1]);
             return true;
         }
     }
@@ -118,7 +118,7 @@ bool text_parse_size(const char *text, uint64_t *bytes)
         value *= (double)(UINT64_C(1024) << (10 * (unit - units)));
         text += text_upper(text[1]) == 'I' ? 2 : 1;
     }
-    if ((*text && !text_equal(text, "B")) || value >= 0x1p63)
+    if ((*text && !text_equal_nocase(text, "B")) || value >= 0x1p63)
         return false;
     *bytes = (uint64_t)value;
     return true;

@@ -13,14 +13,13 @@
 bool text_format(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3);
 bool text_append(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3);
 
-/* Comparisons that ignore ASCII case, whatever the host's locale. */
-bool text_equal(const char *a, const char *b);
-bool text_starts_with(const char *text, const char *prefix);
-bool text_contains(const char *text, const char *part);
+/* These ignore or change the case of ASCII letters only, whatever the host's locale. */
+bool text_equal_nocase(const char *a, const char *b);
+bool text_starts_with_nocase(const char *text, const char *prefix);
+bool text_contains_nocase(const char *text, const char *part);
 char text_upper(char letter);
 char text_lower(char letter);
 
-/* Unlike those, this heeds case. */
 bool text_ends_with(const char *text, const char *suffix);
 
 /* Removes white space at both ends, in place. */

@@ -1,3 +1,5 @@
+/* Makes any bytes into valid UTF-8, which readers of OTF2 and JSON insist on. Valid text stays
+ * as it is. */
 #ifndef PAPITRACE_BASE_UTF8_H
 #define PAPITRACE_BASE_UTF8_H
 

@@ -1,9 +1,9 @@
 #include "counters/appio.h"
 
 #include "base/compiler.h"
-#include "base/imports.h"
-#include "base/library_copy.h"
 #include "base/text.h"
+#include "host/imports.h"
+#include "host/library_copy.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -56,7 +56,7 @@ bool appio_connect(void *library)
     const struct link_map *tracer = module_with(calls);
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
         if ((module != tracer || module == _r_debug.r_map) &&
-            !text_starts_with(module->l_name, LIBRARY_COPY_PREFIX))
+            !text_starts_with_nocase(module->l_name, LIBRARY_COPY_PREFIX))
             imports_redirect(module, choose_appio);
     return true;
 }

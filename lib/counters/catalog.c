@@ -20,7 +20,7 @@ const size_t named_set_count = COUNT_OF(named_sets);
 const char *catalog_set(const char *name)
 {
     for (size_t i = 0; i < named_set_count; i++)
-        if (text_equal(name, named_sets[i].name))
+        if (text_equal_nocase(name, named_sets[i].name))
             return named_sets[i].events;
     return NULL;
 }
@@ -53,7 +53,7 @@ void catalog_visit(const char *component, catalog_visitor *visit, void *context)
                 visit(generic_events[i].preset, context);
         papi_visit_presets(papi_library_for(component), pass_on, &walk);
     }
-    if (text_starts_with(component, CPU_COMPONENT))
+    if (text_starts_with_nocase(component, CPU_COMPONENT))
         encoding_visit_names(strcmp(component, UNCORE_COMPONENT) == 0, visit, context);
     else
         papi_visit_native_events(papi_library_for(component), pass_on, &walk);

@@ -1,5 +1,5 @@
-/* Every event name that is known here, whether or not it can be counted. Listing needs the library
- * lock and the loader's. */
+/* Every event name that is known here, whether or not it can be counted. Listing needs the
+ * session's lock and the loader's. */
 #ifndef PAPITRACE_COUNTERS_CATALOG_H
 #define PAPITRACE_COUNTERS_CATALOG_H
 

@@ -9,7 +9,7 @@
 bool component_asked_by(const char *event, char component[COUNTER_NAME_MAX])
 {
     const char *separator = strstr(event, ":::");
-    const char *start = separator || !text_starts_with(event, "PAPI_") ? event : event + 5;
+    const char *start = separator || !text_starts_with_nocase(event, "PAPI_") ? event : event + 5;
     size_t length = separator ? (size_t)(separator - event) : strcspn(start, "_");
     text_format(component, COUNTER_NAME_MAX, "%.*s", (int)length, start);
     const char *known = separator || start != event ? papi_component_named(component) : NULL;
@@ -27,7 +27,7 @@ bool component_measures_node(const char *component)
         "powercap",   "powercap_ppc", "rapl",      "rocm_smi", "sensors_ppc",
         "stealtime"};
     for (size_t i = 0; i < COUNT_OF(components); i++)
-        if (text_equal(component, components[i]))
+        if (text_equal_nocase(component, components[i]))
             return true;
     return false;
 }
@@ -56,6 +56,6 @@ enum resolution component_resolve(struct counter *counter, const char *component
         counter->flags |= COUNTER_DOUBLE;
     counter->papi = papi;
     counter->event_count = 0;
-    counter->is_erratic = !text_starts_with(component, CPU_COMPONENT);
+    counter->is_erratic = !text_starts_with_nocase(component, CPU_COMPONENT);
     return RESOLVED;
 }

@@ -1,5 +1,5 @@
 /* Events that PAPI itself reads: those of its other components, and with PAPITRACE_BACKEND=papi
- * the CPU's. These need the library lock and the loader's. */
+ * the CPU's. These need the session's lock and the loader's. */
 #ifndef PAPITRACE_COUNTERS_COMPONENTS_H
 #define PAPITRACE_COUNTERS_COMPONENTS_H
 

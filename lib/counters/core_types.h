@@ -15,7 +15,7 @@ struct core_types {
     } list[CORE_TYPES_MAX];
 };
 
-/* The first call needs the library lock. */
+/* The first call needs the session's lock. */
 const struct core_types *core_types(void);
 
 /* The number by which perf_event_open knows the named PMU. */

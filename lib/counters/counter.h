@@ -2,6 +2,7 @@
 #ifndef PAPITRACE_COUNTERS_COUNTER_H
 #define PAPITRACE_COUNTERS_COUNTER_H
 
+#include "counters/event_list.h"
 #include "counters/formula.h"
 #include "journal/format.h"
 
@@ -11,13 +12,6 @@ enum {
     CORE_TYPES_MAX = 4,
     GROUP_SIZE_MAX = 32,
     EVENTS_PER_COUNTER_MAX = 32
-};
-
-/* The privilege levels that an event counts in. */
-enum mode {
-    MODE_USER = 1,
-    MODE_KERNEL = 2,
-    MODE_HYPERVISOR = 4
 };
 
 /* What perf_event_open needs. It is not a perf_event_attr, as libpfm4 declares its own. */

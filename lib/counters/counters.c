@@ -1,9 +1,9 @@
 #include "counters/counters.h"
 
-#include "base/notice.h"
 #include "base/pages.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "job/notice.h"
+#include "job/settings.h"
 
 #include <math.h>
 #include <string.h>
@@ -94,7 +94,7 @@ bool counters_add(struct counters *counters, const struct counter *counter, char
 static void add_flags(struct counters *counters, struct counter *counter, unsigned flags)
 {
     if (flags & ~counter->flags)
-        counters->needs_care = counters->has_new_flags = true;
+        counters->needs_maintenance = counters->has_new_flags = true;
     counter->flags |= flags;
 }
 
@@ -159,7 +159,7 @@ bool counters_read(struct counters *counters, uint64_t *tick)
         return false;
     if (counters->has_composed)
         counters_compose(counters);
-    counters->needs_care |= hardware->has_news || software_should_adapt(software);
+    counters->needs_maintenance |= hardware->has_news || software_should_adapt(software);
     return true;
 }
 
@@ -182,13 +182,13 @@ static void note_sharing(struct counters *counters, struct counter *counter)
     }
 }
 
-bool counters_take_care(struct counters *counters)
+bool counters_maintain(struct counters *counters)
 {
     software_adapt(&counters->software);
     for (size_t i = 0; counters->hardware.has_news && i < counters->count; i++)
         note_sharing(counters, &counters->list[i].definition);
     bool has_new_flags = counters->has_new_flags;
-    counters->needs_care = counters->has_new_flags = counters->hardware.has_news = false;
+    counters->needs_maintenance = counters->has_new_flags = counters->hardware.has_news = false;
     return has_new_flags;
 }
 

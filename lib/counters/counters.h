@@ -18,8 +18,8 @@ struct running_counter {
 struct counters {
     size_t count;
     bool has_composed, has_papi;
-    bool can_be_steady; /* all are plain software events: see software_begin_steady */
-    bool needs_care;    /* counters_take_care is due */
+    bool can_be_steady;     /* all are plain software events: see software_begin_steady */
+    bool needs_maintenance; /* counters_maintain is due */
     const uint64_t *values[COUNTERS_PER_SET_MAX]; /* as they were last read */
     struct software software;
     struct hardware hardware;
@@ -32,7 +32,7 @@ struct counters {
     struct running_counter list[COUNTERS_PER_SET_MAX];
 };
 
-/* Unless noted, these need the library lock. */
+/* Unless noted, these need the session's lock. */
 
 /* NULL when memory has run out. */
 struct counters *counters_create(void);
@@ -44,7 +44,7 @@ bool counters_add(struct counters *counters, const struct counter *counter,
 bool counters_start(struct counters *counters);
 
 /* Does what was too slow to do while reading. True if some counter's flags have changed. */
-bool counters_take_care(struct counters *counters);
+bool counters_maintain(struct counters *counters);
 
 /* After a failed read: starts the same counters anew, their totals continued. */
 bool counters_reopen(struct counters *counters);
@@ -58,7 +58,8 @@ bool counters_read(struct counters *counters, uint64_t *tick);
 
 void counters_compose(struct counters *counters);
 
-/* The same without a system call, if that can be done. Only counters_read asks for care. */
+/* The same without a system call, if that can be done. Only counters_read sets needs_maintenance.
+ */
 static ALWAYS_INLINE bool counters_read_quickly(struct counters *counters, uint64_t *tick)
 {
     if (unlikely(counters->has_papi || !hardware_read_quickly(&counters->hardware)))

@@ -49,7 +49,7 @@ bool encoding_from_name(struct encoding *encoding, const char *name, unsigned mo
                            (modes & MODE_HYPERVISOR ? MODE_HYPERVISOR : 0)},
         .description = info.desc ? info.desc : "",
         .is_uncore = pmu.type == PFM_PMU_TYPE_UNCORE,
-        .names_cpu = text_contains(name, ":cpu=")};
+        .names_cpu = text_contains_nocase(name, ":cpu=")};
     core_types_classify(&encoding->event);
     const char *separator = strstr(name, "::");
     text_format(encoding->full_name, sizeof encoding->full_name, "%s::%s", pmu.name,

@@ -1,4 +1,4 @@
-/* Turns the name of a native event into the kernel's events, with libpfm4. These need the library
+/* Turns the name of a native event into the kernel's events, with libpfm4. These need the session's
  * lock and the loader's. */
 #ifndef PAPITRACE_COUNTERS_ENCODING_H
 #define PAPITRACE_COUNTERS_ENCODING_H

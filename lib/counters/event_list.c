@@ -1,7 +1,6 @@
 #include "counters/event_list.h"
 
 #include "base/text.h"
-#include "counters/counter.h"
 
 #include <string.h>
 
@@ -58,7 +57,7 @@ char *event_split_formula(char *item)
 static size_t name_length(const char *text)
 {
     size_t length = event_pmu_length(text);
-    bool has_hyphens = length == 0 && !text_starts_with(text, "PAPI_");
+    bool has_hyphens = length == 0 && !text_starts_with_nocase(text, "PAPI_");
     length += strspn(text + length, WORD ".:=");
     while (has_hyphens && length > 0 && text[length] == '-' && strspn(text + length + 1, LETTERS))
         length += 1 + strspn(text + length + 1, WORD ".:=");
@@ -81,13 +80,13 @@ unsigned event_take_suffixes(char *name)
     unsigned suffixes = 0;
     for (char *sign; (sign = strrchr(name, '='));) {
         text_trim(sign + 1);
-        if (text_equal(sign, "=instant"))
+        if (text_equal_nocase(sign, "=instant"))
             suffixes |= SUFFIX_INSTANT;
-        else if (text_equal(sign, "=double"))
+        else if (text_equal_nocase(sign, "=double"))
             suffixes |= SUFFIX_DOUBLE;
-        else if (text_equal(sign, "=node"))
+        else if (text_equal_nocase(sign, "=node"))
             suffixes |= SUFFIX_NODE;
-        else if (!text_equal(sign, "=delta"))
+        else if (!text_equal_nocase(sign, "=delta"))
             break;
         *sign = '\0';
         text_trim(name);

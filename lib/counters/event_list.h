@@ -31,6 +31,13 @@ enum event_suffix {
 /* Cuts suffixes such as "=instant" off the name, and returns which there were. */
 unsigned event_take_suffixes(char *name);
 
+/* The privilege levels that an event counts in. */
+enum mode {
+    MODE_USER = 1,
+    MODE_KERNEL = 2,
+    MODE_HYPERVISOR = 4
+};
+
 /* Cuts the modifiers that choose modes off the name, and changes `modes` as they say. False if
  * there are none. perf's ":k" means the kernel alone, and PAPI's ":k=1" the kernel as well. */
 bool event_take_modes(char *name, unsigned *modes);

@@ -86,15 +86,15 @@ const size_t generic_event_count = COUNT_OF(generic_events);
 
 const struct generic_event *generic_event_named(const char *name)
 {
-    if (text_starts_with(name, "perf::"))
+    if (text_starts_with_nocase(name, "perf::"))
         name += strlen("perf::");
     for (size_t i = 0; i < generic_event_count; i++) {
         const struct generic_event *event = &generic_events[i];
-        if (event->preset && text_equal(name, event->preset))
+        if (event->preset && text_equal_nocase(name, event->preset))
             return event;
         char spelling[64];
         for (const char *rest = event->names; text_next_item(&rest, spelling, sizeof spelling);)
-            if (text_equal(name, spelling))
+            if (text_equal_nocase(name, spelling))
                 return event;
     }
     return NULL;

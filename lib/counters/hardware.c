@@ -1,10 +1,10 @@
 #include "counters/hardware.h"
 
-#include "base/notice.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "counters/core_types.h"
 #include "counters/perf_descriptor.h"
+#include "job/notice.h"
+#include "job/settings.h"
 
 #include <sys/ioctl.h>
 

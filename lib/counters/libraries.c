@@ -1,11 +1,11 @@
 #include "counters/libraries.h"
 
-#include "base/descriptors.h"
-#include "base/imports.h"
-#include "base/library_copy.h"
-#include "base/private_libraries.h"
 #include "base/text.h"
 #include "counters/perf_descriptor.h"
+#include "host/descriptors.h"
+#include "host/imports.h"
+#include "host/library_copy.h"
+#include "host/private_libraries.h"
 
 #include <dlfcn.h>
 #include <errno.h>

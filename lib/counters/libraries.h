@@ -1,8 +1,8 @@
 /* Loads PAPI and libpfm4, so that they share no state with a program that uses them itself.
  *
  * PAPI runs one event set per component and thread, and PAPI_shutdown frees everything. Sharing an
- * instance would therefore break one side or the other. Every function needs the library lock, and
- * one that loads something needs the loader's too. */
+ * instance would therefore break one side or the other. Every function needs the session's lock,
+ * and one that loads something needs the loader's too. */
 #ifndef PAPITRACE_COUNTERS_LIBRARIES_H
 #define PAPITRACE_COUNTERS_LIBRARIES_H
 

@@ -1,10 +1,11 @@
 #include "counters/node_reader.h"
 
-#include "base/descriptors.h"
 #include "base/hash.h"
-#include "base/notice.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "host/descriptors.h"
+#include "job/launch.h"
+#include "job/notice.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -20,7 +21,7 @@ static bool win_election(void)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     text_format(address.sun_path + 1, sizeof address.sun_path - 1, "papitrace-node-%u-%llx",
                 (unsigned)getuid(),
-                (unsigned long long)hash_mix(hash_text(process_host()), process_launch_key()));
+                (unsigned long long)hash_mix(hash_text(process_host()), launch_key()));
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
         descriptor_keep(fd) >= 0)
@@ -39,7 +40,7 @@ bool node_reader_is_this_process(void)
     static bool is_decided;
     static bool has_won;
     if (!is_decided)
-        has_won = !process_launch().several || win_election();
+        has_won = !launch_of_process().several || win_election();
     is_decided = true;
     return has_won;
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* True if this process is the one of its launch that reads them here. It is decided at the first
- * call, for the life of the process. Needs the library lock. */
+ * call, for the life of the process. Needs the session's lock. */
 bool node_reader_is_this_process(void);
 
 #endif

@@ -1,11 +1,12 @@
 #include "counters/papi_library.h"
 
-#include "base/deadline.h"
 #include "base/pages.h"
-#include "base/private_libraries.h"
 #include "base/text.h"
 #include "counters/appio.h"
 #include "counters/libraries.h"
+#include "host/deadline.h"
+#include "host/private_libraries.h"
+#include "job/notice.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -58,7 +59,7 @@ static int index_of(const char *name)
 {
     const PAPI_component_info_t *about;
     for (int index = 0; (about = about_component(index)); index++)
-        if (text_equal(name, about->name) || text_equal(name, about->short_name))
+        if (text_equal_nocase(name, about->name) || text_equal_nocase(name, about->short_name))
             return index;
     return -1;
 }
@@ -121,17 +122,23 @@ static void start(void *instance)
                     "a newer PAPI");
 }
 
+static void announce_interruption(void *papi)
+{
+    say("PAPI's %.80s component has not answered for %d s, and is being interrupted",
+        papi_component_at(((struct papi_library *)papi)->component), DEADLINE_SECONDS);
+}
+
 static void start_in_time(struct papi_library *papi, int component)
 {
-    char awaited[128];
-    text_format(awaited, sizeof awaited, "PAPI's %.80s component", papi_component_at(component));
     papi->component = component;
-    if (deadline_call(start, papi, awaited))
+    if (deadline_call(start, announce_interruption, papi))
         return;
     papi->is_started = false;
-    text_format(papi->problem, sizeof papi->problem,
-                "%s did not start within %d s. Try papi_component_avail on this node", awaited,
-                DEADLINE_SECONDS);
+    text_format(
+        papi->problem, sizeof papi->problem,
+        "PAPI's %.80s component did not start within %d s. Try papi_component_avail on this "
+        "node",
+        papi_component_at(component), DEADLINE_SECONDS);
 }
 
 void papi_library_join(const struct papi_library *papi)

@@ -1,7 +1,7 @@
 /* Instances of PAPI, each with just one of its components. The others are never initialised, as
  * they start GPUs, load vendors' libraries, and crash or hang on some machines.
  *
- * Every function needs the library lock, and the loader's too unless noted. */
+ * Every function needs the session's lock, and the loader's too unless noted. */
 #ifndef PAPITRACE_COUNTERS_PAPI_LIBRARY_H
 #define PAPITRACE_COUNTERS_PAPI_LIBRARY_H
 

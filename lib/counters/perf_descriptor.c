@@ -1,10 +1,10 @@
 #include "counters/perf_descriptor.h"
 
-#include "base/descriptors.h"
 #include "base/files.h"
-#include "base/notice.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "host/descriptors.h"
+#include "job/notice.h"
+#include "job/settings.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

@@ -69,7 +69,7 @@ static bool format_of(const char *pmu, const char *term, char *format, size_t si
     if (read_pmu_file(pmu, "format/", term, "", format, size))
         return true;
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (text_starts_with(pmu, known[i][0]) && strcmp(term, known[i][1]) == 0)
+        if (text_starts_with_nocase(pmu, known[i][0]) && strcmp(term, known[i][1]) == 0)
             return text_format(format, size, "%s", known[i][2]);
     return false;
 }
@@ -105,7 +105,7 @@ static bool apply_term(struct pmu_event *event, char *term, char reason[REASON_M
     if (sign && strcmp(term, "name") == 0)
         return text_format(counter->name, sizeof counter->name, "%s", value);
     if (format_of(event->pmu, term, text, sizeof text)) {
-        if (parse_number(value, text_starts_with(value, "0x") ? 16 : 10, &number) &&
+        if (parse_number(value, text_starts_with_nocase(value, "0x") ? 16 : 10, &number) &&
             set_bits(&event->event, text, number))
             return true;
         text_format(reason, REASON_MAX, "%.40s=%.40s is no number that fits %.80s, such as 0x1",

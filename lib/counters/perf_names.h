@@ -6,7 +6,7 @@
 #include "counters/counter.h"
 
 /* Where modes mean nothing, an event counts in all of them, unless they `are_chosen` in its name.
- * Needs the library lock. */
+ * Needs the session's lock. */
 enum resolution perf_name_resolve(struct counter *counter, const char *name, unsigned modes,
                                   bool are_chosen, char reason[REASON_MAX]);
 

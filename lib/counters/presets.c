@@ -1,12 +1,12 @@
 #include "counters/presets.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 #include "counters/core_types.h"
 #include "counters/encoding.h"
 #include "counters/event_list.h"
 #include "counters/generic.h"
 #include "counters/papi_library.h"
+#include "job/settings.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ struct search {
 static void compare(const char *name, int code, void *context)
 {
     struct search *search = context;
-    search->code = text_equal(name, search->name) ? code : search->code;
+    search->code = text_equal_nocase(name, search->name) ? code : search->code;
 }
 
 /* Writes any of PAPI's kinds of derived event in its postfix notation. Two are rates, whose first
@@ -137,7 +137,7 @@ enum resolution preset_resolve(struct counter *counter, const char *name, unsign
 
     struct search search = {name, 0};
     papi_visit_presets(papi, compare, &search);
-    if (search.code == 0 && (papi->is_started || !text_starts_with(name, "PAPI_")))
+    if (search.code == 0 && (papi->is_started || !text_starts_with_nocase(name, "PAPI_")))
         return NAME_UNKNOWN;
     const PAPI_event_info_t *info = papi->problem[0] ? NULL : papi_event_info(papi, search.code);
     if (!info || info->count == 0)

@@ -4,8 +4,8 @@
 
 #include "counters/counter.h"
 
-/* Gives the counter what the installed PAPI says that the name means on this CPU. Needs the library
- * lock and the loader's. */
+/* Gives the counter what the installed PAPI says that the name means on this CPU. Needs the
+ * session's lock and the loader's. */
 enum resolution preset_resolve(struct counter *counter, const char *name, unsigned modes,
                                char reason[REASON_MAX]);
 

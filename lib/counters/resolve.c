@@ -1,6 +1,5 @@
 #include "counters/resolve.h"
 
-#include "base/settings.h"
 #include "base/text.h"
 #include "counters/catalog.h"
 #include "counters/components.h"
@@ -11,6 +10,7 @@
 #include "counters/papi_library.h"
 #include "counters/perf_names.h"
 #include "counters/presets.h"
+#include "job/settings.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ void counter_name(struct counter *counter, const char *event)
     counter->flags = (suffixes & SUFFIX_INSTANT ? COUNTER_INSTANT : 0U) |
                      (suffixes & SUFFIX_DOUBLE ? COUNTER_DOUBLE : 0U);
     counter->whole_node = suffixes & SUFFIX_NODE;
-    if (text_starts_with(counter->name, "PAPI_"))
+    if (text_starts_with_nocase(counter->name, "PAPI_"))
         for (char *letter = counter->name; *letter && *letter != ':'; letter++)
             *letter = text_upper(*letter);
 }
@@ -111,7 +111,7 @@ static enum resolution resolve(struct counter *counter, char reason[REASON_MAX])
         text_format(reason, REASON_MAX, "its modifiers leave no mode to count in. Use :u or :k");
         return NOT_COUNTABLE;
     }
-    if (text_starts_with(name, "PAPI_"))
+    if (text_starts_with_nocase(name, "PAPI_"))
         return papi_reads_all() && modes != modes_of_domain()
                    ? refuse_for_papi("a preset in other modes than PAPITRACE_DOMAIN's", reason)
                    : preset_resolve(counter, name, modes, reason);

@@ -11,7 +11,7 @@ void counter_name(struct counter *counter, const char *event);
 bool counter_is_named_for_node(const struct counter *counter);
 
 /* Fills in the rest, or says why it cannot be counted. It loads PAPI and libpfm4 only for a name
- * that needs them. These need the library lock and the loader's. */
+ * that needs them. These need the session's lock and the loader's. */
 bool counter_resolve(struct counter *counter, char reason[REASON_MAX]);
 
 #endif

@@ -1,13 +1,13 @@
 #include "counters/selection.h"
 
 #include "base/buffer.h"
-#include "base/notice.h"
-#include "base/settings.h"
 #include "counters/catalog.h"
 #include "counters/core_types.h"
 #include "counters/event_list.h"
 #include "counters/node_reader.h"
 #include "counters/resolve.h"
+#include "job/notice.h"
+#include "job/settings.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ struct named_formula {
 
 static struct buffer chosen = {.paged = true};   /* of struct counter */
 static struct buffer formulas = {.paged = true}; /* of struct named_formula */
-static uint64_t chosen_in;                       /* 1 + the generation of notices */
+static bool has_chosen;
 static bool node_has_reader;
 static bool is_forked_child;
 
@@ -33,7 +33,7 @@ static struct counter *chosen_at(size_t index)
 static bool is_chosen(const char *name)
 {
     for (size_t i = 0; chosen_at(i); i++)
-        if (text_equal(chosen_at(i)->name, name))
+        if (text_equal_nocase(chosen_at(i)->name, name))
             return true;
     return false;
 }
@@ -125,7 +125,7 @@ static void choose_operand(const char *event, void *name)
     if (!choose(event, false, reason))
         notice("counter %s is not recorded, so formula %.100s has no value: %s%s", event,
                (const char *)name, reason,
-               strchr(event, '-') && text_starts_with(reason, "no event")
+               strchr(event, '-') && text_starts_with_nocase(reason, "no event")
                    ? ". To subtract, put spaces around the minus"
                    : "");
 }
@@ -171,7 +171,7 @@ static void choose_all(const char *list)
         } else if (item[0] == '{' && text_ends_with(item, "}") && !strchr(item + 1, '{')) {
             item[strlen(item) - 1] = '\0';
             choose_all(item + 1);
-        } else if (text_equal(item, "none")) {
+        } else if (text_equal_nocase(item, "none")) {
             notice("\"none\" is ignored in PAPITRACE_EVENTS, since it lists counters too");
         } else {
             choose_one_of(item);
@@ -218,9 +218,9 @@ static void remark_on_meanings(void)
 
 static void choose_once(void)
 {
-    if (chosen_in == notices_generation() + 1)
+    if (has_chosen)
         return;
-    chosen_in = notices_generation() + 1;
+    has_chosen = true;
     buffer_clear(&chosen);
     buffer_clear(&formulas);
     if (setting_number(SETTING_BACKEND) == BACKEND_KEYWORD_PAPI &&
@@ -254,7 +254,7 @@ struct counters *selection_open(void)
             notice("counter %s is not recorded: %s", chosen_at(i)->name, reason);
     }
     if (counters->count > 0 && counters_start(counters)) {
-        counters_take_care(counters);
+        counters_maintain(counters);
         return counters;
     }
     if (counters->count > 0)
@@ -271,6 +271,11 @@ void selection_close(struct counters *counters)
     counters_close(counters);
 }
 
+void selection_forget(void)
+{
+    has_chosen = false;
+}
+
 void selection_note_fork(void)
 {
     is_forked_child = node_has_reader = true;
@@ -280,6 +285,6 @@ bool selection_is_wanted(void)
 {
     char item[16];
     const char *list = setting_text(SETTING_EVENTS);
-    return !text_next_item(&list, item, sizeof item) || !text_equal(item, "none") ||
+    return !text_next_item(&list, item, sizeof item) || !text_equal_nocase(item, "none") ||
            text_next_item(&list, item, sizeof item);
 }

@@ -1,5 +1,5 @@
 /* Turns the user's list of events into counters, once for each trace, and opens them for each
- * thread. Whatever is left out is explained. Every function needs the library lock. */
+ * thread. Whatever is left out is explained. Every function needs the session's lock. */
 #ifndef PAPITRACE_COUNTERS_SELECTION_H
 #define PAPITRACE_COUNTERS_SELECTION_H
 
@@ -20,6 +20,9 @@ const char *selection_formula(size_t index);
  */
 struct counters *selection_open_one(const char *event, char reason[REASON_MAX]);
 bool selection_can_count(const char *event, char reason[REASON_MAX]);
+
+/* Makes the next selection_open read the settings again, for a new trace. */
+void selection_forget(void);
 
 /* Call first in a forked child, which never reads for the whole node. */
 void selection_note_fork(void);

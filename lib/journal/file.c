@@ -1,9 +1,8 @@
 #include "journal/file.h"
 
-#include "base/descriptors.h"
 #include "base/files.h"
-#include "base/guard.h"
-#include "journal/journal.h"
+#include "host/descriptors.h"
+#include "host/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,11 +19,10 @@ static int open_by_path(struct journal_file *file)
 {
     /* The lock keeps the directory from moving between naming the file and opening it. */
     struct guard guard;
-    guard_enter_locked(&guard);
+    guard_enter(&guard, LOCK_JOURNAL);
     char path[PATH_MAX];
     int flags = O_WRONLY | O_CLOEXEC | O_NOFOLLOW | (file->created ? 0 : O_CREAT | O_EXCL);
-    int fd =
-        path_format(path, "%s/%s", journal_directory(), file->name) ? open(path, flags, 0600) : -1;
+    int fd = path_format(path, "%s/%s", file->directory, file->name) ? open(path, flags, 0600) : -1;
     int error = errno;
     guard_leave(&guard);
 

@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 struct journal_file {
+    const char *directory; /* changes in place when the journal moves */
     char name[24];
     bool shows_life; /* holds a lock, which other hosts see and which dies with the process */
     bool created;

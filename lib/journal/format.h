@@ -1,4 +1,5 @@
-/* The journal's layout on disk, which doc/journal.md specifies. No number here may ever change. */
+/* The journal's layout on disk, which doc/journal.md specifies. No number here may ever change.
+ * The kinds of record are in records.def, and the paradigms in paradigms.h. */
 #ifndef PAPITRACE_JOURNAL_FORMAT_H
 #define PAPITRACE_JOURNAL_FORMAT_H
 
@@ -90,70 +91,11 @@ enum entry_kind {
     ENTRY_TEAM = 20,
     ENTRY_FORMULA = 21,
     ENTRY_ROOT = 22,
+    ENTRY_LIMIT
 };
 
 /* Marks a collective's root field as the number by which an ENTRY_ROOT, of any rank, names it. */
 #define ROOT_IS_IN_LOG UINT32_C(0x80000000)
-
-enum record_kind {
-    RECORD_BLOCK_START = 1,
-    RECORD_ENTER = 2,
-    RECORD_LEAVE = 3,
-    RECORD_COUNTER_SET = 4,
-    RECORD_FLUSH = 5,
-    RECORD_STOP = 6,
-    RECORD_TALLY = 7,
-    RECORD_SWITCH = 8,
-    RECORD_DISCARD = 9,
-    RECORD_SAMPLE = 10,
-    RECORD_LEAVE_BENEATH = 11,
-    RECORD_METRIC = 12,
-    RECORD_INTEGER_PARAMETER = 13,
-    RECORD_TEXT_PARAMETER = 14,
-    RECORD_THROTTLED = 15,
-
-    RECORD_SEND = 16,
-    RECORD_RECEIVE = 17,
-    RECORD_COLLECTIVE = 18,
-    RECORD_SEND_REQUEST = 19,
-    RECORD_SEND_DONE = 20,
-    RECORD_RECEIVE_REQUEST = 21,
-    RECORD_RECEIVE_DONE = 22,
-    RECORD_REQUEST_CANCELLED = 23,
-    RECORD_COLLECTIVE_REQUEST = 24,
-    RECORD_COLLECTIVE_DONE = 25,
-
-    RECORD_RMA_CREATE = 32,
-    RECORD_RMA_DESTROY = 33,
-    RECORD_RMA_FENCE_BEGIN = 34,
-    RECORD_RMA_FENCE_END = 35,
-    RECORD_RMA_GROUP_SYNC = 36,
-    RECORD_RMA_LOCK = 37,
-    RECORD_RMA_UNLOCK = 38,
-    RECORD_RMA_MEMORY_SYNC = 39,
-    RECORD_RMA_PUT = 40,
-    RECORD_RMA_GET = 41,
-    RECORD_RMA_ATOMIC = 42,
-    RECORD_RMA_DONE = 43,
-
-    RECORD_IO_OPEN = 48,
-    RECORD_IO_CLOSE = 49,
-    RECORD_IO_DELETE = 50,
-    RECORD_IO_SEEK = 51,
-    RECORD_IO_BEGIN = 52,
-    RECORD_IO_ISSUED = 53,
-    RECORD_IO_DONE = 54,
-    RECORD_IO_CANCELLED = 55,
-
-    RECORD_FORK = 56,
-    RECORD_JOIN = 57,
-    RECORD_TEAM_BEGIN = 58,
-    RECORD_TEAM_END = 59,
-    RECORD_ACQUIRE = 60,
-    RECORD_RELEASE = 61,
-    RECORD_RESUMPTION = 62,
-    RECORD_CLOCK_RATE = 63,
-};
 
 /* An Enter or Leave usually fits one 32-bit word, if no counter but a clock has changed. */
 enum {
@@ -204,13 +146,6 @@ enum open_flag {
 };
 
 /* The remaining numbers are OTF2's own, which lets the archive pass them through. */
-enum paradigm {
-    PARADIGM_USER = 1,
-    PARADIGM_FUNCTION = 2,
-    PARADIGM_OPENMP = 3,
-    PARADIGM_MPI = 4,
-};
-
 enum role {
     ROLE_FUNCTION = 1,
     ROLE_WRAPPER = 2,

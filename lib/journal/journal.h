@@ -1,41 +1,34 @@
-/* This process's journal: its directory and its log. Every function needs the library lock. */
+/* This process's journal as a whole: its directory, and how full it is.
+ *
+ * The functions of this folder take its lock themselves. The session alone opens, moves and closes
+ * the journal, while other threads may go on writing to their streams and the log. */
 #ifndef PAPITRACE_JOURNAL_JOURNAL_H
 #define PAPITRACE_JOURNAL_JOURNAL_H
 
-#include "base/buffer.h"
-#include "base/compiler.h"
-#include "journal/format.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-/* Starts the log in an existing, empty directory. Sets errno on failure. */
-bool journal_open(const char *directory, uint64_t max_size, const char *window_directory);
+/* Starts a journal in an existing, empty directory. Returns 0 or an errno. */
+int journal_open(const char *directory, uint64_t max_size, const char *window_directory);
 
 /* In a forked child, this leaves the parent's files as they are. */
 void journal_close(void);
-
 bool journal_is_open(void);
+
+/* The text stays at one address, and changes when the journal is opened or moved. */
 const char *journal_directory(void);
+
+/* The journal now shares its file system with this many processes, itself included. */
+void journal_share_disk(uint32_t processes);
 bool journal_move(const char *directory);
 
-/* An entry is put into the returned buffer, and is on disk once journal_entry_commit returns true.
- * Without an open journal the entry is discarded. */
-struct buffer *journal_entry(enum entry_kind kind);
-bool journal_entry_commit(void);
+/* True once the journal takes no more events, which a notice has then said. */
+bool journal_is_full(void);
 
-/* Logs an entry that holds only numbers. */
-bool journal_log_numbers(enum entry_kind kind, const uint64_t *numbers, size_t count);
-#define JOURNAL_LOG(kind, ...)                                                                     \
-    journal_log_numbers(kind, (const uint64_t[]){__VA_ARGS__},                                     \
-                        sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+/* The bytes that threads have spilled. Windows are left out, as most of one may be empty. */
+uint64_t journal_spilled_bytes(void);
 
-/* Returns the point's tick. */
-uint64_t journal_log_clock_point(void);
-
-/* The gaps grow with the run, so even a killed process has points far enough apart to give its tick
- * rate precisely. The tick at which the next is due may be read without the lock. */
-void journal_log_clock_point_now_and_then(void);
-extern HIDDEN _Atomic uint64_t journal_clock_point_due;
-
-/* Only for flushing, since the host may close it at any time. */
-int journal_log_descriptor(void);
+/* Makes the journal current before the process ends without closing it. */
+void journal_flush(void);
 
 #endif

@@ -1,11 +1,11 @@
 #include "journal/mirror.h"
 
-#include "base/guard.h"
-#include "base/notice.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "host/guard.h"
+#include "job/notice.h"
 #include "journal/file_system.h"
-#include "journal/journal.h"
+#include "journal/log.h"
 #include "journal/window_copy.h"
 
 #include <errno.h>
@@ -18,13 +18,14 @@
 #include <unistd.h>
 
 static struct {
+    const char *journal;
     char local[PATH_MAX]; /* "" while the windows are in the journal itself */
     pid_t owner;
     int windows_in_use;
     bool has_helper;
 } mirror;
 
-/* Held during a round of copying, which happens outside the library lock. */
+/* Held during a round of copying, which happens outside the journal's lock. */
 static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
 static struct map copied_states;
 
@@ -50,7 +51,7 @@ static bool use_local(const char *parent)
                 path_format(local, "%s/" LOCAL_WINDOWS_PREFIX "%016llx", absolute,
                             (unsigned long long)process_unique_number()) &&
                 mkdir(local, 0700) == 0;
-    if (made && write_file(journal_directory(), WINDOW_POINTER_FILE, local, strlen(local)))
+    if (made && write_file(mirror.journal, WINDOW_POINTER_FILE, local, strlen(local)))
         return true;
     int error = errno;
     if (made)
@@ -60,8 +61,9 @@ static bool use_local(const char *parent)
     return false;
 }
 
-void mirror_start(const char *wanted, bool journal_suits_windows)
+void mirror_start(const char *journal, const char *wanted, bool journal_suits_windows)
 {
+    mirror.journal = journal;
     mirror.owner = getpid();
     mirror.windows_in_use = 0;
     if (wanted[0] && use_local(wanted))
@@ -80,7 +82,7 @@ void mirror_start(const char *wanted, bool journal_suits_windows)
 
 const char *mirror_window_directory(void)
 {
-    return mirror.local[0] ? mirror.local : journal_directory();
+    return mirror.local[0] ? mirror.local : mirror.journal;
 }
 
 struct round {
@@ -126,7 +128,7 @@ static bool copy_window(const char *directory, const char *name, void *context)
 
 static void begin_round(struct round *round)
 {
-    path_format(round->journal, "%s", journal_directory());
+    path_format(round->journal, "%s", mirror.journal);
     path_format(round->local, "%s", mirror.local);
     round->complete = true;
     round->windows_found = 0;
@@ -135,17 +137,16 @@ static void begin_round(struct round *round)
 
 static void *help(void *unused)
 {
-    struct guard guard;
-    struct guard locked;
     for (bool needed = true; needed;) {
         sleep(MIRROR_INTERVAL_SECONDS);
         struct round round;
-        guard_enter(&guard);
-        guard_enter_locked(&locked);
+        struct guard locked;
+        GUARD(NO_LOCK);
+        guard_enter(&locked, LOCK_JOURNAL);
         needed = mirror.has_helper = mirror.local[0] && mirror.windows_in_use > 0;
         int log = needed ? journal_log_descriptor() : -1;
         if (needed) {
-            journal_log_clock_point_now_and_then();
+            journal_log_clock_point_if_due();
             begin_round(&round);
         }
         guard_leave(&locked);
@@ -155,7 +156,6 @@ static void *help(void *unused)
             utimensat(AT_FDCWD, round.journal, NULL, 0); /* a sign of life for other hosts */
             pthread_mutex_unlock(&copying);
         }
-        guard_leave(&guard);
     }
     return unused;
 }

@@ -2,7 +2,7 @@
  *
  * They then live in a local directory, which a batch system wipes when it kills the job. So one
  * helper thread copies them into the journal every few seconds, whether or not the program's
- * threads still make progress. Every function needs the library lock. */
+ * threads still make progress. Every function needs the journal's lock. */
 #ifndef PAPITRACE_JOURNAL_MIRROR_H
 #define PAPITRACE_JOURNAL_MIRROR_H
 
@@ -13,7 +13,7 @@ enum {
 };
 
 /* Decides where a new journal's windows go. `wanted` may be "". */
-void mirror_start(const char *wanted, bool journal_suits_windows);
+void mirror_start(const char *journal, const char *wanted, bool journal_suits_windows);
 
 const char *mirror_window_directory(void);
 

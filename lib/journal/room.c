@@ -1,9 +1,8 @@
 #include "journal/room.h"
 
-#include "base/notice.h"
 #include "base/text.h"
+#include "job/notice.h"
 #include "journal/file_system.h"
-#include "journal/journal.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -18,6 +17,7 @@ enum {
 };
 
 static struct {
+    const char *journal;
     uint64_t max_size;
     uint64_t used;
     uint64_t in_streams;
@@ -36,8 +36,9 @@ static uint64_t file_size_limit(void)
     return limited ? limit.rlim_cur : UINT64_MAX;
 }
 
-void room_start(uint64_t max_size, uint64_t free_bytes)
+void room_start(const char *journal, uint64_t max_size, uint64_t free_bytes)
 {
+    room.journal = journal;
     room.max_size = max_size;
     room.free_bytes = free_bytes;
     room.left_to_program = free_bytes == UNKNOWN_SPACE ? 0 : free_bytes / 4;
@@ -76,7 +77,7 @@ static bool disk_has_room(uint64_t bytes, unsigned expansion)
     if (room.used - room.used_at_last_look <
         MIN_OF(safe_growth, (uint64_t)LONGEST_UNCHECKED_GROWTH))
         return true;
-    room.free_bytes = file_system_at(journal_directory()).free_bytes;
+    room.free_bytes = file_system_at(room.journal).free_bytes;
     room.used_at_last_look = room.used;
     return room.free_bytes >= needed;
 }

@@ -1,5 +1,5 @@
 /* Decides how large the journal may grow. Recording stops while there is still room for the
- * archive and for the program's own output. Every function needs the library lock. */
+ * archive and for the program's own output. Every function needs the journal's lock. */
 #ifndef PAPITRACE_JOURNAL_ROOM_H
 #define PAPITRACE_JOURNAL_ROOM_H
 
@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void room_start(uint64_t max_size, uint64_t free_bytes);
+void room_start(const char *journal, uint64_t max_size, uint64_t free_bytes);
 
 /* This many processes fill the same file system, presumably at the same rate. */
 void room_share_among(uint32_t processes);
@@ -27,7 +27,6 @@ void room_fail(const char *action, int error);
 
 bool room_is_exhausted(void);
 
-/* What the threads have spilled. Windows are left out, as most of one may be empty. */
 uint64_t room_in_streams(void);
 
 #endif

@@ -1,13 +1,11 @@
-/* One thread's stream of records: appended to its window, and spilled to its file in blocks. */
+/* One thread's stream of records: appended to its window, and spilled to its sink in blocks.
+ * Only that thread may use it. A record is written after the cursor and then committed, so a reader
+ * never sees half of one. */
 #ifndef PAPITRACE_JOURNAL_STREAM_H
 #define PAPITRACE_JOURNAL_STREAM_H
 
-#include "base/compiler.h"
-#include "base/varint.h"
-#include "journal/file.h"
-#include "journal/window.h"
-
-#include <string.h>
+#include "journal/records.h"
+#include "journal/sink.h"
 
 /* Past `limit` a spill is due, but this much more still fits. That lets a Leave be written before
  * the spill, so the spill is not counted into its region. */
@@ -22,19 +20,19 @@ struct stream {
     uint64_t last_tick;
     uint64_t cursor_to_offset;
     struct window window;
-    struct journal_file file;
+    struct block_sink sink;
     uint32_t thread;
-    unsigned expansion; /* see room_take */
+    uint32_t flags; /* of enum thread_flag */
 };
 
-/* True when a spill is due, when the stream is not open yet, or when its owner asked for a pause.
- */
-static inline bool stream_needs_care(const struct stream *stream)
+/* True when the writer must leave the hot path: because a spill is due, because the stream is not
+ * open yet, or because stream_request_pause was called. */
+static inline bool stream_needs_pause(const struct stream *stream)
 {
     return (uintptr_t)stream->cursor >= (uintptr_t)stream->limit;
 }
 
-static inline void stream_ask_for_care(struct stream *stream)
+static inline void stream_request_pause(struct stream *stream)
 {
     stream->limit = NULL;
 }
@@ -49,7 +47,7 @@ static inline size_t stream_space(const struct stream *stream)
     return (size_t)(stream_end(stream) - stream->cursor);
 }
 
-static inline void stream_end_care(struct stream *stream)
+static inline void stream_end_pause(struct stream *stream)
 {
     stream->limit = stream_end(stream) - STREAM_SLACK;
 }
@@ -84,6 +82,7 @@ static ALWAYS_INLINE bool stream_put_short(struct stream *stream, bool leaves, u
     uint8_t *cursor = stream->cursor;
     stream->last_tick = tick;
     memcpy(cursor, &word, sizeof word);
+    TEST_POINT("short record stored");
     stream_commit(stream, cursor + sizeof word);
     return true;
 }
@@ -100,22 +99,23 @@ static inline uint8_t *stream_begin_record(struct stream *stream, enum record_ki
 
 static inline void stream_end_record(struct stream *stream, uint8_t *end)
 {
+    ASSERT(end <= stream_end(stream) && end - stream->cursor <= RECORD_SIZE_MAX);
     uint16_t length = (uint16_t)(end - stream->cursor - RECORD_HEADER_SIZE);
     memcpy(stream->cursor + 1, &length, sizeof length);
+    TEST_POINT("long record stored");
     stream_commit(stream, end);
 }
 
-/* Writes a record of a region and a count of one, and returns where that count is. */
-static inline uint8_t *stream_put_count(struct stream *stream, enum record_kind kind,
-                                        uint32_t region, uint64_t tick)
-{
-    const uint64_t one = 1;
-    uint8_t *count = varint_put(stream_begin_record(stream, kind, tick), region);
-    memcpy(count, &one, sizeof one);
-    stream_end_record(stream, count + sizeof one);
-    return count;
-}
+/* These take the name of the kind's layout in records.def, and then initialise its struct. The
+ * first returns where the layout's REST goes, and stream_end_record must follow. */
+#define STREAM_BEGIN(stream, kind, tick, layout, ...)                                              \
+    __extension__({                                                                                \
+        const struct layout##_record given_fields = {__VA_ARGS__};                                 \
+        record_put_##layout(stream_begin_record(stream, kind, tick), kind, &given_fields);         \
+    })
+#define STREAM_WRITE(stream, ...) stream_end_record(stream, STREAM_BEGIN(stream, __VA_ARGS__))
 
+/* Adds one to a field of the type COUNT. */
 static ALWAYS_INLINE void stream_increment(uint8_t *count)
 {
     uint64_t value;
@@ -135,10 +135,11 @@ static ALWAYS_INLINE bool stream_holds(const struct stream *stream, uint64_t off
 bool stream_open(struct stream *stream, uint32_t thread, unsigned expansion);
 bool stream_spill(struct stream *stream);
 
-/* Spills what is left, and gives the window to the next thread. */
-void stream_close(struct stream *stream);
+/* With `spills`, what is left is spilled and the window goes to the next thread. Without, nothing
+ * is written, as is right for a stream whose journal is finished or belongs to the parent. */
+void stream_close(struct stream *stream, bool spills);
 
-/* Lets go without writing: for a stream whose journal is finished, or is the parent's. */
-void stream_abandon(struct stream *stream);
+/* Warns readers of something that they must know before they start on the stream. */
+void stream_set_flag(struct stream *stream, enum thread_flag flag);
 
 #endif

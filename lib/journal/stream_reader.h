@@ -1,8 +1,9 @@
-/* Reads one thread's stream block by block, and each block record by record. */
+/* Reads one thread's stream block by block, and each block record by record. It steps over
+ * damage and counts it, so a block that it gives is whole. */
 #ifndef PAPITRACE_JOURNAL_STREAM_READER_H
 #define PAPITRACE_JOURNAL_STREAM_READER_H
 
-#include "base/compiler.h"
+#include "journal/records.h"
 #include "journal/snapshot.h"
 
 #include <string.h>
@@ -25,7 +26,8 @@ struct block {
     bool follows_loss;
 };
 
-struct record {
+/* Only an Enter or Leave is decoded here, since most records are. record_decode does the others. */
+struct raw_record {
     enum record_kind kind;
     uint32_t region; /* of an Enter or a Leave */
     struct cursor fields;
@@ -43,7 +45,7 @@ static inline uint64_t block_offset(const struct block *block)
 }
 
 /* Advances the block's tick to the record's. False at the end, or with bytes left if damaged. */
-static ALWAYS_INLINE bool block_next_record(struct block *block, struct record *record)
+static ALWAYS_INLINE bool block_next_record(struct block *block, struct raw_record *record)
 {
     uint32_t word;
     size_t left = cursor_left(&block->records);

@@ -1,7 +1,7 @@
 #include "journal/window.h"
 
+#include "base/checks.h"
 #include "base/files.h"
-#include "base/guard.h"
 #include "journal/mirror.h"
 #include "journal/room.h"
 
@@ -26,7 +26,7 @@ static bool allocate_blocks(int fd, size_t size)
 {
     errno = posix_fallocate(fd, 0, (off_t)size);
     if (errno != 0)
-        guard_note_failed_write();
+        file_note_failed_write();
     return errno == 0;
 }
 
@@ -81,6 +81,7 @@ bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
     atomic_store(&header->awaited_peer, 0);
     atomic_store(&header->thread, thread);
     header->version = JOURNAL_VERSION;
+    TEST_POINT("window claimed");
     atomic_thread_fence(memory_order_release);
     header->magic = WINDOW_MAGIC;
     window->generation = generation;

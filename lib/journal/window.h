@@ -1,5 +1,5 @@
 /* Windows: small files, mapped shared, that hold each thread's newest records. The kernel keeps
- * their pages when the process dies. Every function needs the library lock. */
+ * their pages when the process dies. Every function needs the journal's lock. */
 #ifndef PAPITRACE_JOURNAL_WINDOW_H
 #define PAPITRACE_JOURNAL_WINDOW_H
 
@@ -14,6 +14,12 @@ struct window {
     uint32_t number;
     uint32_t generation;
 };
+
+/* Where the block that is being filled begins. This needs no lock. */
+static inline uint8_t *window_block(const struct window *window)
+{
+    return (uint8_t *)window->header + WINDOW_DATA_OFFSET;
+}
 
 /* Gives the thread an empty window: that of an ended thread if there is one. */
 bool window_acquire(struct window *window, uint32_t thread, unsigned expansion);

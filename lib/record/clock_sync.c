@@ -1,9 +1,9 @@
 #include "record/clock_sync.h"
 
 #include "base/clock.h"
-#include "base/guard.h"
 #include "base/hash.h"
-#include "journal/journal.h"
+#include "host/guard.h"
+#include "journal/log.h"
 
 enum {
     /* On a busy host it can take many tries until both sides answer at once. */
@@ -27,7 +27,7 @@ static bool needs_exchanges(const struct knowledge *parent, uint64_t domain)
 
 /* Each answer was read between the question and its arrival, which bounds the shift from both
  * sides. The middle of the tightest bounds is off by at most half their distance. */
-static void measure_against_parent(const struct team *team, struct knowledge *own)
+static void measure_against_parent(const struct crew *crew, struct knowledge *own)
 {
     int64_t lowest = INT64_MIN / 2;
     int64_t highest = INT64_MAX / 2;
@@ -36,9 +36,9 @@ static void measure_against_parent(const struct team *team, struct knowledge *ow
             i < FEWEST_EXCHANGES || (i < MOST_EXCHANGES && highest - lowest > TIGHT_ENOUGH_NS);
         uint64_t asked = clock_monotonic_ns();
         uint64_t answer = 0;
-        if (!team->send(team, team_parent(team), &again, sizeof again) || !again)
+        if (!crew->send(crew, crew_parent(crew), &again, sizeof again) || !again)
             break;
-        team->receive(team, team_parent(team), &answer, sizeof answer);
+        crew->receive(crew, crew_parent(crew), &answer, sizeof answer);
         lowest = MAX_OF(lowest, (int64_t)(answer - clock_monotonic_ns()));
         highest = MIN_OF(highest, (int64_t)(answer - asked));
     }
@@ -47,48 +47,44 @@ static void measure_against_parent(const struct team *team, struct knowledge *ow
     own->error_ns += (uint64_t)(half_width < 0 ? -half_width : half_width);
 }
 
-static void learn_from_parent(const struct team *team, struct knowledge *own)
+static void learn_from_parent(const struct crew *crew, struct knowledge *own)
 {
     uint64_t domain = own->domain;
-    team->send(team, team_parent(team), &domain, sizeof domain);
-    team->receive(team, team_parent(team), own, sizeof *own);
+    crew->send(crew, crew_parent(crew), &domain, sizeof domain);
+    crew->receive(crew, crew_parent(crew), own, sizeof *own);
     if (domain == own->reference_domain)
         own->shift_ns = own->error_ns = 0;
     else if (needs_exchanges(own, domain))
-        measure_against_parent(team, own);
+        measure_against_parent(crew, own);
     own->domain = domain;
 }
 
-static void teach_child(const struct team *team, uint32_t child, const struct knowledge *own)
+static void teach_child(const struct crew *crew, uint32_t child, const struct knowledge *own)
 {
     uint64_t domain = own->domain;
-    team->receive(team, child, &domain, sizeof domain);
-    team->send(team, child, own, sizeof *own);
+    crew->receive(crew, child, &domain, sizeof domain);
+    crew->send(crew, child, own, sizeof *own);
     uint64_t again = needs_exchanges(own, domain);
-    while (again && team->receive(team, child, &again, sizeof again) && again) {
+    while (again && crew->receive(crew, child, &again, sizeof again) && again) {
         uint64_t time = clock_monotonic_ns() + own->shift_ns;
-        team->send(team, child, &time, sizeof time);
+        crew->send(crew, child, &time, sizeof time);
     }
 }
 
-void clock_sync(const struct team *team)
+void clock_sync(const struct crew *crew)
 {
+    GUARD_INTERRUPTIBLY();
     char domain[CLOCK_DOMAIN_MAX];
-    struct guard guard;
-    guard_enter_locked(&guard);
     clock_domain(domain);
-    guard_leave(&guard);
 
     struct knowledge own = {hash_text(domain), hash_text(domain), 0, 0};
-    if (team->rank > 0)
-        learn_from_parent(team, &own);
+    if (crew->rank > 0)
+        learn_from_parent(crew, &own);
     struct clock_point point = clock_take_point();
-    uint32_t children[TEAM_CHILDREN_MAX];
-    for (size_t i = team_children(team, children); i-- > 0;)
-        teach_child(team, children[i], &own);
+    uint32_t children[CREW_CHILDREN_MAX];
+    for (size_t i = crew_children(crew, children); i-- > 0;)
+        teach_child(crew, children[i], &own);
 
-    guard_enter_locked(&guard);
-    JOURNAL_LOG(ENTRY_CLOCK_SYNC, point.tick, point.monotonic_ns, point.monotonic_ns + own.shift_ns,
-                own.error_ns);
-    guard_leave(&guard);
+    JOURNAL_LOG(ENTRY_CLOCK_SYNC, log_number(point.tick), log_number(point.monotonic_ns),
+                log_number(point.monotonic_ns + own.shift_ns), log_number(own.error_ns));
 }

@@ -1,11 +1,10 @@
 #include "record/filter.h"
 
-#include "base/guard.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/notice.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "job/notice.h"
+#include "job/settings.h"
 #include "record/filter_file.h"
 
 #include <fnmatch.h>
@@ -81,16 +80,16 @@ static bool matches_any(enum source source, const struct names *names)
         bool matches = rule_matches(rule, names) ||
                        (names->symbol && text_format(glob, sizeof glob, "%s(*)*", rule->pattern) &&
                         fnmatch(glob, names->name, 0) == 0);
-        rule->has_matched |= matches;
+        if (matches)
+            rule->has_matched = true;
         any |= matches;
     }
     return any;
 }
 
-/* As in Score-P, a filter file leaves MPI and OpenMP alone, so that "EXCLUDE *" keeps them. */
 static bool is_own_code(const struct region *region)
 {
-    return region->paradigm == PARADIGM_USER || region->paradigm == PARADIGM_FUNCTION;
+    return paradigm_traits(region->paradigm)->is_programs_own;
 }
 
 /* Every rule is tried, as one that a later rule overrides has still matched. */
@@ -111,13 +110,10 @@ static uint64_t key_of(enum source source, const struct rule *rule)
 static void pack_matches(void *unused, struct buffer *message)
 {
     (void)unused;
-    struct guard guard;
-    guard_enter_locked(&guard);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         for (size_t i = 0; i < rule_count(source); i++)
             if (rule_at(source, i)->has_matched)
                 buffer_put_number(message, key_of(source, rule_at(source, i)));
-    guard_leave(&guard);
 }
 
 static void adopt_matches(void *unused, struct cursor *message)
@@ -126,18 +122,16 @@ static void adopt_matches(void *unused, struct cursor *message)
     struct map keys = {0};
     while (cursor_left(message) > 0 && !message->failed)
         map_put(&keys, cursor_number(message), 1);
-    struct guard guard;
-    guard_enter_locked(&guard);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         for (size_t i = 0; i < rule_count(source); i++)
-            rule_at(source, i)->has_matched |= map_get(&keys, key_of(source, rule_at(source, i)));
-    guard_leave(&guard);
+            if (map_get(&keys, key_of(source, rule_at(source, i))))
+                rule_at(source, i)->has_matched = true;
     map_release(&keys);
 }
 
-void filter_merge_matches(const struct team *team)
+void filter_merge_matches(const struct crew *crew)
 {
-    team_reduce(team, adopt_matches, pack_matches, NULL);
+    crew_reduce(crew, adopt_matches, pack_matches, NULL);
 }
 
 static void advise(enum source source, const struct rule *rule, char *advice, size_t size)

@@ -1,8 +1,8 @@
 #include "record/filter_file.h"
 
 #include "base/files.h"
-#include "base/notice.h"
 #include "base/text.h"
+#include "job/notice.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,8 +42,8 @@ static void complain(struct parser *parser, const char *word, const char *proble
 static bool take_block_word(struct parser *parser, const char *word)
 {
     for (enum subject block = OF_NAME; block <= OF_FILE; block++) {
-        bool begins = text_equal(word, block_words[block][0]);
-        if (!begins && !text_equal(word, block_words[block][1]))
+        bool begins = text_equal_nocase(word, block_words[block][0]);
+        if (!begins && !text_equal_nocase(word, block_words[block][1]))
             continue;
         if (parser->block != (begins ? OF_NOTHING : block))
             complain(parser, word,
@@ -78,7 +78,7 @@ static bool resembles_keyword(const struct parser *parser, const char *word)
     nearest_consider(&nearest, "INCLUDE");
     nearest_consider(&nearest, "EXCLUDE");
     bool in_capitals = word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ:")] == '\0';
-    return strncmp(word, "SCOREP_", 7) == 0 ? text_contains(word, "_NAME")
+    return strncmp(word, "SCOREP_", 7) == 0 ? text_contains_nocase(word, "_NAME")
                                             : parser->starts_line && nearest.name[0] &&
                                                   nearest.distance <= (in_capitals ? 2U : 0U);
 }

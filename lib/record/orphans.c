@@ -1,12 +1,12 @@
 #include "record/orphans.h"
 
-#include "archive/archive.h"
-#include "archive/folder.h"
 #include "base/files.h"
-#include "base/guard.h"
-#include "base/notice.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "folder/folder.h"
+#include "host/guard.h"
+#include "job/notice.h"
+#include "otf2/archive.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static bool write_trace(const char *folder, const char *staging)
 {
     char claimed[PATH_MAX];
     char journal[PATH_MAX];
-    struct archive_job job = {.team = &team_of_one,
+    struct archive_job job = {.crew = &crew_of_one,
                               .folder = claimed,
                               .process_count = 1,
                               .sources = &(struct archive_source){.journal = journal},
@@ -70,17 +70,17 @@ static bool finish_child(const char *directory, const char *name, void *count)
     return true;
 }
 
-void orphans_finish(const char *folder)
+void orphans_finish(const char *folder, bool may_write)
 {
+    GUARD_INTERRUPTIBLY();
     char children[PATH_MAX];
     unsigned count = 0;
-    struct guard guard;
-    guard_enter_interruptible(&guard);
-    if (path_format(children, "%s/" CHILDREN_DIRECTORY, folder) && directory_is_ours(children) &&
-        !directory_visit(children, finish_child, &count))
+    if (!path_format(children, "%s/" CHILDREN_DIRECTORY, folder) || !directory_is_ours(children))
+        return;
+    if (!may_write || !directory_visit(children, finish_child, &count))
         say("cannot look for the traces of workers (%s). To write them, run: papitrace finish %s",
-            text_of_error(errno), text_for_shell(children).text);
+            may_write ? text_of_error(errno) : "the program ends inside a signal handler",
+            text_for_shell(children).text);
     if (count > 0)
         say("the traces of %u worker processes are in %s", count, children);
-    guard_leave(&guard);
 }

@@ -55,7 +55,8 @@ static bool fits_a_name(const struct rule *rule, const struct names *names)
     if (!rule->is_literal)
         return false;
     size_t length = strlen(pattern);
-    return (routine && (text_equal(pattern, routine) || text_equal(pattern, names->name))) ||
+    return (routine &&
+            (text_equal_nocase(pattern, routine) || text_equal_nocase(pattern, names->name))) ||
            (names->symbol && strcmp(pattern, names->symbol) == 0) ||
            (names->symbol && strncmp(pattern, names->name, length) == 0 &&
             names->name[length] == '(') ||
@@ -71,7 +72,8 @@ bool rule_matches(struct rule *rule, const struct names *names)
         matches = fits(rule, names->symbol ? names->symbol : names->name);
     else
         matches = fits_a_name(rule, names);
-    rule->has_matched |= matches;
+    if (matches)
+        rule->has_matched = true;
     return matches;
 }
 

@@ -1,4 +1,4 @@
-/* What a filter's pattern means. */
+/* What one pattern of a filter means. Lists and filter files share this, so they match alike. */
 #ifndef PAPITRACE_RECORD_PATTERNS_H
 #define PAPITRACE_RECORD_PATTERNS_H
 
@@ -17,7 +17,7 @@ struct rule {
     enum subject subject;
     bool excludes;
     bool is_literal;
-    bool has_matched;
+    _Atomic bool has_matched;
 };
 
 /* The names that a region goes by. */

@@ -1,93 +1,71 @@
 #include "record/record.h"
 
-#include "base/notice.h"
-#include "journal/journal.h"
+#include "job/notice.h"
 #include "papitrace.h"
+#include "record/session.h"
 
-static ALWAYS_INLINE void put_long_form(struct recorder *recorder, enum record_kind kind,
-                                        uint32_t region, uint64_t tick)
-{
-    struct stream *stream = &recorder->stream;
-    uint8_t *next = varint_put(stream_begin_record(stream, kind, tick), region);
-    stream_end_record(stream, samples_put_values(recorder, next));
-    samples_note_written(recorder);
-    if (unlikely(tick > atomic_load_explicit(&journal_clock_point_due, memory_order_relaxed)))
-        stream_ask_for_care(stream);
-}
-
-void record_long_form(struct recorder *recorder, enum record_kind kind, uint32_t region,
-                      uint64_t tick)
-{
-    put_long_form(recorder, kind, region, tick);
-}
-
-/* A short stamp has not read the counters, as only the clocks had moved. */
-void record_long_leave(struct recorder *recorder, uint32_t region, uint64_t tick)
+/* The caller took its tick without reading the counters, because only the clocks among them had
+ * moved. So those are brought up to that tick here. */
+void record_write_long_leave(struct recorder *recorder, uint32_t region, uint64_t tick)
 {
     if (recorder->counters && recorder->counters->can_be_steady)
         software_advance_clocks(&recorder->counters->software, tick);
-    put_long_form(recorder, RECORD_LEAVE, region, tick);
+    readings_write_inline(recorder, RECORD_LEAVE, region, tick);
 }
 
-/* In a frame of its own, the stack that it touches is what the reading goes on to use. */
+/* This is not inlined, so that it touches the very stack that the reading then uses. */
 static NOINLINE void take_own_faults(struct stream *stream)
 {
-    samples_take_own_faults(stream);
+    readings_take_own_faults(stream);
 }
 
-static ALWAYS_INLINE void put_sampled_enter(struct recorder *recorder, uint32_t region)
+static ALWAYS_INLINE void write_enter_with_counters(struct recorder *recorder, uint32_t region)
 {
     take_own_faults(&recorder->stream);
-    put_long_form(recorder, RECORD_ENTER, region, samples_read(recorder));
+    readings_write_inline(recorder, RECORD_ENTER, region, readings_read(recorder));
 }
 
-static ALWAYS_INLINE void put_sampled_leave(struct recorder *recorder, uint32_t region)
+static ALWAYS_INLINE void write_leave_with_counters(struct recorder *recorder, uint32_t region)
 {
-    put_long_form(recorder, RECORD_LEAVE, region, samples_read(recorder));
+    readings_write_inline(recorder, RECORD_LEAVE, region, readings_read(recorder));
     recorder->top--;
-    if (unlikely(stream_needs_care(&recorder->stream)))
-        recorder_take_care(recorder, true);
+    if (unlikely(stream_needs_pause(&recorder->stream)))
+        recorder_make_room(recorder, true);
 }
 
-void record_sampled_enter(struct recorder *recorder, uint32_t region)
+void record_write_enter_with_counters(struct recorder *recorder, uint32_t region)
 {
-    put_sampled_enter(recorder, region);
+    write_enter_with_counters(recorder, region);
 }
 
-void record_sampled_leave(struct recorder *recorder, uint32_t region)
+void record_write_leave_with_counters(struct recorder *recorder, uint32_t region)
 {
-    put_sampled_leave(recorder, region);
+    write_leave_with_counters(recorder, region);
 }
 
-int record_enter_sampled(uint32_t region)
+int record_enter_with_counters(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
-    bool fits = recorder->counters && !stream_needs_care(&recorder->stream) &&
+    bool fits = recorder->counters && !stream_needs_pause(&recorder->stream) &&
                 recorder->top < recorder->last_frame;
     if (likely(fits)) {
         *++recorder->top = region;
-        put_sampled_enter(recorder, region);
+        write_enter_with_counters(recorder, region);
     }
     recorder_release(recorder);
-    return likely(fits) ? PAPITRACE_OK : record_enter_rarely(region);
+    return likely(fits) ? PAPITRACE_OK : record_enter_slow(region);
 }
 
-int record_leave_sampled(uint32_t region)
+int record_leave_with_counters(uint32_t region)
 {
     struct recorder *recorder = this_recorder;
     recorder_hold(recorder);
     bool matches = recorder->counters && *recorder->top == region;
     if (likely(matches))
-        put_sampled_leave(recorder, region);
+        write_leave_with_counters(recorder, region);
     recorder_release(recorder);
-    return likely(matches) ? PAPITRACE_OK : record_leave_rarely(region);
-}
-
-void record_event(struct recorder *recorder, enum record_kind kind, uint64_t tick,
-                  const uint64_t *fields, size_t count)
-{
-    record_event_inline(recorder, kind, tick, fields, count);
+    return likely(matches) ? PAPITRACE_OK : record_leave_slow(region);
 }
 
 int record_reject_handle(void)
@@ -112,8 +90,19 @@ static void write_enter_since(struct recorder *recorder, uint32_t region, uint64
 {
     *++recorder->top = region;
     if (recorder->counters)
-        samples_read(recorder);
-    record_long_form(recorder, RECORD_ENTER, region, tick);
+        readings_read(recorder);
+    readings_write(recorder, RECORD_ENTER, region, tick);
+}
+
+/* A thread also stops if the trace ends while it spills, and what it does after that is no loss. */
+static void count_after_stop(struct stream *stream)
+{
+    if (session_phase() != SESSION_RUNNING)
+        return;
+    if (stream_is_open(stream))
+        atomic_fetch_add(&stream->window.header->tallies[TALLY_AFTER_STOP], 1);
+    else
+        session_note_call_without_stream();
 }
 
 static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
@@ -130,29 +119,14 @@ static ALWAYS_INLINE int enter_held(struct recorder *recorder, uint32_t region,
         return PAPITRACE_OK;
     }
     *++recorder->top = region | FRAME_UNWRITTEN;
-    /* A thread also stops if the trace ends while it spills, and that is no loss. */
-    if (unlikely(recorder->stopped) && state == REGION_RECORDED && session.state == SESSION_RUNNING)
-        atomic_fetch_add(stream_is_open(&recorder->stream)
-                             ? &recorder->stream.window.header->tallies[TALLY_AFTER_STOP]
-                             : &session.calls_without_stream,
-                         1);
+    if (unlikely(recorder->stopped) && state == REGION_RECORDED)
+        count_after_stop(&recorder->stream);
     return PAPITRACE_OK;
 }
 
-int record_enter_held_rarely(struct recorder *recorder, uint32_t region)
+int record_enter_held_slow(struct recorder *recorder, uint32_t region)
 {
     return enter_held(recorder, region, region_state(region), 0);
-}
-
-void record_resumption(uint32_t region)
-{
-    int status;
-    struct recorder *recorder = recorder_acquire(&status);
-    if (!recorder)
-        return;
-    if (region_state(region) == REGION_RECORDED && recorder_can_write(recorder))
-        RECORD_EVENT(recorder, RECORD_RESUMPTION, 0, region);
-    recorder_release(recorder);
 }
 
 int record_enter_since(uint32_t region, uint64_t tick)
@@ -161,7 +135,7 @@ int record_enter_since(uint32_t region, uint64_t tick)
     enum region_state state = region_state(region);
     if (unlikely(state == REGION_UNDEFINED))
         return record_reject_handle();
-    if (unlikely(status == PAPITRACE_ERROR_FINALIZED) && !session.is_exiting &&
+    if (unlikely(status == PAPITRACE_ERROR_FINALIZED) && !session_is_exiting() &&
         regions_by_id[region]->paradigm == PARADIGM_USER)
         notice_once("region \"%.200s\" is not recorded: it began after the trace was written. "
                     "PAPITRACE_FINISH=later records past MPI_Finalize, up to the program's exit",
@@ -176,7 +150,7 @@ int record_enter_since(uint32_t region, uint64_t tick)
     return status;
 }
 
-int record_enter_rarely(uint32_t region)
+int record_enter_slow(uint32_t region)
 {
     return record_enter_since(region, 0);
 }
@@ -203,13 +177,13 @@ static void close_beneath(struct recorder *recorder, size_t level, uint64_t tick
     uint64_t *frame = recorder->frames + level;
     if (*frame <= REGION_ID_MAX) {
         if (!tick)
-            record_stamp(recorder);
-        record_long_form(recorder, frame < recorder->top ? RECORD_LEAVE_BENEATH : RECORD_LEAVE,
-                         (uint32_t)*frame, tick ? tick : recorder->stamp);
+            readings_stamp(recorder);
+        readings_write(recorder, frame < recorder->top ? RECORD_LEAVE_BENEATH : RECORD_LEAVE,
+                       (uint32_t)*frame, tick ? tick : recorder->stamp);
     }
     memmove(frame, frame + 1, (size_t)(recorder->top-- - frame) * sizeof *frame);
-    if (stream_is_open(&recorder->stream) && stream_needs_care(&recorder->stream))
-        recorder_take_care(recorder, !tick);
+    if (stream_is_open(&recorder->stream) && stream_needs_pause(&recorder->stream))
+        recorder_make_room(recorder, !tick);
 }
 
 /* A program may end a region inside a function or construct that began after it. */
@@ -279,7 +253,7 @@ static int leave_checked(uint32_t region, bool may_overlap)
                                           : record_report_not_open(regions_by_id[region]->name);
 }
 
-int record_leave_rarely(uint32_t region)
+int record_leave_slow(uint32_t region)
 {
     return leave_checked(region, false);
 }
@@ -287,18 +261,4 @@ int record_leave_rarely(uint32_t region)
 int record_leave_overlapping(uint32_t region)
 {
     return leave_checked(region, true);
-}
-
-bool record_close_all(void)
-{
-    if (this_recorder->gate == GATE_UNBORN || !recorder_is_free(CALLER_STACK) ||
-        recorder_ready() != PAPITRACE_OK)
-        return false;
-    struct recorder *recorder = this_recorder;
-    recorder_hold(recorder);
-    recorder->overflow_depth = 0;
-    while (recorder->top > recorder->frames)
-        close_top(recorder);
-    recorder_release(recorder);
-    return true;
 }

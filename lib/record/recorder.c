@@ -1,23 +1,17 @@
 #include "record/recorder.h"
 
 #include "base/clock.h"
-#include "base/guard.h"
-#include "base/loader.h"
-#include "base/notice.h"
 #include "base/pages.h"
-#include "base/stacks.h"
-#include "counters/selection.h"
-#include "journal/journal.h"
-#include "journal/room.h"
+#include "host/loader.h"
+#include "host/stacks.h"
+#include "job/notice.h"
 #include "papitrace.h"
-#include "record/control.h"
-#include "record/record.h"
-#include "record/samples.h"
+#include "record/readings.h"
+#include "record/registry.h"
+#include "record/session.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     FIRST_FRAME_CAPACITY = 512,
@@ -53,65 +47,185 @@ static void mark_frames_unwritten(struct recorder *recorder)
         *frame |= FRAME_UNWRITTEN;
 }
 
-static void detach(struct recorder *recorder)
+static void detach(struct recorder *recorder, bool is_exiting)
 {
-    stream_abandon(&recorder->stream);
-    selection_close(recorder->counters);
-    recorder->counters = NULL;
-    recorder->counter_set = recorder->thread_flags = 0;
-    recorder->stamp = recorder->tally_count = 0;
+    stream_close(&recorder->stream, false);
+    session_dismiss_thread(recorder);
+    recorder->stamp = recorder->polled_regions = 0;
     recorder->stopped = false;
-    rewind_points_forget(recorder);
-    buffer_clear(&recorder->usage);
-    thread_name_delist(&recorder->name);
     mark_frames_unwritten(recorder);
+
+    /* Open rewind points move to the start of the thread's next stream. */
+    for (size_t i = 0; i < BUFFER_COUNT(&recorder->rewind_points, struct rewind_point); i++)
+        BUFFER_ITEMS(&recorder->rewind_points, struct rewind_point)[i].offset = 0;
+    NOTIFY_ADAPTERS(on_thread_end, is_exiting);
 }
 
 void recorder_detach(void)
 {
     if (this_recorder != &unborn && !recorder_is_held(this_recorder))
-        detach(this_recorder);
+        detach(this_recorder, false);
+}
+
+/* The archive closes the thread's open regions at the RECORD_STOP. */
+static void stop(struct recorder *recorder)
+{
+    if (!recorder->stopped && stream_is_open(&recorder->stream))
+        STREAM_WRITE(&recorder->stream, RECORD_STOP, clock_tick(), empty, );
+    recorder->stopped = true;
+    recorder->open_gate |= GATE_MUTED;
+    mark_frames_unwritten(recorder);
+}
+
+/* This record holds what a reader needs to start at its block, should the ones before be lost. */
+static void write_block_start(struct recorder *recorder, uint64_t tick)
+{
+    struct stream *stream = &recorder->stream;
+    recorder->polled_regions = 0;
+    readings_start_afresh(recorder);
+    uint8_t *next = STREAM_BEGIN(stream, RECORD_BLOCK_START, tick, block_start,
+                                 .counter_set = recorder->counter_set);
+    size_t listed = 0;
+    for (const uint64_t *frame = recorder->frames + 1;
+         frame <= recorder->top && listed < BLOCK_START_REGIONS_MAX; frame++) {
+        if (*frame <= REGION_ID_MAX) {
+            next = varint_put(next, *frame);
+            listed++;
+        }
+    }
+    stream_end_record(stream, next);
+}
+
+static bool spill(struct recorder *recorder, bool may_advance_time)
+{
+    struct stream *stream = &recorder->stream;
+    uint64_t started = clock_tick();
+    uint64_t tick = may_advance_time ? MAX_OF(started, stream->last_tick) : stream->last_tick;
+    if (!stream_spill(stream))
+        return false;
+    write_block_start(recorder, tick);
+    uint64_t ended = clock_tick();
+    STREAM_WRITE(stream, RECORD_SPILL, tick, spill, .ticks = ended > started ? ended - started : 0);
+    return true;
+}
+
+/* A pause is the work that the hot path leaves for later: opening, spilling and logging. */
+struct pause {
+    struct recorder *recorder;
+    bool may_advance_time;
+    bool must_spill;
+};
+
+static void work_in_pause(void *opaque)
+{
+    const struct pause *pause = opaque;
+    struct recorder *recorder = pause->recorder;
+    struct stream *stream = &recorder->stream;
+    bool was_open = stream_is_open(stream);
+    bool needs_spill = was_open && (stream_space(stream) <= STREAM_SLACK || pause->must_spill);
+    if ((needs_spill && !spill(recorder, pause->may_advance_time)) ||
+        !session_serve_thread(recorder)) {
+        stop(recorder);
+        session_alert_threads();
+        return;
+    }
+    stream_end_pause(stream);
+    if (!was_open)
+        write_block_start(recorder, clock_tick());
+}
+
+static bool take_pause(struct pause pause)
+{
+    if (pause.recorder->stopped)
+        return false;
+    GUARD(NO_LOCK);
+    (session_needs_loader() ? loader_call : stack_call_on_own)(work_in_pause, &pause);
+    return !pause.recorder->stopped;
+}
+
+bool recorder_make_room(struct recorder *recorder, bool may_advance_time)
+{
+    return take_pause((struct pause){recorder, may_advance_time, false});
+}
+
+/* Times and counts are stored as differences, and a record that was left half made has upset them.
+ * A new block starts them afresh. */
+static void end_abandoned_hold(struct recorder *recorder)
+{
+    if (stream_is_open(&recorder->stream) && recorder->generation == session_generation())
+        take_pause((struct pause){recorder, true, true});
+    recorder_release(recorder);
+}
+
+/* False if this call has interrupted another. A signal handler may have jumped out of that one,
+ * which shows when `stack` is no deeper than the hold. The hold is then ended. */
+static bool is_free(uintptr_t stack)
+{
+    struct recorder *recorder = this_recorder;
+    if (!recorder_is_held(recorder))
+        return true;
+    if (stack < recorder->gate - GATE_BUSY || guard_active() || stack_is_for_signals())
+        return false;
+    recorder_hold_below(recorder, stack);
+    end_abandoned_hold(recorder);
+    return true;
+}
+
+bool recorder_close_all(void)
+{
+    if (this_recorder == &unborn || !is_free(CALLER_STACK) || recorder_ready() != PAPITRACE_OK)
+        return false;
+    struct recorder *recorder = this_recorder;
+    recorder_hold(recorder);
+    recorder->overflow_depth = 0;
+    while (recorder->top > recorder->frames) {
+        bool is_written = *recorder->top <= REGION_ID_MAX;
+        if (is_written) {
+            readings_stamp(recorder);
+            readings_write(recorder, RECORD_LEAVE, (uint32_t)*recorder->top, recorder->stamp);
+        }
+        recorder->top--;
+        if (is_written && stream_needs_pause(&recorder->stream))
+            recorder_make_room(recorder, true);
+    }
+    recorder_release(recorder);
+    return true;
 }
 
 static void destroy(struct recorder *recorder)
 {
     buffer_release(&recorder->rewind_points);
-    buffer_release(&recorder->calls);
-    buffer_release(&recorder->usage);
     pages_release(recorder->frames, FRAME_CAPACITY_MAX * sizeof *recorder->frames);
     pages_release(recorder, sizeof *recorder);
 }
 
-static void end_abandoned_hold(struct recorder *recorder);
-
 static void at_thread_exit(void *opaque)
 {
-    /* Going round again lets the program's own destructors mark regions first. */
+    /* Setting the key again makes this run again later, after the program's own destructors, which
+     * may still mark regions. */
     struct recorder *recorder = opaque;
     if (recorder->exit_rounds++ < 2 && pthread_setspecific(exit_key, recorder) == 0)
         return;
 
     if (recorder_is_held(recorder)) /* it was cancelled inside a record */
         end_abandoned_hold(recorder);
-    bool current = record_close_all();
-    struct guard guard;
-    guard_enter(&guard);
-    if (current)
-        stream_close(&recorder->stream);
-    struct guard locked;
-    guard_enter_locked(&locked);
-    thread_name_refresh(&recorder->name);
-    detach(recorder);
-    guard_leave(&locked);
+    bool is_current = recorder_close_all();
+    GUARD(NO_LOCK);
+    stream_close(&recorder->stream, is_current);
+    detach(recorder, true);
     this_recorder = &unborn;
     destroy(recorder);
-    guard_leave(&guard);
 }
 
-static bool create(void)
+static void create_exit_key(void)
 {
-    if (!has_exit_key)
-        has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
+    has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
+}
+
+static bool create(uint32_t generation)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
     struct recorder *recorder = pages_allocate(sizeof *recorder);
     if (recorder)
         recorder->top = recorder->frames = pages_reserve(FRAME_CAPACITY_MAX * sizeof(uint64_t));
@@ -124,222 +238,55 @@ static bool create(void)
     *recorder->frames = FRAME_BOTTOM;
     if (has_exit_key)
         pthread_setspecific(exit_key, recorder);
-    recorder->generation = session.generation;
-    recorder->rewind_points.paged = recorder->calls.paged = recorder->usage.paged = true;
+    recorder->generation = generation;
+    recorder->rewind_points.paged = true;
     this_recorder = recorder;
     return true;
 }
 
-static void write_plain(struct stream *stream, enum record_kind kind, uint64_t tick)
+static int status_in(enum session_phase phase)
 {
-    stream_end_record(stream, stream_begin_record(stream, kind, tick));
+    if (phase == SESSION_FINALIZED)
+        return PAPITRACE_ERROR_FINALIZED;
+    return phase == SESSION_DISABLED ? RECORDER_IGNORES : PAPITRACE_OK;
 }
 
-/* The archive closes the thread's open regions at the RECORD_STOP. */
-static void stop(struct recorder *recorder)
+static void follow_session(void *opaque)
 {
-    if (!recorder->stopped && stream_is_open(&recorder->stream))
-        write_plain(&recorder->stream, RECORD_STOP, clock_tick());
-    recorder->stopped = true;
-    recorder->open_gate |= GATE_MUTED;
-    mark_frames_unwritten(recorder);
-}
-
-static void follow_switch(struct recorder *recorder)
-{
-    bool off = session.switched_off;
-    if (off != recorder->switched_off && stream_is_open(&recorder->stream))
-        RECORD_EVENT(recorder, RECORD_SWITCH, session.switch_tick, !off);
-    recorder->switched_off = off;
-    if (off)
-        recorder->open_gate |= GATE_MUTED;
-}
-
-static int refresh_locked(void)
-{
-    session_start();
-    if (session.state != SESSION_RUNNING)
-        return session.state == SESSION_FINALIZED ? PAPITRACE_ERROR_FINALIZED : RECORDER_IGNORES;
-    if (this_recorder == &unborn && !create())
-        return PAPITRACE_ERROR_MEMORY;
+    int *status = opaque;
+    struct session_view view = session_view();
+    *status = status_in(view.phase);
+    if (*status == PAPITRACE_OK && this_recorder == &unborn && !create(view.generation))
+        *status = PAPITRACE_ERROR_MEMORY;
+    if (*status != PAPITRACE_OK)
+        return;
 
     struct recorder *recorder = this_recorder;
-    if (recorder->generation != session.generation)
-        detach(recorder);
-    recorder->generation = session.generation;
-    recorder->open_gate = session_epoch();
-    if (recorder->stopped || (journal_is_open() && room_is_exhausted()))
+    if (recorder->generation != view.generation)
+        detach(recorder, false);
+    recorder->generation = view.generation;
+    recorder->open_gate = view.epoch | (view.is_switched_off ? GATE_MUTED : 0);
+    if (recorder->stopped || view.is_full)
         stop(recorder);
-    follow_switch(recorder);
+    if (view.is_switched_off != recorder->switched_off && stream_is_open(&recorder->stream))
+        RECORDER_WRITE(recorder, RECORD_SWITCH, view.switch_tick, recording,
+                       .is_on = !view.is_switched_off);
+    recorder->switched_off = view.is_switched_off;
     recorder->gate = recorder->open_gate;
-    return PAPITRACE_OK;
-}
-
-static void refresh(void *status)
-{
-    *(int *)status = refresh_locked();
 }
 
 int recorder_refresh(uintptr_t stack)
 {
     if (guard_active())
         return session_note_interruption();
-    if (!recorder_is_free(stack)) {
+    if (!is_free(stack)) {
         if (!stream_is_open(&this_recorder->stream))
             return session_note_interruption();
         atomic_fetch_add(&this_recorder->stream.window.header->tallies[TALLY_INTERRUPTED], 1);
         return PAPITRACE_ERROR_BUSY;
     }
-    if (session.state == SESSION_DISABLED)
-        return RECORDER_IGNORES;
-    if (session.state == SESSION_FINALIZED)
-        return PAPITRACE_ERROR_FINALIZED;
-
-    int status;
-    stack_call_locked(refresh, &status);
+    int status = status_in(session_phase());
+    if (status == PAPITRACE_OK)
+        stack_call_guarded(NO_LOCK, follow_session, &status);
     return status;
-}
-
-/* Holds what a reader needs to start at this block, should the ones before it be lost. */
-static void write_block_start(struct recorder *recorder, uint64_t tick)
-{
-    struct stream *stream = &recorder->stream;
-    recorder->tally_count = 0;
-    uint8_t *next = stream_begin_record(stream, RECORD_BLOCK_START, tick);
-    next = samples_put_set(recorder, next);
-    size_t listed = 0;
-    for (const uint64_t *frame = recorder->frames + 1;
-         frame <= recorder->top && listed < BLOCK_START_REGIONS_MAX; frame++) {
-        if (*frame <= REGION_ID_MAX) {
-            next = varint_put(next, *frame);
-            listed++;
-        }
-    }
-    stream_end_record(stream, next);
-}
-
-/* OTF2 spends up to ten bytes on a counter for which the journal needs one, or none if steady. */
-static unsigned archive_expansion(const struct counters *counters)
-{
-    size_t count = counters ? counters->count : 0;
-    return (unsigned)((20 + 10 * count) / (5 + (count && counters->can_be_steady ? 0 : count)));
-}
-
-static bool open_stream(struct recorder *recorder)
-{
-    bool first_in_session = !session.has_recorded;
-    session.has_recorded = true;
-    bool opened = session_open_journal();
-    if (opened) {
-        /* After pthread_exit, the main thread may come back to run the exit handlers. */
-        bool is_main = syscall(SYS_gettid) == session.pid && !session.has_main_thread;
-        session.has_main_thread |= is_main;
-        uint32_t thread = is_main ? 0 : session.thread_count++;
-        recorder->counters = selection_open();
-        samples_log_definitions(recorder);
-        opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
-        if (opened)
-            thread_name_enlist(&recorder->name, thread);
-    }
-    if (first_in_session)
-        session_enforce_strict();
-    if (opened)
-        write_block_start(recorder, clock_tick());
-    return opened;
-}
-
-static bool spill(struct recorder *recorder, bool may_advance_time)
-{
-    struct stream *stream = &recorder->stream;
-    uint64_t started = clock_tick();
-    uint64_t tick = may_advance_time ? MAX_OF(started, stream->last_tick) : stream->last_tick;
-    if (!stream_spill(stream))
-        return false;
-    write_block_start(recorder, tick);
-    uint8_t *next = stream_begin_record(stream, RECORD_FLUSH, tick);
-    uint64_t ended = clock_tick();
-    stream_end_record(stream, varint_put(next, ended > started ? ended - started : 0));
-    return true;
-}
-
-struct care {
-    struct recorder *recorder;
-    bool may_advance_time;
-    bool must_spill;
-};
-
-static void take_care(void *opaque)
-{
-    const struct care *care = opaque;
-    struct recorder *recorder = care->recorder;
-    struct stream *stream = &recorder->stream;
-    bool usable = !stream_is_open(stream) ||
-                  (stream_space(stream) > STREAM_SLACK && !care->must_spill) ||
-                  spill(recorder, care->may_advance_time);
-
-    struct guard locked;
-    guard_enter_locked(&locked);
-    usable = usable && recorder->generation == session.generation &&
-             (stream_is_open(stream) || open_stream(recorder));
-    if (usable) {
-        stream_end_care(stream);
-        samples_take_care(recorder);
-        thread_name_refresh(&recorder->name);
-        journal_log_clock_point_now_and_then();
-    } else {
-        stop(recorder);
-        session_advance_epoch();
-    }
-    guard_leave(&locked);
-}
-
-static bool give_care(struct care care)
-{
-    if (care.recorder->stopped)
-        return false;
-    struct guard guard;
-    guard_enter(&guard);
-    if (!session.has_recorded && selection_is_wanted())
-        loader_call(take_care, &care);
-    else
-        stack_call_on_own(take_care, &care);
-    guard_leave(&guard);
-    return !care.recorder->stopped;
-}
-
-bool recorder_take_care(struct recorder *recorder, bool may_advance_time)
-{
-    return give_care((struct care){recorder, may_advance_time, false});
-}
-
-/* Times and counts are stored as differences, and a record that was left half made has upset them.
- * A new block starts them afresh. */
-static void end_abandoned_hold(struct recorder *recorder)
-{
-    if (stream_is_open(&recorder->stream) && recorder->generation == session.generation)
-        give_care((struct care){recorder, true, true});
-    recorder_release(recorder);
-}
-
-bool recorder_is_free(uintptr_t stack)
-{
-    struct recorder *recorder = this_recorder;
-    if (!recorder_is_held(recorder))
-        return true;
-    if (stack < recorder->gate - GATE_BUSY || guard_active() || stack_is_for_signals())
-        return false;
-    recorder_hold_below(recorder, stack);
-    end_abandoned_hold(recorder);
-    return true;
-}
-
-void recorder_set_flag(struct recorder *recorder, enum thread_flag flag)
-{
-    if (recorder->thread_flags & flag)
-        return;
-    recorder->thread_flags |= flag;
-    struct guard guard;
-    guard_enter_locked(&guard);
-    JOURNAL_LOG(ENTRY_THREAD_FLAGS, recorder->stream.thread, recorder->thread_flags);
-    guard_leave(&guard);
 }

@@ -1,14 +1,10 @@
 #include "record/regions.h"
 
-#include "base/guard.h"
 #include "base/hash.h"
-#include "base/notice.h"
 #include "base/pages.h"
-#include "base/stacks.h"
-#include "journal/journal.h"
+#include "job/notice.h"
+#include "journal/log.h"
 #include "papitrace.h"
-#include "record/filter.h"
-#include "record/session.h"
 
 #include <limits.h>
 #include <string.h>
@@ -24,12 +20,11 @@ static _Atomic(const struct region *) buckets[BUCKET_COUNT];
 static uint32_t region_count;
 static _Atomic bool has_lacked_room;
 
-/* The user's regions are known by name alone; an adapter's also by file and line. */
 static bool matches(const struct region *region, const struct region_description *description)
 {
     if (region->paradigm != description->paradigm || strcmp(region->name, description->name) != 0)
         return false;
-    if (description->paradigm == PARADIGM_USER)
+    if (paradigm_traits(description->paradigm)->is_known_by_name)
         return true;
     const char *file = region->file;
     return region->line == description->line &&
@@ -51,27 +46,21 @@ bool region_was_refused(const char *name)
     return has_lacked_room || strnlen(name, NAME_LENGTH_MAX + 1) > NAME_LENGTH_MAX;
 }
 
-static enum region_state decide(const struct region *region)
-{
-    return filter_admits(region) ? REGION_RECORDED : REGION_EXCLUDED;
-}
-
 /* A compiled function is logged even if it is left out, as a sign that it has run. */
 static void log_region(const struct region *region, enum region_state state)
 {
     if (state != REGION_RECORDED && !region->symbol)
         return;
     const char *file = region->file;
-    struct buffer *entry = journal_entry(ENTRY_REGION);
-    buffer_put_number(entry, region->id);
-    buffer_put_number(entry, region->paradigm);
-    buffer_put_number(entry, region->role);
-    buffer_put_text(entry, region->name);
-    buffer_put_text(entry, file ? file : "");
-    buffer_put_number(entry, region->line);
-    if (region->symbol && region->symbol != region->name)
-        buffer_put_text(entry, region->symbol);
-    journal_entry_commit();
+    const struct log_field fields[] = {log_number(region->id),
+                                       log_number(region->paradigm),
+                                       log_number(region->role),
+                                       log_text(region->name),
+                                       log_text(file ? file : ""),
+                                       log_number(region->line),
+                                       log_text(region->symbol ? region->symbol : "")};
+    bool has_own_symbol = region->symbol && region->symbol != region->name;
+    journal_log(ENTRY_REGION, fields, COUNT_OF(fields) - !has_own_symbol);
 }
 
 static void set_place(struct region *region, const struct region_description *description)
@@ -87,7 +76,8 @@ static void set_place(struct region *region, const struct region_description *de
     region->file = file;
 }
 
-static int add(const struct region_description *description, const struct region **added)
+static int add(const struct region_description *description, region_filter *admits,
+               const struct region **added)
 {
     size_t length = strnlen(description->name, NAME_LENGTH_MAX + 1);
     if (length > NAME_LENGTH_MAX) {
@@ -119,7 +109,7 @@ static int add(const struct region_description *description, const struct region
                              ? region->name
                              : permanent_copy(description->symbol);
     set_place(region, description);
-    enum region_state state = decide(region);
+    enum region_state state = admits(region) ? REGION_RECORDED : REGION_EXCLUDED;
     log_region(region, state);
 
     _Atomic(const struct region *) *bucket = &buckets[region->hash % BUCKET_COUNT];
@@ -131,48 +121,17 @@ static int add(const struct region_description *description, const struct region
     return PAPITRACE_OK;
 }
 
-/* A region that was begun by name learns its place when it is later defined with one. */
-static bool is_complete(const struct region *region, const struct region_description *description)
+int regions_define(const struct region_description *description, region_filter *admits,
+                   const struct region **region)
 {
-    return region && (region->file || !description->file);
-}
-
-int region_define_locked(const struct region_description *description, const struct region **region)
-{
-    session_start();
     *region = region_find(description);
     if (!*region)
-        return add(description, region);
-    if (!is_complete(*region, description)) {
+        return add(description, admits, region);
+    if (!region_is_complete(*region, description)) {
         set_place(regions_by_id[(*region)->id], description);
         log_region(*region, region_state((*region)->id));
     }
     return PAPITRACE_OK;
-}
-
-struct request {
-    const struct region_description *description;
-    const struct region **region;
-    int status;
-};
-
-static void serve(void *opaque)
-{
-    struct request *request = opaque;
-    request->status = region_define_locked(request->description, request->region);
-}
-
-int region_define(const struct region_description *description, const struct region **region)
-{
-    *region = region_find(description);
-    if (is_complete(*region, description))
-        return PAPITRACE_OK;
-    if (guard_active())
-        return session_note_interruption();
-
-    struct request request = {description, region, 0};
-    stack_call_locked(serve, &request);
-    return request.status;
 }
 
 void regions_log_all(void)
@@ -181,11 +140,11 @@ void regions_log_all(void)
         log_region(regions_by_id[id], region_state(id));
 }
 
-void regions_filter_again(void)
+void regions_apply_filter(region_filter *admits)
 {
-    filter_load();
     for (uint32_t id = 1; id <= region_count; id++)
-        atomic_store(&region_states[id], (uint8_t)decide(regions_by_id[id]));
+        atomic_store(&region_states[id],
+                     admits(regions_by_id[id]) ? REGION_RECORDED : REGION_EXCLUDED);
 }
 
 bool regions_are_all_left_out(void)
@@ -196,7 +155,7 @@ bool regions_are_all_left_out(void)
     return region_count > 0 && id > region_count;
 }
 
-void region_set_role(uint32_t id, enum role role)
+void regions_set_role(uint32_t id, enum role role)
 {
     if (regions_by_id[id]->role == role)
         return;

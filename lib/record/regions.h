@@ -1,9 +1,11 @@
-/* The process's regions. They outlive a trace, and lookups take no lock. */
+/* The process's regions. They outlive a trace, and never move or lose their id. Any thread may
+ * look one up without a lock, and only the session changes them. */
 #ifndef PAPITRACE_RECORD_REGIONS_H
 #define PAPITRACE_RECORD_REGIONS_H
 
 #include "base/compiler.h"
 #include "journal/format.h"
+#include "journal/paradigms.h"
 
 #include <stdbool.h>
 
@@ -55,20 +57,27 @@ const struct region *region_find(const struct region_description *description);
 /* Whether a name that has no region may have been refused one, which a notice has then said. */
 bool region_was_refused(const char *name);
 
-/* Finds the region, or adds and logs it, starting the session if need be. Returns a public code. */
-int region_define(const struct region_description *description, const struct region **region);
+/* True if the region exists, and the description would add nothing to it. A region that was begun
+ * by name learns its place when it is later defined with one. */
+static inline bool region_is_complete(const struct region *region,
+                                      const struct region_description *description)
+{
+    return region && (region->file || !description->file);
+}
 
-/* The rest need the library lock. */
-int region_define_locked(const struct region_description *description,
-                         const struct region **region);
+/* The rest are for the session. */
+typedef bool region_filter(const struct region *region);
+
+/* Finds the region, or adds and logs it. Returns a public code. */
+int regions_define(const struct region_description *description, region_filter *admits,
+                   const struct region **region);
+void regions_set_role(uint32_t id, enum role role);
 
 /* These two prepare the known regions for a new trace. */
-void regions_filter_again(void);
+void regions_apply_filter(region_filter *admits);
 void regions_log_all(void);
 
 /* True if there are regions, and the filters admit none. */
 bool regions_are_all_left_out(void);
-
-void region_set_role(uint32_t id, enum role role);
 
 #endif

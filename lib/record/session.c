@@ -1,61 +1,72 @@
 #include "record/session.h"
 
 #include "base/clock.h"
-#include "base/files.h"
-#include "base/guard.h"
-#include "base/notice.h"
 #include "base/process.h"
-#include "base/settings.h"
-#include "base/stacks.h"
 #include "base/text.h"
 #include "counters/selection.h"
+#include "host/stacks.h"
+#include "job/launch.h"
+#include "job/notice.h"
+#include "job/settings.h"
 #include "journal/journal.h"
+#include "journal/log.h"
 #include "papitrace.h"
-#include "record/regions.h"
-#include "record/samples.h"
-#include "record/thread_names.h"
+#include "record/counter_definitions.h"
+#include "record/epoch.h"
+#include "record/filter.h"
+#include "record/registry.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22
-#endif
+/* The atomic fields are also read without the lock. */
+static struct {
+    _Atomic(enum session_phase) phase;
+    _Atomic uint32_t generation;
+    _Atomic pid_t pid;
+    pid_t loaded_in; /* a child may be forked before its parent has made any call */
+    _Atomic pid_t adopts_children_in;
+    bool starts_as_child;
+    atomic_bool is_exiting, is_past_exit;
+    struct destination destination;
+    struct clock_point started;
+    atomic_bool is_switched_off;
+    uint64_t switch_tick;
+    bool is_writing;
+} session;
 
-struct session session;
-struct epoch_page session_epoch_page;
+/* What each generation starts afresh. */
+static struct {
+    uint32_t other_threads;
+    bool has_main_thread, has_journal, is_in_crew;
+    atomic_bool has_recorded;
+    _Atomic uint32_t incomplete;
+    _Atomic uint64_t interruptions, calls_without_stream;
+} current;
 
-static _Atomic uint64_t interruptions;
+/* ---- Starting and forking ---- */
 
-void session_advance_epoch(void)
-{
-    static uint64_t latest; /* survives a fork, so that no old epoch ever comes round again */
-    latest += EPOCH_STEP;
-    atomic_store(&session_epoch_page.value, latest);
-}
-
-/* Holding the lock across fork leaves the child's copy of our state whole. */
+/* Holding every lock across fork leaves the child's copy of our state whole. */
 static struct guard fork_guard;
-static THREAD_LOCAL bool forking;
+static THREAD_LOCAL bool is_forking;
 
 static void before_fork(void)
 {
-    forking = !guard_active();
-    if (forking) {
+    is_forking = !guard_active();
+    if (is_forking) {
         struct guard guard;
-        guard_enter_locked(&guard);
+        guard_enter(&guard, EVERY_LOCK);
         fork_guard = guard;
     }
 }
 
 static void after_fork_in_parent(void)
 {
-    if (forking) {
+    if (is_forking) {
         struct guard guard = fork_guard;
         guard.saved_errno = errno;
         guard_leave(&guard);
@@ -64,245 +75,488 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    atomic_store(&session_epoch_page.value, 0);
+    epoch_void();
     after_fork_in_parent();
 }
 
-/* The linker provides these bounds of the code: ours, or the whole program's in a static link. */
-extern HIDDEN char __ehdr_start[], __etext[]; // NOLINT(*-reserved-identifier,cert-dcl*)
-
-/* Otherwise the first use of each page of our code would count as the program's page fault. */
-static void load_own_code(void)
+/* Fork handlers run in the reverse order of registration. Ours must come after the program's, which
+ * may wait for a thread that needs one of our locks. */
+__attribute__((constructor(101))) static void note_process(void)
 {
-    const uintptr_t reach = 1 << 20; /* more than all of the library's code */
-    uintptr_t here = (uintptr_t)load_own_code / reach * reach;
-    uintptr_t start = MAX_OF((uintptr_t)__ehdr_start + reach, here) - reach;
-    uintptr_t end = MIN_OF((uintptr_t)__etext, here + 2 * reach);
-    madvise((void *)start, end - start, MADV_POPULATE_READ);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    session.loaded_in = getpid();
 }
 
-static void prepare_process(void)
+static void enter_phase(enum session_phase phase)
 {
-    /* This covers children made by clone or _Fork, which run no handlers. */
-    if (sysconf(_SC_PAGESIZE) == EPOCH_PAGE_SIZE)
-        madvise(&session_epoch_page, sizeof session_epoch_page, MADV_WIPEONFORK);
-
-    load_own_code();
+    session.phase = phase;
+    epoch_advance();
 }
 
 static void begin_generation(void)
 {
-    prepare_process();
+    epoch_prepare();
+    process_load_own_code();
+    thread_names_delist_all();
     session.pid = getpid();
     session.generation++;
-    session.thread_count = 1; /* number 0 is kept for the main thread */
-    session.in_team = session.has_main_thread = false;
-    session.has_recorded = false;
-    session.finishes_later = setting_number(SETTING_FINISH) == FINISH_KEYWORD_LATER;
-    session.claimed[0] = '\0';
-    atomic_store(&interruptions, 0);
-    atomic_store(&session.calls_without_stream, 0);
-    session_advance_epoch();
+    current.other_threads = 0;
+    current.has_main_thread = current.has_journal = current.is_in_crew = false;
+    current.has_recorded = false;
+    current.incomplete = 0;
+    current.interruptions = 0;
+    current.calls_without_stream = 0;
+    session.destination.finishes_later = setting_number(SETTING_FINISH) == FINISH_KEYWORD_LATER;
+    session.destination.claimed[0] = '\0';
+    epoch_advance();
 }
 
-static void restart(void *unused)
-{
-    (void)unused;
-    notices_reset(process_launch().several && !session.is_forked_child);
-    settings_load();
-    clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
-    session.started = clock_take_point();
-    if (!session.is_forked_child || output_setting_has_changed(&session.output))
-        output_choose(&session.output);
-    regions_filter_again();
-    session.switched_off = false;
-    session.state = setting_number(SETTING_ENABLE) ? SESSION_RUNNING : SESSION_DISABLED;
-    if (session.state == SESSION_RUNNING && session.explain_adapters)
-        session.explain_adapters();
-    begin_generation();
-    session_enforce_strict();
-}
-
-void session_restart(void)
-{
-    stack_call_on_own(restart, NULL);
-}
-
-static void adopt_role_of_child(void)
-{
-    session.is_forked_child = true;
-    output_choose_for_child(&session.output,
-                            session.claimed[0] ? session.claimed : session.output.own);
-    begin_generation();
-}
-
-/* The child keeps the parent's notices, so that it does not print them again. */
-static void start_in_child(void)
-{
-    notices_keep_with(NULL);
-    journal_close();
-    selection_note_fork();
-    adopt_role_of_child();
-}
-
-/* A child may be forked before its parent has made any call. */
-static pid_t loaded_in;
-
-/* Fork handlers run in the reverse order of registration. Ours must come after the program's, which
- * may wait for a thread that needs our lock. */
-__attribute__((constructor(101))) static void note_process(void)
-{
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    loaded_in = getpid();
-}
-
-bool session_is_first_process(void)
-{
-    return loaded_in == getpid();
-}
-
-static void start(void *unused)
-{
-    (void)unused;
-    if (session.state == SESSION_UNSTARTED) {
-        session_restart();
-        session.pid = loaded_in ? loaded_in : session.pid;
-        if (session.starts_as_child)
-            adopt_role_of_child();
-    }
-    if (session.pid != getpid())
-        start_in_child();
-}
-
-void session_start(void)
-{
-    if (session.state == SESSION_UNSTARTED || session.pid != getpid())
-        stack_call_on_own(start, NULL);
-}
-
-static void log_notice(const char *text)
-{
-    buffer_put_text(journal_entry(ENTRY_NOTICE), text);
-    journal_entry_commit();
-}
-
-static void log_process(void)
-{
-    char domain[CLOCK_DOMAIN_MAX];
-    clock_domain(domain);
-    struct buffer command = {.paged = true};
-    file_read_all("/proc/self/cmdline", &command);
-
-    struct buffer *entry = journal_entry(ENTRY_PROCESS);
-    buffer_put_number(entry, (uint64_t)session.pid);
-    buffer_put_text(entry, process_host());
-    buffer_put_text(entry, domain);
-    buffer_put_text(entry, process_program());
-    buffer_put_bytes(entry, command.data, MIN_OF(command.size, (size_t)4096));
-    buffer_put_number(entry, process_identity(session.pid));
-    journal_entry_commit();
-    buffer_release(&command);
-}
-
-/* Whoever builds the archive later needs these. */
-static void log_settings(void)
-{
-    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
-        if (strcmp(setting_text(setting), setting_definitions[setting].preset) == 0)
-            continue;
-        struct buffer *entry = journal_entry(ENTRY_SETTING);
-        buffer_put_text(entry, setting_definitions[setting].name);
-        buffer_put_text(entry, setting_text(setting));
-        journal_entry_commit();
-    }
-}
-
-bool session_open_journal(void)
-{
-    if (journal_is_open() || session.state != SESSION_RUNNING)
-        return session.state == SESSION_RUNNING;
-
-    char staging[PATH_MAX];
-    char windows[PATH_MAX] = "";
-    if (setting_text(SETTING_JOURNAL_DIR)[0])
-        setting_make_absolute(windows, SETTING_JOURNAL_DIR, setting_text(SETTING_JOURNAL_DIR));
-    bool staged = output_create_staging(&session.output, staging);
-    if (!staged || !journal_open(staging, setting_number(SETTING_MAX_SIZE), windows)) {
-        notice("nothing is recorded: cannot write in %.600s (%s). Set PAPITRACE_OUTPUT to a folder "
-               "that you can write to",
-               session.output.folder[0] ? session.output.folder : setting_text(SETTING_OUTPUT),
-               text_of_error(errno));
-        if (staged)
-            directory_remove_tree(staging);
-        output_tidy(&session.output, "");
-        session.state = SESSION_DISABLED;
-        session_advance_epoch();
-        return false;
-    }
-    journal_log_clock_point();
-    log_process();
-    log_settings();
-    regions_log_all();
-    samples_forget_definitions();
-    notices_keep_with(log_notice);
-    if (session.is_past_exit)
-        say("recording began after papitrace's exit handler had run. If no trace is written, run: "
-            "papitrace finish %s",
-            text_for_shell(session.output.own).text);
-    return true;
-}
-
-void session_discard_journal(void)
-{
-    bool exists = journal_is_open();
-    notices_keep_with(NULL);
-    journal_close();
-    if (exists)
-        directory_remove_tree(journal_directory());
-    output_tidy(&session.output, "");
-}
-
-void session_enforce_strict(void)
+static void enforce_strict(void)
 {
     if (!setting_number(SETTING_STRICT) || !setting_number(SETTING_ENABLE) ||
-        !notices_report_problem() || session.is_forked_child)
+        !notices_report_problem() || session.destination.is_forked_child)
         return;
     notices_set_quiet(false);
     notice("ending the program, because PAPITRACE_STRICT is on");
     notices_release();
-    session_discard_journal();
+    destination_discard_journal(&session.destination);
     fflush(NULL);
     _exit(EXIT_FAILURE);
 }
 
-void session_stop(void)
+static void begin_trace(void *unused)
 {
-    bool was_running = session.state == SESSION_RUNNING;
-    session.state = SESSION_FINALIZED;
-    session_advance_epoch();
-    if (was_running && journal_is_open()) {
-        thread_names_refresh();
-        uint64_t tick = journal_log_clock_point();
-        JOURNAL_LOG(ENTRY_END, tick, atomic_load(&interruptions), session.calls_without_stream);
+    (void)unused;
+    struct destination *destination = &session.destination;
+    notices_reset(destination_is_shared(destination));
+    settings_load();
+    selection_forget();
+    clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
+    session.started = clock_take_point();
+    if (!destination->is_forked_child || output_setting_has_changed(&destination->output))
+        output_choose(&destination->output);
+    filter_load();
+    regions_apply_filter(filter_admits);
+    session.is_switched_off = false;
+    session.phase = setting_number(SETTING_ENABLE) ? SESSION_RUNNING : SESSION_DISABLED;
+    begin_generation();
+    if (session.phase == SESSION_RUNNING)
+        NOTIFY_ADAPTERS(on_start, );
+    enforce_strict();
+}
+
+static void adopt_role_of_child(void)
+{
+    struct destination *destination = &session.destination;
+    destination->is_forked_child = true;
+    output_choose_for_child(&destination->output, destination->claimed[0]
+                                                      ? destination->claimed
+                                                      : destination->output.own);
+    begin_generation();
+}
+
+static void start_slow(void *unused)
+{
+    if (session.phase == SESSION_UNSTARTED) {
+        begin_trace(unused);
+        session.pid = session.loaded_in ? session.loaded_in : session.pid;
+        if (session.starts_as_child)
+            adopt_role_of_child();
+    }
+    if (session.pid != getpid()) {
+        journal_close();
+        selection_note_fork();
+        adopt_role_of_child();
+        NOTIFY_ADAPTERS(on_fork, );
     }
 }
 
-void session_release_notices(void)
+static void start(void)
 {
-    struct launch launch = process_launch();
-    char shared[PATH_MAX];
-    char markers[PATH_MAX];
-    if (launch.several && !session.claimed[0] && path_exists(session.output.folder, ".") &&
-        path_format(shared, "%s/rank-0", session.output.folder) &&
-        path_format(markers, "%s/.said-%llx-", shared, (unsigned long long)process_launch_key()) &&
-        notices_report_anything() && directory_create_with_parents(shared) &&
-        directory_is_ours(shared))
-        notices_share(markers);
-    notices_release();
+    if (session.phase == SESSION_UNSTARTED || session.pid != getpid())
+        stack_call_on_own(start_slow, NULL);
+}
+
+bool session_open_journal(void)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    if (journal_is_open() || session.phase != SESSION_RUNNING)
+        return session.phase == SESSION_RUNNING;
+    current.has_journal = destination_open_journal(&session.destination);
+    if (!current.has_journal) {
+        enter_phase(SESSION_DISABLED);
+        return false;
+    }
+    regions_log_all();
+    counter_definitions_forget();
+    if (session.is_past_exit)
+        say("recording began after papitrace's exit handler had run. If no trace is written, run: "
+            "papitrace finish %s",
+            text_for_shell(session.destination.output.own).text);
+    return true;
+}
+
+/* ---- Without the lock ---- */
+
+enum session_phase session_phase(void)
+{
+    return session.phase;
+}
+
+uint32_t session_generation(void)
+{
+    return session.generation;
+}
+
+bool session_is_exiting(void)
+{
+    return session.is_exiting;
+}
+
+bool session_is_recording(void)
+{
+    return session.phase == SESSION_RUNNING && !session.is_switched_off;
+}
+
+bool session_is_first_process(void)
+{
+    return session.loaded_in == getpid();
+}
+
+bool session_needs_loader(void)
+{
+    return !current.has_recorded && selection_is_wanted();
 }
 
 int session_note_interruption(void)
 {
-    atomic_fetch_add(&interruptions, 1);
+    current.interruptions++;
     return PAPITRACE_ERROR_BUSY;
+}
+
+void session_note_call_without_stream(void)
+{
+    current.calls_without_stream++;
+}
+
+bool session_note_incomplete(enum incomplete_flag flag)
+{
+    if ((current.incomplete & flag) || (atomic_fetch_or(&current.incomplete, flag) & flag))
+        return false;
+    JOURNAL_LOG(ENTRY_INCOMPLETE, log_number(flag));
+    return true;
+}
+
+/* ---- The program's calls ---- */
+
+static bool is_between_traces(void)
+{
+    return session.phase == SESSION_FINALIZED && !current.is_in_crew && !session.is_writing;
+}
+
+int session_init(void)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    if (is_between_traces())
+        stack_call_on_own(begin_trace, NULL);
+    if (session.phase != SESSION_FINALIZED)
+        return PAPITRACE_OK;
+    notice("papitrace_init cannot start a new trace before the last one is written, which "
+           "with MPI happens in MPI_Finalize");
+    return PAPITRACE_ERROR_FINALIZED;
+}
+
+int session_set(const char *name, const char *value)
+{
+    GUARD(LOCK_SESSION);
+    const char *nearest = "";
+    enum setting setting = setting_named(name, &nearest);
+    if (setting == SETTING_COUNT) {
+        say("%.100s is not a setting. The nearest is %s", name, nearest);
+        return PAPITRACE_ERROR_ARGUMENT;
+    }
+    if (session.phase == SESSION_UNSTARTED || is_between_traces())
+        return setting_override(setting, value) ? PAPITRACE_OK : PAPITRACE_ERROR_ARGUMENT;
+    notice("%s is not changed: papitrace_set must come before the first region and MPI_Init",
+           nearest);
+    return PAPITRACE_ERROR_TOO_LATE;
+}
+
+int session_join_family(const char *default_folder, bool is_worker)
+{
+    GUARD(LOCK_SESSION);
+    if (default_folder)
+        output_set_default(default_folder);
+    session.adopts_children_in = is_worker ? 0 : getpid();
+    if (session.phase != SESSION_UNSTARTED)
+        return PAPITRACE_ERROR_TOO_LATE;
+    session.starts_as_child = is_worker;
+    return PAPITRACE_OK;
+}
+
+struct definition {
+    const struct region_description *description;
+    const struct region **region;
+    int status;
+};
+
+static void define_region(void *opaque)
+{
+    struct definition *definition = opaque;
+    start();
+    definition->status = regions_define(definition->description, filter_admits, definition->region);
+}
+
+int session_define_region(const struct region_description *description,
+                          const struct region **region)
+{
+    struct definition definition = {description, region, PAPITRACE_OK};
+    stack_call_guarded(LOCK_SESSION, define_region, &definition);
+    return definition.status;
+}
+
+void session_set_role(uint32_t region, enum role role)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    regions_set_role(region, role);
+}
+
+void session_switch(bool off)
+{
+    if (session.is_switched_off == off)
+        return;
+    GUARD(LOCK_SESSION);
+    session.is_switched_off = off;
+    session.switch_tick = clock_tick();
+    epoch_advance();
+}
+
+/* ---- Threads ---- */
+
+struct session_view session_view(void)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    return (struct session_view){session.phase,     session.generation,      epoch_now(),
+                                 journal_is_full(), session.is_switched_off, session.switch_tick};
+}
+
+/* OTF2 spends up to ten bytes on a counter for which the journal needs one, or none if steady. */
+static unsigned archive_expansion(const struct counters *counters)
+{
+    size_t count = counters ? counters->count : 0;
+    return (unsigned)((20 + 10 * count) / (5 + (count && counters->can_be_steady ? 0 : count)));
+}
+
+static bool admit_thread(struct recorder *recorder)
+{
+    bool is_first = !atomic_exchange(&current.has_recorded, true);
+    bool opened = session_open_journal() && recorder->generation == session.generation;
+    if (opened) {
+        /* Number 0 is the main thread's. After pthread_exit, that may come back for exit handlers.
+         */
+        bool is_main = syscall(SYS_gettid) == session.pid && !current.has_main_thread;
+        current.has_main_thread |= is_main;
+        uint32_t thread = is_main ? 0 : ++current.other_threads;
+        recorder->counters = selection_open();
+        recorder->counter_set = counter_definitions_log(recorder->counters);
+        opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
+        if (opened)
+            thread_name_enlist(&recorder->name, thread);
+    }
+    if (is_first)
+        enforce_strict();
+    return opened;
+}
+
+bool session_serve_thread(struct recorder *recorder)
+{
+    GUARD(LOCK_SESSION);
+    if (recorder->generation != session.generation ||
+        (!stream_is_open(&recorder->stream) && !admit_thread(recorder)))
+        return false;
+    struct counters *counters = recorder->counters;
+    if (counters && counters->needs_maintenance && counters_maintain(counters))
+        counter_definitions_update(counters);
+    thread_name_refresh(&recorder->name);
+    journal_log_clock_point_if_due();
+    return true;
+}
+
+static void close_counters(struct recorder *recorder)
+{
+    selection_close(recorder->counters);
+    recorder->counters = NULL;
+    recorder->counter_set = 0;
+}
+
+void session_dismiss_thread(struct recorder *recorder)
+{
+    GUARD(LOCK_SESSION);
+    close_counters(recorder);
+    if (session.pid == getpid())
+        thread_name_refresh(&recorder->name);
+    thread_name_delist(&recorder->name);
+}
+
+void session_name_thread(struct recorder *recorder, enum name_source source, const char *text)
+{
+    GUARD(LOCK_SESSION);
+    thread_name_set(&recorder->name, source, text);
+}
+
+bool session_reopen_counters(struct recorder *recorder)
+{
+    GUARD(LOCK_SESSION);
+    if (!counters_reopen(recorder->counters))
+        close_counters(recorder);
+    return recorder->counters != NULL;
+}
+
+void session_alert_threads(void)
+{
+    GUARD(LOCK_SESSION);
+    epoch_advance();
+}
+
+/* This uses integers only: the program may trap inexact floating-point results. */
+uint64_t session_ticks_per_microsecond(void)
+{
+    GUARD(LOCK_SESSION);
+    struct clock_point now = clock_take_point();
+    uint64_t elapsed_us = (now.monotonic_ns - session.started.monotonic_ns) / 1000;
+    return (now.tick - session.started.tick) / MAX_OF(elapsed_us, UINT64_C(1));
+}
+
+/* ---- Joining a crew, and ending ---- */
+
+void session_summarize(struct session_summary *summary)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    summary->destination = session.destination;
+    text_format(summary->journal, sizeof summary->journal, "%s",
+                current.has_journal ? journal_directory() : "");
+    summary->is_worker = session.starts_as_child ||
+                         (session.destination.is_forked_child && session.adopts_children_in);
+    summary->adopts_children = session.adopts_children_in == getpid();
+    summary->is_in_crew = current.is_in_crew;
+    summary->is_writing = session.is_writing;
+}
+
+static void stop_recording(void)
+{
+    bool was_running = session.phase == SESSION_RUNNING;
+    enter_phase(SESSION_FINALIZED);
+    if (was_running && journal_is_open()) {
+        thread_names_refresh();
+        JOURNAL_LOG(ENTRY_END, log_number(journal_log_clock_point()),
+                    log_number(current.interruptions), log_number(current.calls_without_stream));
+        TEST_POINT("recording stopped");
+    }
+}
+
+void session_claim_for_crew(const struct crew *crew, struct buffer *offer)
+{
+    GUARD(LOCK_SESSION);
+    destination_claim_for_crew(&session.destination, crew, offer);
+}
+
+bool session_settle(const struct crew *crew, struct cursor offer)
+{
+    GUARD(LOCK_SESSION);
+    return destination_settle(&session.destination, crew, offer);
+}
+
+void session_end_joining(bool all_have_settled)
+{
+    GUARD(LOCK_SESSION);
+    current.is_in_crew = all_have_settled;
+    if (all_have_settled) {
+        destination_share_notices(&session.destination, true);
+    } else if (session.phase == SESSION_RUNNING) {
+        enter_phase(SESSION_DISABLED);
+        destination_discard_journal(&session.destination);
+        current.has_journal = false;
+    }
+}
+
+void session_report_unmatched_patterns(void)
+{
+    GUARD(LOCK_SESSION);
+    filter_report_unmatched();
+}
+
+static void report_on_filters(void)
+{
+    bool is_all_left_out = !journal_is_open() && regions_are_all_left_out();
+    if ((journal_is_open() || is_all_left_out) && !session.destination.claimed[0])
+        filter_report_unmatched();
+    if (is_all_left_out)
+        notice("no trace is written, as every region was left out. Check PAPITRACE_INCLUDE, "
+               "PAPITRACE_EXCLUDE and PAPITRACE_FILTER");
+}
+
+int session_end_alone(bool *must_write)
+{
+    GUARD(LOCK_SESSION);
+    struct destination *destination = &session.destination;
+    start();
+    bool had_ended = session.phase == SESSION_FINALIZED;
+    stop_recording();
+    if (had_ended || current.is_in_crew)
+        return PAPITRACE_OK;
+    if (!destination->is_forked_child && launch_of_process().rank == 0)
+        report_on_filters();
+    destination_release_notices(destination);
+    if (!journal_is_open())
+        return PAPITRACE_OK;
+
+    /* A crew that left the archive for later has claimed the folder already. */
+    bool is_one_of_several = !destination->claimed[0] && destination_is_shared(destination);
+    bool has_folder = destination->claimed[0] || destination_claim_alone(destination);
+    journal_close();
+    *must_write = session.is_writing = has_folder && !destination->finishes_later;
+    if (has_folder && destination->finishes_later && destination->speaks_for_job)
+        destination_point_to_finish("the journals are left for later",
+                                    is_one_of_several ? destination->output.folder
+                                                      : destination->claimed);
+    return has_folder ? PAPITRACE_OK : PAPITRACE_ERROR_OUTPUT;
+}
+
+/* If the archive is left for later, recording goes on until exit, unless the program has ended it.
+ */
+bool session_end_with_crew(void)
+{
+    GUARD(LOCK_SESSION);
+    const struct destination *destination = &session.destination;
+    current.is_in_crew = session.is_writing = !destination->finishes_later;
+    if (session.is_writing)
+        stop_recording();
+    else if (session.phase != SESSION_RUNNING && destination->speaks_for_job)
+        destination_point_to_finish("the journals are left for later", destination->claimed);
+    if (session.phase == SESSION_FINALIZED)
+        journal_close();
+    return session.is_writing;
+}
+
+void session_end_writing(void)
+{
+    GUARD(LOCK_SESSION);
+    session.is_writing = current.is_in_crew = false;
+}
+
+bool session_begin_exit(void)
+{
+    bool has_trace = session.phase != SESSION_UNSTARTED && session.pid == getpid();
+    session.is_exiting = has_trace || (session.adopts_children_in == getpid() && !guard_active());
+    return session.is_exiting;
+}
+
+void session_end_exit(void)
+{
+    session.is_past_exit = true;
 }

@@ -1,93 +1,116 @@
-/* The life of one trace in this process: started at first use, given a journal at the first
- * event, and ended once. Unless noted, functions and `session` need the library lock. */
+/* The one owner of the process's state. That state and its lock are private to session.c, and
+ * any thread may call any function here. doc/concurrency.md has the rules.
+ *
+ *   UNSTARTED -> RUNNING -> FINALIZED -> RUNNING -> ...
+ *        |          |           ^
+ *        +-----> DISABLED ------+
+ *
+ * The first call starts a trace, and its first event opens the journal. papitrace_finalize,
+ * MPI_Finalize or exit ends it, and papitrace_init can start another. Each trace is a new
+ * generation, as is that of a forked child. */
 #ifndef PAPITRACE_RECORD_SESSION_H
 #define PAPITRACE_RECORD_SESSION_H
 
-#include "base/clock.h"
-#include "base/compiler.h"
-#include "record/output.h"
+#include "record/destination.h"
+#include "record/recorder_state.h"
 
-#include <stdatomic.h>
-#include <stdint.h>
-#include <sys/types.h>
-
-enum session_state {
+enum session_phase {
     SESSION_UNSTARTED,
     SESSION_RUNNING,
     SESSION_DISABLED, /* switched off, or without a journal: calls succeed and do nothing */
     SESSION_FINALIZED
 };
 
-struct session {
-    _Atomic(enum session_state) state;
-    _Atomic pid_t pid;
-    uint32_t generation; /* changes with each new trace, and in a forked child */
-    uint32_t thread_count;
-    bool is_forked_child;
-    bool starts_as_child;
-    pid_t adopts_children_in; /* the process that writes dead children's traces, or 0 */
-    atomic_bool has_recorded;
-    bool has_main_thread;
-    _Atomic uint64_t calls_without_stream; /* of threads that began after recording had stopped */
-    atomic_bool is_exiting;
-    atomic_bool is_past_exit; /* our exit handler has run, and will not write another trace */
-    bool finishes_later;
-    atomic_bool switched_off;
-    uint64_t switch_tick; /* when that last changed */
-    bool in_team;         /* MPI is running, so the archive has to wait for all ranks */
-    struct output output;
-    char claimed[PATH_MAX]; /* the folder of the archive, once it is ours */
-    struct clock_point started;
-    void (*explain_adapters)(void); /* gives the notices of those that start without a session */
-};
+/* ---- These take no lock. ---- */
 
-extern HIDDEN struct session session;
+enum session_phase session_phase(void);
+uint32_t session_generation(void);
+bool session_is_recording(void);
+bool session_is_exiting(void);
 
-/* Advances by EPOCH_STEP with every change that recording threads must notice, so their fast path
- * checks this one word. It has a page of its own, which the kernel zeroes in a forked child. */
-enum {
-    EPOCH_STEP = 4,
-    EPOCH_PAGE_SIZE = 4096
-};
-extern HIDDEN struct epoch_page {
-    _Alignas(EPOCH_PAGE_SIZE) char padding[EPOCH_PAGE_SIZE / 4 - 64]; /* as in struct recorder */
-    _Atomic uint64_t value;
-} session_epoch_page;
-
-/* Needs no lock. */
-static inline uint64_t session_epoch(void)
-{
-    return atomic_load_explicit(&session_epoch_page.value, memory_order_relaxed);
-}
-
-void session_advance_epoch(void);
-
-/* Starts the first trace, or notices a fork. Does nothing otherwise. */
-void session_start(void);
-
-/* Starts a new trace after the last one was finalized. */
-void session_restart(void);
-
-/* False in a forked child. Needs no lock. */
+/* False in a forked child. */
 bool session_is_first_process(void);
 
-/* False if there is no journal and never will be. */
-bool session_open_journal(void);
+/* True while session_serve_thread may have to load PAPI, and so must run inside loader_call. */
+bool session_needs_loader(void);
 
-/* Ends the program if PAPITRACE_STRICT is on and a problem has been reported. */
-void session_enforce_strict(void);
-
-/* Removes the journal, and the folders that were made for it. */
-void session_discard_journal(void);
-
-/* Stops all recording, and marks the journal as complete. */
-void session_stop(void);
-
-/* Prints held notices once for all processes of a launcher that never started MPI. */
-void session_release_notices(void);
-
-/* Counts a call that is dropped because it re-entered the library, and returns its error code.
- * Needs no lock. */
+/* Counts a call that is dropped because it re-entered the library, and returns its error code. */
 int session_note_interruption(void);
+void session_note_call_without_stream(void);
+
+/* Notes in the archive that some events are missing. True the first time in a trace. */
+bool session_note_incomplete(enum incomplete_flag flag);
+
+/* ---- For the program's calls. They return a public code. ---- */
+
+int session_init(void);
+int session_set(const char *name, const char *value);
+int session_join_family(const char *default_folder, bool is_worker);
+int session_define_region(const struct region_description *description,
+                          const struct region **region);
+void session_set_role(uint32_t region, enum role role);
+void session_switch(bool off);
+
+/* ---- For recorders. ---- */
+
+/* What held at one epoch. */
+struct session_view {
+    enum session_phase phase;
+    uint32_t generation;
+    uint64_t epoch;
+    bool is_full;
+    bool is_switched_off;
+    uint64_t switch_tick; /* when that last changed */
+};
+
+/* Starts the first trace, or that of a forked child, if need be. */
+struct session_view session_view(void);
+
+/* Gives the thread its stream and counters if it has none, and brings their definitions up to date.
+ * False if the thread cannot record in this trace. */
+bool session_serve_thread(struct recorder *recorder);
+void session_dismiss_thread(struct recorder *recorder);
+void session_name_thread(struct recorder *recorder, enum name_source source, const char *text);
+
+/* If this fails, the thread is left without counters. */
+bool session_reopen_counters(struct recorder *recorder);
+
+/* Makes every thread take a new view. */
+void session_alert_threads(void);
+
+/* Measured since the start of the trace. */
+uint64_t session_ticks_per_microsecond(void);
+
+/* ---- For finish.c and exit.c, which wait for others between these steps. ---- */
+
+/* A copy of what those need in order to work without the lock. */
+struct session_summary {
+    struct destination destination;
+    char journal[PATH_MAX]; /* its directory, or "" if there is none */
+    bool is_worker;         /* its family's parent speaks for it */
+    bool adopts_children;   /* it writes the traces of its dead children */
+    bool is_in_crew;        /* MPI is running, so the archive has to wait for all ranks */
+    bool is_writing;
+};
+
+/* Starts the session if need be. */
+void session_summarize(struct session_summary *summary);
+
+/* False if the process records nothing. */
+bool session_open_journal(void);
+void session_claim_for_crew(const struct crew *crew, struct buffer *offer);
+bool session_settle(const struct crew *crew, struct cursor offer);
+void session_end_joining(bool all_have_settled);
+void session_report_unmatched_patterns(void);
+
+/* Each stops recording and closes the journal. They tell whether the caller must write the archive,
+ * and then call session_end_writing. The first returns a public code. */
+int session_end_alone(bool *must_write);
+bool session_end_with_crew(void);
+void session_end_writing(void);
+
+/* False if exit has nothing to do in this process. It takes no lock, which a child may lack. */
+bool session_begin_exit(void);
+void session_end_exit(void);
 
 #endif

@@ -2,8 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "journal/journal.h"
-#include "record/session.h"
+#include "journal/log.h"
 
 #include <string.h>
 #include <sys/prctl.h>
@@ -20,16 +19,15 @@ __attribute__((constructor(101))) static void note_program_name(void)
 
 static void log_name(const struct thread_name *name)
 {
-    if (!name->link || name->generation != session.generation)
+    if (!name->link)
         return;
-    struct buffer *entry = journal_entry(ENTRY_THREAD);
-    buffer_put_number(entry, name->thread);
     size_t source = 0;
     while (source < NAME_SOURCE_COUNT && !name->texts[source][0])
         source++;
     if (source < NAME_SOURCE_COUNT)
-        buffer_put_text(entry, name->texts[source]);
-    journal_entry_commit();
+        JOURNAL_LOG(ENTRY_THREAD, log_number(name->thread), log_text(name->texts[source]));
+    else
+        JOURNAL_LOG(ENTRY_THREAD, log_number(name->thread));
 }
 
 static bool read_system_name(pid_t id, char text[16])
@@ -46,7 +44,7 @@ static bool is_own_name(const struct thread_name *name, const char *text)
 {
     char of_main[16] = "";
     return strcmp(text, program_name) != 0 && strcmp(text, "openmp_worker") != 0 &&
-           (name->id == session.pid || !read_system_name(session.pid, of_main) ||
+           (name->id == getpid() || !read_system_name(getpid(), of_main) ||
             strcmp(text, of_main) != 0);
 }
 
@@ -65,7 +63,6 @@ void thread_name_enlist(struct thread_name *name, uint32_t thread)
     thread_name_delist(name);
     name->id = (pid_t)syscall(SYS_gettid);
     name->thread = thread;
-    name->generation = session.generation;
     name->next = enlisted;
     name->link = &enlisted;
     if (enlisted)
@@ -85,6 +82,12 @@ void thread_name_delist(struct thread_name *name)
     name->link = NULL;
 }
 
+void thread_names_delist_all(void)
+{
+    while (enlisted)
+        thread_name_delist(enlisted);
+}
+
 void thread_name_set(struct thread_name *name, enum name_source source, const char *text)
 {
     text_format(name->texts[source], sizeof name->texts[source], "%s", text);
@@ -93,7 +96,7 @@ void thread_name_set(struct thread_name *name, enum name_source source, const ch
 
 void thread_name_refresh(struct thread_name *name)
 {
-    if (name->link && name->generation == session.generation && take_system_name(name))
+    if (name->link && take_system_name(name))
         log_name(name);
 }
 

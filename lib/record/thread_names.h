@@ -1,4 +1,5 @@
-/* Keeps the journal up to date with what threads are called. Needs the library lock. */
+/* Keeps the journal up to date with what threads are called. Only the session calls these
+ * functions. */
 #ifndef PAPITRACE_RECORD_THREAD_NAMES_H
 #define PAPITRACE_RECORD_THREAD_NAMES_H
 
@@ -17,7 +18,6 @@ struct thread_name {
     struct thread_name *next, **link; /* among the threads that have a stream */
     pid_t id;
     uint32_t thread;
-    uint32_t generation;
     char seen[16];
     char texts[NAME_SOURCE_COUNT][64];
 };
@@ -25,6 +25,7 @@ struct thread_name {
 /* Logs that the calling thread has started the stream with this number. */
 void thread_name_enlist(struct thread_name *name, uint32_t thread);
 void thread_name_delist(struct thread_name *name);
+void thread_names_delist_all(void);
 
 void thread_name_set(struct thread_name *name, enum name_source source, const char *text);
 

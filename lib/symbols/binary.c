@@ -118,10 +118,10 @@ static void name_by_symbol(struct code_place *place, const char *symbol, const c
     place->symbol = symbol;
     place->is_outlined = symbol_is_outlined(symbol);
     /* An external procedure may be called like one of Intel's module procedures. */
-    bool is_external = own_name && text_starts_with(symbol, own_name) &&
+    bool is_external = own_name && text_starts_with_nocase(symbol, own_name) &&
                        strcmp(symbol + strlen(own_name), "_") == 0;
     bool demangled = demangle(function_name, sizeof function_name, symbol) && !is_external;
-    if (place->is_outlined && (symbol[0] == '.' || text_starts_with(symbol, "__omp_")))
+    if (place->is_outlined && (symbol[0] == '.' || text_starts_with_nocase(symbol, "__omp_")))
         function_name[0] = '\0';
     else if (!demangled && own_name && !place->is_outlined)
         text_format(function_name, sizeof function_name, "%s", own_name);

@@ -1,5 +1,5 @@
-/* A program or shared library on disk, and what its link-time addresses mean. Needs the library
- * lock. */
+/* A program or shared library on disk, and what its link-time addresses mean. Use it only inside
+ * modules_call_locked. */
 #ifndef PAPITRACE_SYMBOLS_BINARY_H
 #define PAPITRACE_SYMBOLS_BINARY_H
 

@@ -1,11 +1,11 @@
 #include "symbols/debug_info.h"
 
-#include "base/notice.h"
+#include "job/notice.h"
 
 #ifdef LIBDW_SONAME
 
-#include "base/private_libraries.h"
 #include "base/text.h"
+#include "host/private_libraries.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

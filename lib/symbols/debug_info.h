@@ -1,4 +1,5 @@
-/* Files and lines from DWARF, through a private copy of libdw. Needs the library lock. */
+/* Files and lines from DWARF, through a private copy of libdw. Use it only inside
+ * modules_call_locked. */
 #ifndef PAPITRACE_SYMBOLS_DEBUG_INFO_H
 #define PAPITRACE_SYMBOLS_DEBUG_INFO_H
 

@@ -1,8 +1,8 @@
 #include "symbols/demangle.h"
 
-#include "base/notice.h"
-#include "base/private_libraries.h"
 #include "base/text.h"
+#include "host/private_libraries.h"
+#include "job/notice.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static bool demangle_fortran(char *name)
 /* A dot starts the suffix of a clone, except in gfortran's submodules and procedures with ENTRY. */
 static size_t length_with_own_dots(const char *symbol)
 {
-    const char *procedure = text_starts_with(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
+    const char *procedure = text_starts_with_nocase(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
     if (procedure)
         return (size_t)(procedure - symbol);
     size_t prefix = strlen("master.");
@@ -91,5 +91,5 @@ bool demangle(char *name, size_t size, const char *symbol)
 bool symbol_is_outlined(const char *symbol)
 {
     return strstr(symbol, ".omp") || strstr(symbol, "._omp_") ||
-           text_starts_with(symbol, "__omp_") || text_starts_with(symbol, ".red_");
+           text_starts_with_nocase(symbol, "__omp_") || text_starts_with_nocase(symbol, ".red_");
 }

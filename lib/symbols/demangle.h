@@ -1,4 +1,5 @@
-/* Turns the linker's names for functions back into the programmer's. Needs the library lock. */
+/* Turns the linker's names for functions back into the programmer's. Use it only inside
+ * modules_call_locked. */
 #ifndef PAPITRACE_SYMBOLS_DEMANGLE_H
 #define PAPITRACE_SYMBOLS_DEMANGLE_H
 

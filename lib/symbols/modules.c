@@ -1,13 +1,13 @@
 #include "symbols/modules.h"
 
 #include "base/files.h"
-#include "base/guard.h"
-#include "base/loader.h"
-#include "base/mappings.h"
-#include "base/notice.h"
 #include "base/pages.h"
-#include "base/stacks.h"
 #include "base/text.h"
+#include "host/guard.h"
+#include "host/loader.h"
+#include "host/mappings.h"
+#include "host/stacks.h"
+#include "job/notice.h"
 #include "symbols/demangle.h"
 
 #include <dlfcn.h>
@@ -81,22 +81,18 @@ static atomic_bool has_readers;
 static void load_readers(void *unused)
 {
     (void)unused;
-    struct guard guard;
-    guard_enter_locked(&guard);
+    GUARD(LOCK_SYMBOLS);
     debug_info_load();
     demangle_load();
     has_readers = true;
-    guard_leave(&guard);
 }
 
 void modules_call_locked(void (*work)(void *context), void *context)
 {
-    struct guard guard;
-    guard_enter(&guard);
+    GUARD(NO_LOCK);
     if (!has_readers)
         loader_call(load_readers, NULL);
-    stack_call_locked(work, context);
-    guard_leave(&guard);
+    stack_call_guarded(LOCK_SYMBOLS, work, context);
 }
 
 static void forget(struct module *module)
@@ -109,6 +105,7 @@ static void forget(struct module *module)
 
 static void forget_unloaded(void)
 {
+    GUARD(LOCK_SYMBOLS);
     struct buffer list;
     if (mappings_read(&list)) {
         struct module *kept = NULL;
@@ -132,11 +129,7 @@ EXPORTED int dlclose(void *handle)
 {
     int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
     int result = real_dlclose ? real_dlclose(handle) : 0;
-    if (modules && !guard_active()) {
-        struct guard guard;
-        guard_enter_locked(&guard);
+    if (modules && !guard_active())
         forget_unloaded();
-        guard_leave(&guard);
-    }
     return result;
 }

@@ -14,7 +14,7 @@ struct module {
     struct binary binary;
 };
 
-/* Like stack_call_locked, for work that uses module_at. */
+/* Does work that uses module_at: one thread at a time, in a guard, and on a stack of our own. */
 void modules_call_locked(void (*work)(void *context), void *context);
 
 /* Never NULL. What `cache` says about the module's addresses is forgotten when it is unloaded. */

@@ -2,13 +2,13 @@
  *
  * The input is a row of pieces, each a kind byte, a length byte and that many bytes. Checksums are
  * added here, since a fuzzer could not get past them; raw pieces still test the damage paths. */
-#include "archive/archive.h"
-#include "archive/folder.h"
 #include "base/files.h"
 #include "base/hash.h"
-#include "base/notice.h"
-#include "base/settings.h"
+#include "folder/folder.h"
+#include "job/notice.h"
+#include "job/settings.h"
 #include "journal/format.h"
+#include "otf2/archive.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     notices_reset(true);
     settings_load_values();
-    struct archive_job job = {.team = &team_of_one,
+    struct archive_job job = {.crew = &crew_of_one,
                               .folder = folder,
                               .process_count = 1,
                               .sources = &(struct archive_source){.journal = journal},

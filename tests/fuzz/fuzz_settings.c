@@ -1,11 +1,11 @@
 /* Gives the input to every setting, to what reads their texts, and to the filter's parser. */
-#include "base/notice.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "counters/event_list.h"
 #include "counters/generic.h"
+#include "folder/output.h"
+#include "job/notice.h"
+#include "job/settings.h"
 #include "record/filter_file.h"
-#include "record/output.h"
 
 #include <stdlib.h>
 #include <string.h>

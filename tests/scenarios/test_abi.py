@@ -66,3 +66,9 @@ def test_the_abi_is_the_recorded_one(run):
     line = r"(<function-decl name='papitrace_region_end'.*\n).*<parameter .*\n"
     (run.directory / "other.xml").write_text(re.sub(line, r"\1", record.read_text()))
     assert "papitrace_region_end" in run(*compare, "other.xml", LIBRARY, status=4).stdout
+
+
+def test_the_manual_has_the_table_of_records(run):
+    table = run(f"{BUILD.build}/doc/record_table").stdout
+    assert "| 16, 17 | Send; Receive | `comm`, `peer`, `tag`, `bytes` |" in table
+    assert f"\n\n{table}\n" in (SOURCE / "doc/journal.md").read_text(), "make update-record-table"

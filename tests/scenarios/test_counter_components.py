@@ -144,8 +144,9 @@ def header_of_papi(folder, version):
 
 
 def test_the_code_compiles_without_the_names_of_papi_7(tmp_path):
-    sources = [*SOURCE.glob("lib/counters/*.c"), *SOURCE.glob("tools/doctor/count*.c")]
+    sources = [*SOURCE.glob("lib/counters/*.c"), *SOURCE.glob("tools/commands/doctor/count*.c")]
     flags = ["-fsyntax-only", "-include", f"{BUILD.build}/config.h", "-iquote", SOURCE / "lib"]
+    flags += ["-iquote", SOURCE / "tools"]
     subprocess.run(
         [*BUILD.cc.split(), *header_of_papi(tmp_path, "5, 7"), *flags, *sources], check=True
     )

@@ -1,6 +1,7 @@
 """Makes each file operation, mapping and allocation fail in turn, and kills in between."""
 
 import itertools
+import re
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ WORK = (
     "begin main rewind r pairs gone 3000 discard r thread { pairs t 1 } pairs a 2 end main say done"
 )
 SMALL_WINDOWS = {"MAX_SIZE": "120K"}
+ADMITS_LOSS = "nothing is recorded|(is|are) not recorded|recording (has )?stopped|is ignored"
 
 
 def each_fault(run, command, function, how, stride=1, **options):
@@ -25,11 +27,13 @@ def each_fault(run, command, function, how, stride=1, **options):
         yield outcome
 
 
-def assert_whole_or_explained(run, outcome, shape):
+def assert_whole_or_explained(run, outcome, shapes):
+    """Only a message that events are missing excuses a trace from being whole, on every rank."""
     if (run.folder / "journals").exists() or list(run.folder.glob("start-*")):
         run.finish()
     trace = Trace(run.folder, partial=True) if (run.folder / "traces.otf2").exists() else None
-    assert outcome.warnings or (trace and trace.shape() == shape)
+    if not any(re.search(ADMITS_LOSS, line) for line in outcome.warnings):
+        assert trace and [trace.shape(rank) for rank in range(len(shapes))] == shapes, outcome.said
 
 
 @pytest.mark.parametrize("how", ["once", "always"])
@@ -38,7 +42,7 @@ def test_failures_never_reach_the_program(run, function, how):
     command = [run.compiler.script("faults.c"), *WORK.split()]
     for outcome in each_fault(run, command, function, how, EVENTS="faults", **SMALL_WINDOWS):
         assert outcome.status == 0 and "done" in outcome.lines
-        assert_whole_or_explained(run, outcome, "main(a a)")
+        assert_whole_or_explained(run, outcome, ["main(a a)"])
 
 
 @needs_mpi
@@ -49,7 +53,8 @@ def test_failures_on_one_rank_never_hang_the_others(run, function):
     command = ["sh", "-c", on_one, "sh", run.compiler.script("faults.c", mpi=True), *script.split()]
     for outcome in each_fault(run, command, function, "always", stride=4, ranks=2):
         assert outcome.status == 0 and outcome.lines.count("done") == 2
-        assert_whole_or_explained(run, outcome, "MPI_Init_thread MPI_Send MPI_Finalize")
+        shapes = [f"MPI_Init_thread {call} MPI_Finalize" for call in ("MPI_Send", "MPI_Recv")]
+        assert_whole_or_explained(run, outcome, shapes)
 
 
 @pytest.mark.parametrize("function", ["pwrite", "rename", "malloc"])

@@ -1,6 +1,7 @@
 """Kills a threaded MPI job at random moments, and compares with what it had confirmed.
 
 KILLS sets how often; make stress asks for 1,000.
+test_points.py covers the moments that are too short for chance.
 """
 
 import os
@@ -23,7 +24,9 @@ def confirmed(run):
     return numbers[:4], numbers[4:]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "36"))))
+@pytest.mark.parametrize(
+    "seed", range(int(os.environ.get("KILLS", "36" if os.environ.get("SLOW_TESTS") else "9")))
+)
 def test_nothing_confirmed_is_lost(run, compiler, seed):
     choices = random.Random(seed)
     (run.directory / "confirmed").write_bytes(bytes(ROWS.size))

@@ -40,9 +40,11 @@ def test_a_plugin_that_is_named_while_another_thread_is(run, compiler):
 
 @native
 @uninstrumented
-def test_exit_from_a_signal_handler_writes_the_trace(run, compiler):
+def test_exit_from_a_signal_handler_leaves_whole_journals(run, compiler):
     outcome = run(compiler.build("locks.c"), "exit", status=signal.SIGTERM, EVENTS=FAULTS)
-    assert (outcome.warnings, outcome.trace.shape()) == ([], "work")
+    outcome.warning("inside a signal handler", f"papitrace finish {run.folder}")
+    finished = run.finish()
+    assert (finished.warnings, finished.trace.shape()) == ([], "work")
 
 
 @uninstrumented

@@ -97,7 +97,7 @@ def test_errors_are_as_they_are_untraced(run):
 def test_every_call_that_the_table_lacks_is_local():
     """Compares the table with mpi.h, so that no communicating call is forgotten."""
     declared = declared_calls()
-    table = (SOURCE / "lib/mpi/calls.txt").read_text()
+    table = (SOURCE / "lib/adapters/mpi/calls.txt").read_text()
     local = (
         r".*_c2f|T_|Type_|Group_|Info_|Op_|Status_|Attr_|Keyval_|Err|Add_error|Get_(?!acc)"
         r"|Pack|Unpack"

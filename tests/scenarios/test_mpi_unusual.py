@@ -111,8 +111,8 @@ def test_a_serial_stand_in_for_mpi(run, name, starts):
     library = build(run, name, stub, "gcc", flags=SHARED_OBJECT, libraries=())
     main = f"int {starts}(int *); int main() {{ int error; {starts}(&error); return error + 7; }}"
     program = build(run, "main.c", main, "gcc", libraries=(library,))
-    said = run(TOOL, "run", program, status=7).stderr
-    assert "MPI calls are not traced" in said or ("mpich" in BUILD.mpicc and starts == "mpi_init_")
+    outcome = run(TOOL, "run", program, status=7)
+    outcome.warning("MPI calls are not traced", "another MPI" if "libmpi" in name else "stand-in")
 
 
 def test_a_pointer_to_a_function_of_another_mpi(run):

@@ -56,6 +56,6 @@ def test_strict_leaves_a_mistaken_call_alone(run):
 
 
 def test_the_manual_lists_every_setting():
-    defined = re.findall(r'{PREFIX "([A-Z_]+)"', (SOURCE / "lib/base/settings.c").read_text())
+    defined = re.findall(r'{PREFIX "([A-Z_]+)"', (SOURCE / "lib/job/settings.c").read_text())
     manual = (SOURCE / "doc/settings.md").read_text()
     assert sorted(defined) == sorted(re.findall(r"^\| `PAPITRACE_(\w+)`", manual, re.M))

@@ -8,6 +8,9 @@ int main(void)
     add_base_tests(tests);
     add_journal_tests(tests);
     add_counter_tests(tests);
+    add_record_tests(tests);
+    add_replay_tests(tests);
+    add_matcher_tests(tests);
     add_archive_tests(tests);
     suite_add_tcase(suite, tests);
 

@@ -1,7 +1,7 @@
 #include "suites.h"
 
-#include "archive/clocks.h"
-#include "base/team.h"
+#include "job/crew.h"
+#include "otf2/clocks.h"
 
 static uint32_t add_region(struct definitions *definitions, const char *name, const char *file)
 {
@@ -45,11 +45,11 @@ START_TEST(the_tree_reaches_every_member_in_log_steps)
     const uint32_t size = 1000;
     uint32_t reached = 1;
     for (uint32_t rank = 0; rank < size; rank++) {
-        uint32_t children[TEAM_CHILDREN_MAX];
-        size_t count = team_children(&(struct team){.rank = rank, .size = size}, children);
+        uint32_t children[CREW_CHILDREN_MAX];
+        size_t count = crew_children(&(struct crew){.rank = rank, .size = size}, children);
         ck_assert_uint_le(count, 10);
         for (size_t i = 0; i < count; i++, reached++)
-            ck_assert_uint_eq(team_parent(&(struct team){.rank = children[i], .size = size}), rank);
+            ck_assert_uint_eq(crew_parent(&(struct crew){.rank = children[i], .size = size}), rank);
     }
     ck_assert_uint_eq(reached, size);
 }

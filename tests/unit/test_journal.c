@@ -1,7 +1,9 @@
 #include "suites.h"
 
 #include "base/files.h"
+#include "host/guard.h"
 #include "journal/journal.h"
+#include "journal/log.h"
 #include "journal/log_reader.h"
 #include "journal/members.h"
 #include "journal/stream.h"
@@ -17,15 +19,14 @@ static struct stream stream;
 static void open_journal(void)
 {
     ck_assert_ptr_nonnull(mkdtemp(directory));
-    ck_assert(journal_open(directory, UINT64_MAX, ""));
+    ck_assert_int_eq(journal_open(directory, UINT64_MAX, ""), 0);
     ck_assert(stream_open(&stream, 0, 4));
 }
 
 /* Writes a block whose Enter records have the regions first, first + 1... */
 static void write_records(uint32_t first, uint32_t count)
 {
-    stream_end_record(&stream,
-                      varint_put(stream_begin_record(&stream, RECORD_BLOCK_START, 1000), 0));
+    STREAM_WRITE(&stream, RECORD_BLOCK_START, 1000, block_start, .counter_set = 0);
     for (uint32_t region = first; region < first + count; region++)
         ck_assert(stream_put_short(&stream, false, region, stream.last_tick + 1));
 }
@@ -40,7 +41,7 @@ static struct reading read_back(void)
     struct snapshot snapshot;
     struct stream_reader reader;
     struct block block;
-    struct record record;
+    struct raw_record record;
     snapshot_take(&snapshot, directory);
     stream_reader_open(&reader, directory, snapshot_thread(&snapshot, 0));
     while (stream_reader_next(&reader, &block)) {
@@ -66,6 +67,7 @@ static int open_file(const char *name)
 /* A process may die before, during or after the write of a spill, and before `spilled` moves. */
 START_TEST(an_unfinished_spill_loses_and_repeats_nothing)
 {
+    GUARD(NO_LOCK);
     open_journal();
     write_records(1, 10);
     ck_assert(stream_spill(&stream));
@@ -86,6 +88,7 @@ END_TEST
 
 START_TEST(a_damaged_block_costs_only_itself)
 {
+    GUARD(NO_LOCK);
     open_journal();
     write_records(1, 10);
     uint64_t block_size = stream_offset(&stream);
@@ -107,7 +110,7 @@ START_TEST(a_damaged_log_entry_costs_only_itself)
 {
     open_journal();
     for (uint64_t number = 1; number <= 3; number++)
-        ck_assert(JOURNAL_LOG(ENTRY_THREAD, number));
+        ck_assert(JOURNAL_LOG(ENTRY_THREAD, log_number(number)));
     size_t entry_size = sizeof(struct entry_header) + 2;
     ck_assert(file_write_at(open_file("log"), "?", 1,
                             sizeof(struct log_header) + entry_size + (size_t)_i));
@@ -123,6 +126,38 @@ START_TEST(a_damaged_log_entry_costs_only_itself)
     ck_assert_uint_eq(reader.damaged_bytes, entry_size);
     log_reader_close(&reader);
     directory_remove_tree(directory);
+}
+END_TEST
+
+/* These bytes are in released journals, so they are spelt out here and not derived from the table.
+ */
+START_TEST(records_keep_their_bytes)
+{
+    uint8_t bytes[32];
+    const struct io_seek_record seek = {.handle = 1, .offset = -2, .origin = 2, .position = 300};
+    ck_assert_int_eq(record_put_io_seek(bytes, RECORD_IO_SEEK, &seek) - bytes, 5);
+    ck_assert_mem_eq(bytes, "\x01\x03\x02\xac\x02", 5);
+    const struct annotation_record metric = {.name = "n", .text = "", .value = 1, .flags = 2};
+    ck_assert_int_eq(record_put_annotation(bytes, RECORD_METRIC, &metric) - bytes, 7);
+    ck_assert_mem_eq(bytes, "\x02n\0\x01\0\x02\x02", 7);
+    ck_assert_int_eq(
+        record_put_collective(bytes, RECORD_COLLECTIVE, &(struct collective_record){.comm = 7}) -
+            bytes,
+        5);
+}
+END_TEST
+
+START_TEST(a_record_may_have_fewer_or_more_fields)
+{
+    const uint8_t fields[] = {3, 4, 5, 6, 7, 8};
+    struct record record;
+    ck_assert(record_decode(&record, RECORD_SEND, cursor_over(fields, sizeof fields)));
+    ck_assert(record.family == FAMILY_MPI && record.message.peer == 4 && record.message.bytes == 6);
+    ck_assert(record.reference_count == 1 && record.references[0].entry == ENTRY_COMM &&
+              record.references[0].id == 3);
+    ck_assert(record_decode(&record, RECORD_SEND, cursor_over(fields, 2)));
+    ck_assert(record.message.peer == 4 && record.message.bytes == 0);
+    ck_assert(!record_decode(&record, 127, cursor_over(fields, sizeof fields)));
 }
 END_TEST
 
@@ -149,5 +184,7 @@ void add_journal_tests(TCase *tests)
     tcase_add_loop_test(tests, an_unfinished_spill_loses_and_repeats_nothing, 0, 4);
     tcase_add_loop_test(tests, a_damaged_block_costs_only_itself, 0, 5);
     tcase_add_loop_test(tests, a_damaged_log_entry_costs_only_itself, 0, 10);
+    tcase_add_test(tests, records_keep_their_bytes);
+    tcase_add_test(tests, a_record_may_have_fewer_or_more_fields);
     tcase_add_test(tests, members_compress_to_runs);
 }

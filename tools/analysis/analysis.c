@@ -1,8 +1,8 @@
-#include "analysis.h"
+#include "analysis/analysis.h"
 
-#include "../command.h"
-#include "../support.h"
 #include "base/text.h"
+#include "common/command.h"
+#include "common/support.h"
 #include "counters/generic.h"
 
 #include <stdlib.h>
@@ -84,7 +84,7 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
     if (region->is_mpi)
         leave_mpi(pass, region->name, frame, end);
     if (region->is_probe)
-        communication_note_probe(&analysis->communication, walk);
+        matcher_note_probe(&analysis->matcher, walk);
     if (!pass->selected || !walk_selects(walk, frame->entered, walk->time))
         return;
 
@@ -127,7 +127,7 @@ static void on_value(struct walk *walk, uint32_t counter, double value, bool at_
 
 static void on_transfer(struct walk *walk, const struct transfer *transfer)
 {
-    communication_note(&((struct pass *)walk->context)->analysis->communication, walk, transfer);
+    matcher_note(&((struct pass *)walk->context)->analysis->matcher, walk, transfer);
 }
 
 static void fold_rank(const struct analysis *analysis, struct table *table, uint32_t rank)
@@ -187,7 +187,7 @@ static void end_rank(struct analysis *analysis, uint32_t rank, uint32_t *rank_of
     }
     fold_rank(analysis, &analysis->by_node, rank);
     fold_rank(analysis, &analysis->by_region, rank);
-    communication_end_process(&analysis->communication);
+    matcher_end_process(&analysis->matcher);
 }
 
 static void end_location(struct pass *pass, const struct walk *walk, bool is_main)
@@ -227,12 +227,17 @@ static void note_barriers(struct analysis *analysis)
     for (uint32_t node = 0; node < analysis_node_count(analysis); node++) {
         double ticks = table_row(analysis, &analysis->by_node, node)[EXCLUSIVE].total;
         if (ticks > 0 &&
-            trace_regions(analysis->trace)[node_at(analysis, node)->region].is_openmp_barrier) {
-            *PUSH(&analysis->communication.waits, struct wait) =
-                (struct wait){WAIT_OPENMP_BARRIER, node, NONE, (uint64_t)ticks};
-            analysis->communication.wait_ticks[WAIT_OPENMP_BARRIER] += (uint64_t)ticks;
-        }
+            trace_regions(analysis->trace)[node_at(analysis, node)->region].is_openmp_barrier)
+            waits_add(&analysis->waits,
+                      (struct wait){WAIT_OPENMP_BARRIER, node, NONE, (uint64_t)ticks});
     }
+}
+
+static void on_edge(void *context, const struct edge *edge)
+{
+    struct analysis *analysis = context;
+    communication_take_edge(&analysis->communication, edge, analysis->selection);
+    waits_take_edge(&analysis->waits, edge, analysis->selection);
 }
 
 static void conclude(struct analysis *analysis)
@@ -253,7 +258,9 @@ static void conclude(struct analysis *analysis)
     if (analysis->start > analysis->end)
         analysis->start = analysis->end = analysis->trace->start;
     note_barriers(analysis);
-    communication_conclude(&analysis->communication, analysis->trace, analysis->selection);
+    matcher_yield(&analysis->matcher, analysis->trace, on_edge, analysis);
+    communication_conclude(&analysis->communication);
+    waits_conclude(&analysis->waits);
 }
 
 void analysis_run(struct analysis *analysis)
@@ -359,7 +366,7 @@ uint32_t analysis_find_counter(const struct trace *trace, const char *name)
     uint32_t synonym = NONE;
     for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
         const struct trace_counter *candidate = &trace_counters(trace)[counter];
-        if (candidate->accumulates && text_equal(candidate->name, name))
+        if (candidate->accumulates && text_equal_nocase(candidate->name, name))
             return counter;
         if (candidate->accumulates && synonym == NONE && generic &&
             generic_event_named(candidate->name) == generic)

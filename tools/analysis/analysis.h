@@ -2,7 +2,8 @@
 #ifndef PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 #define PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 
-#include "communication.h"
+#include "analysis/communication.h"
+#include "analysis/waits.h"
 
 /* Each call path and each region has these quantities, then two for each counter. */
 enum {
@@ -74,7 +75,9 @@ struct analysis {
     struct location_summary *locations;
     uint64_t *throttled_calls; /* for each region; they are among its calls too */
     uint64_t *long_visits;     /* for each region, those of more than LONG_VISIT_SECONDS */
+    struct matcher matcher;
     struct communication communication;
+    struct waits waits;
     struct efficiency efficiency;
     uint64_t start, end; /* of the selected events */
     uint64_t visits;

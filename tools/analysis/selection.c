@@ -1,9 +1,9 @@
-#include "selection.h"
+#include "analysis/selection.h"
 
-#include "../command.h"
-#include "../support.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "common/command.h"
+#include "common/support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static uint64_t parse_time(const struct trace *trace, const char *option, const 
     char *unit = NULL;
     double amount = strtod(text, &unit);
     for (size_t i = 0; unit != text && amount >= 0 && i < COUNT_OF(units); i++)
-        if (text_equal(unit + strspn(unit, " "), units[i].name))
+        if (text_equal_nocase(unit + strspn(unit, " "), units[i].name))
             return trace->start +
                    (uint64_t)MIN_OF(amount * units[i].seconds * (double)trace->ticks_per_second,
                                     0x1p62);

@@ -2,7 +2,7 @@
 #ifndef PAPITRACE_TOOLS_ANALYSIS_SELECTION_H
 #define PAPITRACE_TOOLS_ANALYSIS_SELECTION_H
 
-#include "trace.h"
+#include "analysis/trace.h"
 
 #define SELECTION_OPTIONS                                                                          \
     {"ranks", required_argument, NULL, 'R'}, {"from", required_argument, NULL, 'F'},               \

@@ -1,9 +1,8 @@
-#include "sorter.h"
+#include "analysis/sorter.h"
 
-#include "../command.h"
-#include "../support.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "common/support.h"
 
 #include <errno.h>
 #include <stdlib.h>

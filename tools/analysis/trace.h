@@ -1,4 +1,5 @@
-/* An OTF2 archive from any writer, open for reading. A bad one ends the program with a message. */
+/* What the tools know about an OTF2 archive from any writer, before they read its events.
+ * Regions, counters, locations and processes are numbered from 0, whatever ids the archive uses. */
 #ifndef PAPITRACE_TOOLS_ANALYSIS_TRACE_H
 #define PAPITRACE_TOOLS_ANALYSIS_TRACE_H
 
@@ -21,7 +22,8 @@ struct region {
     bool is_mpi;
     bool is_openmp;
     bool is_openmp_barrier;
-    bool is_probe; /* waits for a message that a later call receives */
+    bool is_probe;        /* waits for a message that a later call receives */
+    bool is_failed_polls; /* stands for calls that were only counted */
 };
 
 static inline bool region_starts_mpi(const char *name)
@@ -81,13 +83,6 @@ struct id_list {
     uint32_t count;
     uint64_t ids[];
 };
-
-/* `path` is an anchor file or its folder. */
-struct trace *trace_open(const char *path);
-OTF2_Reader *trace_new_reader(const struct trace *trace);
-
-/* Ends the program unless the file is whole. libotf2 would loop for ever on one that is cut. */
-void trace_require_whole(const char *path);
 
 /* The process that a rank of a communicator names, or NONE. */
 uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own);

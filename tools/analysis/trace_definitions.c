@@ -1,7 +1,8 @@
-#include "trace_definitions.h"
+#include "analysis/trace_definitions.h"
 
-#include "../support.h"
 #include "base/text.h"
+#include "common/support.h"
+#include "folder/marks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,16 +64,18 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     uint64_t key = trace_function_key(text, file_name, first_line);
     if (!map_get(&trace->region_places, key)) {
         /* Some writers give MPI's calls no paradigm of their own. */
-        bool is_mpi = paradigm == OTF2_PARADIGM_MPI ||
-                      (text_starts_with(text, "MPI_") && !strstr(trace->creator, "papitrace"));
+        bool is_mpi = paradigm == OTF2_PARADIGM_MPI || (text_starts_with_nocase(text, "MPI_") &&
+                                                        !strstr(trace->creator, "papitrace"));
         bool is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
         bool is_probe = strcmp(text, "MPI_Probe") == 0 || strcmp(text, "MPI_Mprobe") == 0;
-        add_region(trace,
-                   (struct region){text, text, file_name, first_line, NONE, is_mpi, is_openmp,
-                                   is_openmp && is_barrier, is_probe},
-                   paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
+        add_region(
+            trace,
+            (struct region){text, text, file_name, first_line, NONE, is_mpi, is_openmp,
+                            is_openmp && is_barrier, is_probe,
+                            paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL},
+            paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
@@ -183,9 +186,9 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
                                       OTF2_StringRef description, OTF2_Type type)
 {
     struct trace *trace = data;
-    if (strcmp(string_of(trace, name), "papitrace::resumed") == 0)
+    if (strcmp(string_of(trace, name), ATTRIBUTE_RESUMED) == 0)
         trace->resumed_attribute = self;
-    if (strcmp(string_of(trace, name), "papitrace::calls") == 0)
+    if (strcmp(string_of(trace, name), ATTRIBUTE_CALLS) == 0)
         trace->calls_attribute = self;
     return OTF2_CALLBACK_SUCCESS;
 }

@@ -1,8 +1,8 @@
-#include "walk.h"
+#include "analysis/walk.h"
 
-#include "../command.h"
-#include "../support.h"
+#include "analysis/trace_file.h"
 #include "base/files.h"
+#include "common/support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ enum {
     LOCATIONS_PER_READER = 256
 };
 
-struct last_sample {
+struct last_reading {
     bool seen;
     uint64_t time;
     OTF2_MetricValue value;
@@ -91,10 +91,10 @@ static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
     return OTF2_CALLBACK_SUCCESS;
 }
 
-/* A rise is taken to be even between two samples, where the selection cuts through it. */
+/* A rise is taken to be even between two readings, where the selection cuts through it. */
 static void accumulate(struct walk *walk, uint32_t counter, OTF2_Type type, OTF2_MetricValue value)
 {
-    struct last_sample *last = &walk->samples[counter];
+    struct last_reading *last = &walk->readings[counter];
     double rise = type == OTF2_TYPE_DOUBLE
                       ? value.floating_point - last->value.floating_point
                       : (double)(int64_t)(value.unsigned_int - last->value.unsigned_int);
@@ -103,7 +103,7 @@ static void accumulate(struct walk *walk, uint32_t counter, OTF2_Type type, OTF2
         rise *= (double)selected / (double)(walk->time - last->time);
     if (last->seen && walk_selects(walk, last->time, walk->time))
         walk->totals[counter] += rise * trace_counters(walk->trace)[counter].scale;
-    *last = (struct last_sample){true, walk->time, value};
+    *last = (struct last_reading){true, walk->time, value};
 }
 
 static double number_in(OTF2_Type type, OTF2_MetricValue value)
@@ -267,9 +267,9 @@ void walk_location(struct walk *walk, uint32_t index)
     const struct location *location = &trace_locations(trace)[index];
     renew_reader_if_due(walk, index);
     free(walk->totals);
-    free(walk->samples);
+    free(walk->readings);
     walk->totals = allocate(trace_count_counters(trace), sizeof *walk->totals);
-    walk->samples = allocate(trace_count_counters(trace), sizeof *walk->samples);
+    walk->readings = allocate(trace_count_counters(trace), sizeof *walk->readings);
     walk->location = index;
     walk->process = location->process;
     walk->time = walk->flush_ticks = 0;
@@ -290,7 +290,7 @@ void walk_release(struct walk *walk)
     if (walk->reader)
         OTF2_Reader_Close(walk->reader);
     free(walk->totals);
-    free(walk->samples);
+    free(walk->readings);
     free(walk->frames);
     free(walk->start_totals);
 }

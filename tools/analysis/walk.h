@@ -3,7 +3,7 @@
 #ifndef PAPITRACE_TOOLS_ANALYSIS_WALK_H
 #define PAPITRACE_TOOLS_ANALYSIS_WALK_H
 
-#include "selection.h"
+#include "analysis/selection.h"
 
 struct frame {
     uint32_t region;
@@ -55,7 +55,7 @@ struct walk {
     double *totals;       /* for each counter, what it has counted inside the selection */
     double *start_totals; /* those totals at each frame's entry */
     size_t capacity;
-    struct last_sample *samples;
+    struct last_reading *readings;
     OTF2_Reader *reader;
     uint32_t reader_uses;
 };

@@ -1,0 +1,52 @@
+/* The layout of a trace's folder, and the steps that change it without ever losing a trace. */
+#ifndef PAPITRACE_FOLDER_FOLDER_H
+#define PAPITRACE_FOLDER_FOLDER_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whoever creates this directory owns the folder, until the archive replaces it. */
+#define JOURNALS_DIRECTORY "journals"
+#define SET_ASIDE_PREFIX JOURNALS_DIRECTORY "-damaged-"
+#define DISCARDED_PREFIX ".discarded-"
+
+/* What it holds beside the ranks' journals. */
+#define BUILDING_NAME "building"
+#define BUILDING_DIRECTORY JOURNALS_DIRECTORY "/" BUILDING_NAME
+#define FINISH_LOCK_NAME "finishing"
+#define SAID_PREFIX "said-"
+
+#define CHILDREN_DIRECTORY "children"
+
+/* A journal's home until its process has claimed a folder. */
+#define STAGING_PREFIX "start-"
+
+#define ARCHIVE_CREATOR "papitrace " PACKAGE_VERSION
+
+struct folder_wish {
+    const char *folder;
+    const char *archive_name;
+    bool must_be_new;        /* tries FOLDER-2, FOLDER-3... instead of FOLDER/run-1... */
+    bool spares_earlier;     /* an earlier trace stays where it is */
+    bool heed_stagings;      /* a staging directory older than ours is an unfinished run */
+    const char *own_staging; /* may be NULL */
+};
+
+/* Functions that fail set errno. */
+bool folder_name_staging(char staging[PATH_MAX], const char *folder);
+bool folder_name_journal(char journal[PATH_MAX], const char *folder, uint32_t rank);
+
+/* Claims the wished folder or the next free one, and moves an earlier trace out of the way. */
+bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX]);
+
+/* Readies a folder whose claimant died: in publishing, or in moving an earlier trace aside. */
+bool folder_reclaim(const char *folder, const char *archive_name);
+
+bool folder_is_staging(const char *name);
+bool folder_is_discarded(const char *name);
+
+/* Moves a finished archive into its folder, the anchor file last. It replaces nothing. */
+bool folder_publish(const char *built_in, const char *folder, const char *archive_name);
+
+#endif

@@ -1,0 +1,20 @@
+/* The names by which an archive tells the tools what OTF2 has no field for. The library writes
+ * them and the tools read them, in archives of every release, so none may change. doc/archive.md
+ * explains them. */
+#ifndef PAPITRACE_FOLDER_MARKS_H
+#define PAPITRACE_FOLDER_MARKS_H
+
+#define ATTRIBUTE_RESUMED "papitrace::resumed"
+#define ATTRIBUTE_UNFINISHED "papitrace::unfinished"
+#define ATTRIBUTE_CALLS "papitrace::calls"
+
+#define PROPERTY_VERSION "PAPITRACE::VERSION"
+#define PROPERTY_CUT_SHORT "PAPITRACE::CUT_SHORT"
+#define PROPERTY_LACKS_EVENTS "PAPITRACE::LACKS_EVENTS"
+#define PROPERTY_CLOCK_ERROR "PAPITRACE::CLOCK_ERROR_NS"
+
+/* These are followed by _1, _2 and so on. */
+#define PROPERTY_NOTICE "PAPITRACE::NOTICE"
+#define PROPERTY_FORMULA "PAPITRACE::FORMULA"
+
+#endif

@@ -1,0 +1,41 @@
+#include "host/mappings.h"
+
+#include "base/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool mappings_read(struct buffer *list)
+{
+    *list = (struct buffer){.paged = true};
+    bool whole = file_read_all("/proc/self/maps", list) && buffer_extend(list, 1);
+    list->size = whole ? list->size - 1 : 0;
+    for (size_t i = 0; i < list->size; i++)
+        if (list->data[i] == '\n')
+            list->data[i] = '\0';
+    return whole;
+}
+
+static char *after_word(char *text)
+{
+    text += strspn(text, " ");
+    return text + strcspn(text, " ");
+}
+
+/* A line is: START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping *mapping)
+{
+    for (size_t at = 0; at < list->size; at += strlen((char *)list->data + at) + 1) {
+        char *rest = NULL;
+        mapping->start = strtoull((char *)list->data + at, &rest, 16);
+        mapping->end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+        if (address < mapping->start || address >= mapping->end)
+            continue;
+        mapping->writable = rest[2] == 'w';
+        mapping->file_offset = strtoull(after_word(rest), &rest, 16);
+        mapping->inode = strtoull(after_word(rest), &rest, 10);
+        mapping->path = rest + strspn(rest, " ");
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,21 @@
+/* The process's memory mappings. Unlike the dynamic linker's lists, reading them takes no lock that
+ * the host could be holding. */
+#ifndef PAPITRACE_HOST_MAPPINGS_H
+#define PAPITRACE_HOST_MAPPINGS_H
+
+#include "base/buffer.h"
+
+struct mapping {
+    uintptr_t start, end;
+    uint64_t file_offset;
+    uint64_t inode;
+    bool writable;
+    const char *path; /* points into the list; ends in " (deleted)" if the file is gone */
+};
+
+/* The caller releases the list. False if /proc cannot be read. */
+bool mappings_read(struct buffer *list);
+
+bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping *mapping);
+
+#endif

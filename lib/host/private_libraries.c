@@ -1,0 +1,70 @@
+#include "host/private_libraries.h"
+
+#include "base/files.h"
+#include "base/pages.h"
+#include "host/guard.h"
+
+#include <dlfcn.h>
+#include <locale.h>
+#include <malloc.h>
+#include <unistd.h>
+
+static Lmid_t space = LM_ID_NEWLM;
+static int *(*_Atomic private_errno)(void);
+static locale_t (*_Atomic private_uselocale)(locale_t);
+
+/* The copy starts out on the host's array, which the host's next setenv may free. */
+static void give_own_environment(void *library)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **copy = permanent_allocate((count + 1) * sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = permanent_copy(environ[i]);
+    char ***private_environ = dlsym(library, "__environ");
+    if (private_environ)
+        *private_environ = copy;
+}
+
+/* The copy never learns that a thread has ended, and would give each new one an arena. */
+static void use_one_arena(void *library)
+{
+    int (*private_mallopt)(int, int) = (int (*)(int, int))dlsym(library, "mallopt");
+    if (private_mallopt)
+        private_mallopt(M_ARENA_MAX, 1);
+}
+
+void *private_library_load(const char *directory, const char *soname)
+{
+    GUARD(LOCK_PRIVATE_LIBRARIES);
+    private_libraries_prepare_thread();
+    char path[PATH_MAX];
+    bool is_there =
+        directory && path_format(path, "%s/%s", directory, soname) && access(path, R_OK) == 0;
+    void *library = dlmopen(space, is_there ? path : soname, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return NULL;
+    if (space == LM_ID_NEWLM) {
+        dlinfo(library, RTLD_DI_LMID, &space);
+        use_one_arena(library);
+        private_errno = (int *(*)(void))dlsym(library, "__errno_location");
+        private_uselocale = (locale_t(*)(locale_t))dlsym(library, "uselocale");
+    }
+    give_own_environment(library);
+    dlerror();
+    return library;
+}
+
+/* Only the host's C library sets up new threads, so the copy's ctype tables start out NULL. */
+void private_libraries_prepare_thread(void)
+{
+    if (private_uselocale)
+        private_uselocale(LC_GLOBAL_LOCALE);
+}
+
+void private_libraries_set_errno(int error)
+{
+    if (private_errno)
+        *private_errno() = error;
+}

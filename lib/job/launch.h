@@ -1,0 +1,27 @@
+/* What mpiexec, srun and their like say about this process. It is read from the environment, so it
+ * is known before MPI starts, and in programs that never start it. */
+#ifndef PAPITRACE_JOB_LAUNCH_H
+#define PAPITRACE_JOB_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+struct launch {
+    bool several; /* a launcher started this process as one of several */
+    uint32_t rank;
+    const char *rank_variable;
+};
+
+struct launch launch_of_process(void);
+
+/* When the launcher on this host started, which all its processes agree on; else now. */
+time_t launch_time(void);
+
+/* A number that the processes of one launch share. */
+uint64_t launch_key(void);
+
+/* The batch system's job id, or NULL. */
+const char *launch_batch_job(void);
+
+#endif

@@ -1,0 +1,199 @@
+#include "otf2/event_writer.h"
+
+#include "otf2/roots.h"
+
+/* OTF2's parameters are narrower than the journal's numbers, which only damage can make too large.
+ */
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
+/* A reading between Enter and Leave has the same members, in a class that allows it. */
+static void write_reading(struct event_writer *writer)
+{
+    struct class_row row = {writer->members, OTF2_METRIC_ASYNCHRONOUS};
+    if (writer->consumer.now.counter_count > 0)
+        event_writer_emit_counters(writer, process_add(writer->process, DEF_CLASS, &row));
+}
+
+static void write_spill(struct event_writer *writer, uint64_t ticks)
+{
+    uint64_t stop = writer->consumer.now.tick + (ticks & INT64_MAX >> 8);
+    writer->location->last_tick = MAX_OF(writer->location->last_tick, stop);
+    EMIT(writer, BufferFlush, stop);
+}
+
+static void write_metric(struct event_writer *writer, const char *label, const char *unit,
+                         uint64_t bits, uint64_t flags)
+{
+    struct definitions *definitions = writer->process->definitions;
+    struct member_row member = {.name = definitions_add_string(definitions, label),
+                                .description = definitions_add_string(definitions, ""),
+                                .source = SOURCE_USER,
+                                .flags = (flags & COUNTER_DOUBLE) | COUNTER_INSTANT};
+    member.unit = definitions_add_string(definitions, unit[0] ? unit : "#");
+    struct member_list_row list = {NO_ID, definitions_add(definitions, DEF_MEMBER, &member)};
+    struct class_row row = {definitions_add(definitions, DEF_MEMBER_LIST, &list),
+                            OTF2_METRIC_ASYNCHRONOUS};
+    OTF2_Type type = member_value_type(&member);
+    uint32_t metric =
+        process_try_add(writer->process, DEF_CLASS, definitions_add(definitions, DEF_CLASS, &row));
+    if (metric != NO_ID)
+        EMIT(writer, Metric, metric, 1, &type, &(OTF2_MetricValue){.unsigned_int = bits});
+}
+
+/* `text` is NULL for an integer. */
+static void write_parameter(struct event_writer *writer, const char *label, const char *text,
+                            int64_t value)
+{
+    struct process *process = writer->process;
+    struct parameter_row row = {definitions_add_string(process->definitions, label),
+                                text ? OTF2_PARAMETER_TYPE_STRING : OTF2_PARAMETER_TYPE_INT64};
+    uint32_t parameter = process_try_add(
+        process, DEF_PARAMETER, definitions_add(process->definitions, DEF_PARAMETER, &row));
+    uint32_t string = text ? process_try_add(process, DEF_STRING,
+                                             definitions_add_string(process->definitions, text))
+                           : 0;
+    if (parameter == NO_ID || string == NO_ID)
+        return;
+    if (text)
+        EMIT(writer, ParameterString, parameter, string);
+    else
+        EMIT(writer, ParameterInt, parameter, value);
+}
+
+static uint32_t root_in(const struct event_writer *writer, uint32_t comm, uint32_t field)
+{
+    const struct process *process = writer->process;
+    if (!(field & ROOT_IS_IN_LOG))
+        return field - 1;
+    const struct comm_row *row = definitions_row(process->definitions, DEF_COMM,
+                                                 id_mapping_get(&process->ids, DEF_COMM, comm));
+    return roots_find(process->roots, row->key, field & ~ROOT_IS_IN_LOG);
+}
+
+static uint32_t flag_if(uint64_t condition, uint32_t flag)
+{
+    return condition ? flag : 0;
+}
+
+static void write_open(struct event_writer *writer, uint32_t handle, uint64_t flags)
+{
+    OTF2_IoAccessMode mode = OTF2_IO_ACCESS_MODE_READ_ONLY;
+    if (flags & OPEN_WRITE)
+        mode = flags & OPEN_READ ? OTF2_IO_ACCESS_MODE_READ_WRITE : OTF2_IO_ACCESS_MODE_WRITE_ONLY;
+    EMIT(writer, IoCreateHandle, handle, mode,
+         flag_if(flags & OPEN_CREATE, OTF2_IO_CREATION_FLAG_CREATE) |
+             flag_if(flags & OPEN_EXCLUSIVE, OTF2_IO_CREATION_FLAG_EXCLUSIVE) |
+             flag_if(flags & OPEN_UNIQUE, OTF2_IO_CREATION_FLAG_UNIQUE) |
+             flag_if(flags & OPEN_SEQUENTIAL, OTF2_IO_CREATION_FLAG_NO_SEEK),
+         flag_if(flags & OPEN_APPEND, OTF2_IO_STATUS_FLAG_APPEND) |
+             flag_if(flags & OPEN_DELETE_ON_CLOSE, OTF2_IO_STATUS_FLAG_DELETE_ON_CLOSE));
+}
+
+static void use_references(struct process *process, const struct record *record)
+{
+    static const enum definition_kind kinds[ENTRY_LIMIT] = {
+        [ENTRY_REGION] = DEF_REGION, [ENTRY_GROUP] = DEF_GROUP,
+        [ENTRY_COMM] = DEF_COMM,     [ENTRY_RMA_WINDOW] = DEF_RMA_WINDOW,
+        [ENTRY_FILE] = DEF_FILE,     [ENTRY_FILE_HANDLE] = DEF_FILE_HANDLE};
+    for (const struct reference *next = record->references;
+         next < record->references + record->reference_count; next++)
+        if (unlikely(!used_ids_have(&process->used, kinds[next->entry], next->id)))
+            process_use(process, kinds[next->entry], next->id);
+}
+
+#define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
+
+/* Each row gives a kind, its layout, and what to write for the fields in `it`. */
+#define ON(kind, layout, action)                                                                   \
+    case RECORD_##kind: {                                                                          \
+        __attribute__((unused)) const struct layout##_record *it = &record->layout;                \
+        action;                                                                                    \
+        break;                                                                                     \
+    }
+#define EVENT(kind, layout, ...) ON(kind, layout, EMIT(writer, __VA_ARGS__))
+
+/* The switch has no default, so the compiler names any kind of record that lacks a row. */
+void event_writer_record(struct consumer *consumer, const struct record *record)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    use_references(writer->process, record);
+    if (writer->process->failed || writer->process->definitions->failed)
+        return;
+    switch (record->kind) {
+        ON(READING, boundary, write_reading(writer))
+        ON(SPILL, spill, write_spill(writer, it->ticks))
+        ON(METRIC, annotation, write_metric(writer, it->name, it->text, it->value, it->flags))
+        ON(INTEGER_PARAMETER, annotation, write_parameter(writer, it->name, NULL, it->value))
+        ON(TEXT_PARAMETER, annotation, write_parameter(writer, it->name, it->text, 0))
+        EVENT(SWITCH, recording, MeasurementOnOff,
+              it->is_on ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF)
+
+        EVENT(SEND, message, MpiSend, it->peer, it->comm, it->tag, it->bytes)
+        EVENT(RECEIVE, message, MpiRecv, it->peer, it->comm, it->tag, it->bytes)
+        EVENT(SEND_REQUEST, requested_message, MpiIsend, it->peer, it->comm, it->tag, it->bytes,
+              it->request)
+        EVENT(RECEIVE_DONE, requested_message, MpiIrecv, it->peer, it->comm, it->tag, it->bytes,
+              it->request)
+        EVENT(SEND_DONE, request, MpiIsendComplete, it->id)
+        EVENT(RECEIVE_REQUEST, request, MpiIrecvRequest, it->id)
+        EVENT(REQUEST_CANCELLED, request, MpiRequestCancelled, it->id)
+        EVENT(COLLECTIVE_REQUEST, request, NonBlockingCollectiveRequest, it->id)
+        EVENT(COLLECTIVE, collective, MpiCollectiveEnd, it->operation, it->comm,
+              root_in(writer, it->comm, it->root), it->sent, it->received)
+        EVENT(COLLECTIVE_DONE, requested_collective, NonBlockingCollectiveComplete, it->operation,
+              it->comm, root_in(writer, it->comm, it->root), it->sent, it->received, it->request)
+
+        EVENT(RMA_CREATE, rma, RmaWinCreate, it->window)
+        EVENT(RMA_DESTROY, rma, RmaWinDestroy, it->window)
+        EVENT(RMA_FENCE_BEGIN, rma, RmaCollectiveBegin)
+        EVENT(RMA_FENCE_END, rma, RmaCollectiveEnd, OTF2_COLLECTIVE_OP_BARRIER, FULL_SYNC,
+              it->window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0)
+        EVENT(RMA_GROUP_SYNC, rma_group, RmaGroupSync,
+              it->ends_epoch ? FULL_SYNC : OTF2_RMA_SYNC_LEVEL_NONE, it->window, it->group)
+        EVENT(RMA_LOCK, rma_lock, RmaRequestLock, it->window, it->target - 1, 0,
+              it->is_shared ? OTF2_LOCK_SHARED : OTF2_LOCK_EXCLUSIVE)
+        EVENT(RMA_UNLOCK, rma_target, RmaReleaseLock, it->window, it->target - 1, 0)
+        EVENT(RMA_MEMORY_SYNC, rma_target, RmaSync, it->window, it->target - 1,
+              OTF2_RMA_SYNC_TYPE_MEMORY)
+        EVENT(RMA_PUT, rma_transfer, RmaPut, it->window, it->target - 1, it->sent, it->operation)
+        EVENT(RMA_GET, rma_transfer, RmaGet, it->window, it->target - 1, it->received,
+              it->operation)
+        EVENT(RMA_ATOMIC, rma_transfer, RmaAtomic, it->window, it->target - 1, it->atomic_kind,
+              it->sent, it->received, it->operation)
+        EVENT(RMA_DONE, rma_done, RmaOpCompleteNonBlocking, it->window, it->operation)
+
+        ON(IO_OPEN, io_open, write_open(writer, it->handle, it->flags))
+        EVENT(IO_CLOSE, io_close, IoDestroyHandle, it->handle)
+        EVENT(IO_DELETE, io_delete, IoDeleteFile, MPI_IO_PARADIGM, it->file)
+        EVENT(IO_SEEK, io_seek, IoSeek, it->handle, it->offset, it->origin, it->position)
+        EVENT(IO_BEGIN, io_begin, IoOperationBegin, it->handle, it->flags & (IO_WRITE | IO_FLUSH),
+              flag_if(it->flags & IO_NONBLOCKING, OTF2_IO_OPERATION_FLAG_NON_BLOCKING) |
+                  flag_if(it->flags & IO_COLLECTIVE, OTF2_IO_OPERATION_FLAG_COLLECTIVE),
+              it->bytes, it->operation)
+        EVENT(IO_ISSUED, io_step, IoOperationIssued, it->handle, it->operation)
+        EVENT(IO_DONE, io_done, IoOperationComplete, it->handle, it->bytes, it->operation)
+        EVENT(IO_CANCELLED, io_step, IoOperationCancelled, it->handle, it->operation)
+
+        EVENT(FORK, fork, ThreadFork, OTF2_PARADIGM_OPENMP, it->threads)
+        EVENT(JOIN, empty, ThreadJoin, OTF2_PARADIGM_OPENMP)
+        EVENT(ACQUIRE, lock, ThreadAcquireLock, OTF2_PARADIGM_OPENMP, it->id, it->order)
+        EVENT(RELEASE, lock, ThreadReleaseLock, OTF2_PARADIGM_OPENMP, it->id, it->order)
+
+    /* Replay keeps these to itself, or gives them as other events. */
+    case RECORD_BLOCK_START:
+    case RECORD_COUNTER_SET:
+    case RECORD_CLOCK_RATE:
+    case RECORD_ENTER:
+    case RECORD_LEAVE:
+    case RECORD_LEAVE_BENEATH:
+    case RECORD_RESUMPTION:
+    case RECORD_STOP:
+    case RECORD_DISCARD:
+    case RECORD_FAILED_POLLS:
+    case RECORD_THROTTLED:
+    case RECORD_TEAM_BEGIN:
+    case RECORD_TEAM_END:
+        break;
+    }
+}

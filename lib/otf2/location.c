@@ -1,0 +1,257 @@
+#include "otf2/location.h"
+
+#include "base/text.h"
+#include "folder/marks.h"
+#include "journal/paradigms.h"
+#include "otf2/event_writer.h"
+#include "replay/replay.h"
+
+enum {
+    PROGRAM_ARGUMENTS_MAX = 256,
+    PLACE_DEPTH_MAX = 8,
+    PROGRAM_REGION = 0 /* an id that no journal uses */
+};
+
+/* Adds a number to the attributes of the next Enter or Leave. */
+static void attach(struct event_writer *writer, const char *name, const char *description,
+                   uint64_t value)
+{
+    struct definitions *definitions = writer->process->definitions;
+    struct attribute_row row = {.name = definitions_add_string(definitions, name),
+                                .type = OTF2_TYPE_UINT64};
+    row.description = definitions_add_string(definitions, description);
+    OTF2_AttributeList_AddUint64(writer->attributes,
+                                 process_add(writer->process, DEF_ATTRIBUTE, &row), value);
+}
+
+/* Scalasca takes a stretch with recording off for a region, so none may begin or end inside it. */
+static NOINLINE void write_boundary(struct event_writer *writer, bool enters, uint32_t region,
+                                    unsigned marks)
+{
+    const struct moment *now = &writer->consumer.now;
+    process_use_region(writer->process, region);
+    if (marks & VISIT_RESUMED)
+        attach(writer, ATTRIBUTE_RESUMED, "This visit continues the one before", 1);
+    if (marks & VISIT_UNFINISHED)
+        attach(writer, ATTRIBUTE_UNFINISHED, "The region's real end was not recorded", 1);
+    if (now->is_switched_off)
+        EMIT(writer, MeasurementOnOff, OTF2_MEASUREMENT_ON);
+    event_writer_emit_counters(writer, writer->metric);
+    if (enters)
+        EMIT_AT(writer, now->tick, writer->attributes, Enter, region);
+    else
+        EMIT_AT(writer, now->tick, writer->attributes, Leave, region);
+    if (now->is_switched_off)
+        EMIT(writer, MeasurementOnOff, OTF2_MEASUREMENT_OFF);
+}
+
+static void on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    if (unlikely(marks || consumer->now.is_switched_off ||
+                 !used_ids_have(&writer->process->used, DEF_REGION, region))) {
+        write_boundary(writer, true, region, marks);
+        return;
+    }
+    event_writer_emit_counters(writer, writer->metric);
+    EMIT(writer, Enter, region);
+}
+
+static void on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    if (unlikely(marks || consumer->now.is_switched_off)) {
+        write_boundary(writer, false, region, marks);
+        return;
+    }
+    event_writer_emit_counters(writer, writer->metric);
+    EMIT(writer, Leave, region);
+}
+
+static void on_counters(struct consumer *consumer, const uint32_t *ids)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    struct process *process = writer->process;
+    writer->members = NO_ID;
+    for (size_t i = 0; i < consumer->now.counter_count; i++) {
+        const struct member_row *member =
+            &BUFFER_ITEMS(&process->counters, struct member_row)[ids[i]];
+        writer->types[i] = member_value_type(member);
+        struct member_list_row link = {writer->members,
+                                       definitions_add(process->definitions, DEF_MEMBER, member)};
+        writer->members = definitions_add(process->definitions, DEF_MEMBER_LIST, &link);
+    }
+    bool is_strict = !(writer->thread->flags & THREAD_CHANGES_COUNTERS);
+    struct class_row row = {writer->members,
+                            is_strict ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_SYNCHRONOUS};
+    if (consumer->now.counter_count > 0)
+        writer->metric = process_add(process, DEF_CLASS, &row);
+}
+
+/* NULL if its definition was lost. */
+static const struct region_row *row_of(const struct process *process, uint32_t region)
+{
+    uint32_t id = id_mapping_get(&process->ids, DEF_REGION, region);
+    return id == NO_ID ? NULL : definitions_row(process->definitions, DEF_REGION, id);
+}
+
+static const char *name_of(const struct process *process, uint32_t region)
+{
+    const struct region_row *row = row_of(process, region);
+    return row ? definitions_string(process->definitions, row->name) : "?";
+}
+
+/* Tools know the regions that the archive makes up by their role and paradigm. `file` may be NULL.
+ */
+static uint32_t artificial_region(struct process *process, const char *name, enum paradigm paradigm,
+                                  const char *file)
+{
+    struct region_row row = {.paradigm = paradigm, .role = OTF2_REGION_ROLE_ARTIFICIAL};
+    row.name = row.canonical_name = definitions_add_string(process->definitions, name);
+    row.file = row.key_file = file ? definitions_add_string(process->definitions, file) : NO_ID;
+    return process_add(process, DEF_REGION, &row);
+}
+
+/* Counted calls become visits of no length. These share the counters' values with the next Enter or
+ * Leave, so all time and counts stay with the region that made the calls. */
+static void on_counted_calls(struct consumer *consumer, enum record_kind kind,
+                             const struct call_count *counts, size_t size)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    struct process *process = writer->process;
+    bool are_polls = kind == RECORD_FAILED_POLLS;
+    uint32_t all = are_polls
+                       ? artificial_region(process, "MPI failed polls", PARADIGM_MPI, "MPI")
+                       : artificial_region(process, "Throttled calls", PARADIGM_FUNCTION, NULL);
+    write_boundary(writer, true, all, 0);
+    for (const struct call_count *count = counts; count < counts + size; count++) {
+        if (are_polls) {
+            attach(writer, name_of(process, count->region), "Calls that found nothing",
+                   count->calls);
+            continue;
+        }
+        attach(writer, ATTRIBUTE_CALLS, "The throttled calls that this visit stands for",
+               count->calls);
+        write_boundary(writer, true, count->region, 0);
+        write_boundary(writer, false, count->region, 0);
+    }
+    write_boundary(writer, false, all, 0);
+}
+
+static void on_collective_begins(struct consumer *consumer, uint64_t tick)
+{
+    EMIT_AT((struct event_writer *)consumer, tick, NULL, MpiCollectiveBegin);
+}
+
+static void on_team(struct consumer *consumer, const struct team_entry *team, bool begins)
+{
+    struct event_writer *writer = (struct event_writer *)consumer;
+    uint32_t comm = process_use_team(writer->process, team);
+    if (begins)
+        EMIT(writer, ThreadTeamBegin, comm);
+    else
+        EMIT(writer, ThreadTeamEnd, comm);
+}
+
+static void describe_peer(char *place, size_t size, const char *call, uint64_t peer)
+{
+    const char *relation = strstr(call, "Wait") ? "for" : "from";
+    if (text_contains_nocase(call, "send") && !strstr(call, "recv"))
+        relation = "to";
+    text_append(place, size, " %s %u%s", relation, (unsigned)(peer & ~AWAITED_IN_OTHER_COMM) - 1,
+                peer & AWAITED_IN_OTHER_COMM ? " of another communicator" : "");
+}
+
+/* For a process that died, notes where the thread was, as in "solve > MPI_Recv from 0". */
+static void on_last_place(struct consumer *consumer, const uint32_t *regions, size_t depth,
+                          uint32_t polled)
+{
+    const struct event_writer *writer = (struct event_writer *)consumer;
+    const struct process *process = writer->process;
+    if ((process->log.flags & (PROCESS_HAS_JOURNAL | PROCESS_ENDED)) != PROCESS_HAS_JOURNAL)
+        return;
+    char place[1024] = "";
+    size_t first = depth > PLACE_DEPTH_MAX ? depth - PLACE_DEPTH_MAX : 0;
+    text_append(place, sizeof place, "%s", first ? "..." : "");
+    for (size_t level = first; level < depth; level++)
+        text_append(place, sizeof place, "%s%.80s", level ? " > " : "",
+                    name_of(process, regions[level]));
+    const struct region_row *innermost = depth ? row_of(process, regions[depth - 1]) : NULL;
+    if (writer->thread->awaited_peer && innermost && innermost->paradigm == PARADIGM_MPI)
+        describe_peer(place, sizeof place, name_of(process, regions[depth - 1]),
+                      writer->thread->awaited_peer);
+    if (polled)
+        text_append(place, sizeof place, "%spolling with %s", place[0] ? ", " : "",
+                    name_of(process, polled));
+    writer->location->last_place = definitions_add_string(process->definitions, place);
+}
+
+/* Scalasca insists on a region that has the program's name, and its command line as well. */
+static void begin_program(struct event_writer *writer)
+{
+    struct process *process = writer->process;
+    char words[4097] = "";
+    size_t size = MIN_OF(cursor_left(&process->log.command), sizeof words - 1);
+    memcpy(words, process->log.command.next, size);
+
+    OTF2_StringRef ids[1 + PROGRAM_ARGUMENTS_MAX];
+    char command[sizeof words] = "";
+    uint32_t count = 0;
+    for (const char *word = words; count == 0 || (word < words + size && count < COUNT_OF(ids));
+         word += strlen(word) + 1) {
+        text_append(command, sizeof command, "%s%s", count ? " " : "", word);
+        ids[count++] = process_add_string(process, word);
+    }
+    struct region_row row = {
+        .paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+        .name = definitions_add_string(process->definitions, process->log.program),
+        .key_file = NO_ID,
+        .key_line = hash_text(command),
+        .canonical_name = definitions_add_string(process->definitions, command),
+        .file = NO_ID,
+        .role = OTF2_REGION_ROLE_ARTIFICIAL};
+    process->failed |= !id_mapping_set(&process->ids, DEF_REGION, PROGRAM_REGION,
+                                       definitions_add(process->definitions, DEF_REGION, &row));
+    EMIT_AT(writer, process->log.clock.first_point.tick, NULL, ProgramBegin, ids[0], count - 1,
+            ids + 1);
+}
+
+bool location_write(struct process *process, const struct thread_snapshot *thread,
+                    OTF2_EvtWriter *out, struct location_row *location,
+                    void (*progress)(uint64_t bytes))
+{
+    struct event_writer writer = {.consumer = {.enter = on_enter,
+                                               .leave = on_leave,
+                                               .counters = on_counters,
+                                               .record = event_writer_record,
+                                               .counted_calls = on_counted_calls,
+                                               .collective_begins = on_collective_begins,
+                                               .team = on_team,
+                                               .last_place = on_last_place,
+                                               .progress = progress},
+                                  .process = process,
+                                  .thread = thread,
+                                  .location = location,
+                                  .out = out,
+                                  .attributes = OTF2_AttributeList_New()};
+    if (!writer.attributes)
+        return false;
+    location->last_place = NO_ID;
+    bool spans_process = replay_spans_process(&process->log, thread);
+    if (spans_process)
+        begin_program(&writer);
+    struct replay_findings findings = replay_thread(&process->log, thread, &writer.consumer);
+    if (spans_process)
+        EMIT(&writer, ProgramEnd, OTF2_UNDEFINED_INT64);
+    OTF2_AttributeList_Delete(writer.attributes);
+
+    location->first_tick = findings.first_tick;
+    location->last_tick = MAX_OF(location->last_tick, writer.consumer.now.tick);
+    location->lost_bytes = findings.lost_bytes;
+    location->lost_window = findings.lost_window;
+    process->row.flags |= findings.flags;
+    process->row.incomplete |= findings.incomplete;
+    process->row.unknown_records += findings.unknown_records;
+    process_log_note_read_error(&process->log, findings.read_error);
+    return !writer.consumer.failed && !process->failed && !process->log.failed;
+}

@@ -1,0 +1,57 @@
+#include "record/readings.h"
+
+#include "host/stacks.h"
+#include "job/notice.h"
+#include "record/session.h"
+
+#include <errno.h>
+
+void readings_start_afresh(struct recorder *recorder)
+{
+    memset(recorder->written_values, 0, sizeof recorder->written_values);
+    recorder->written_rate = 0;
+    if (recorder->counters)
+        recorder->counters->software.steady_until = 0;
+}
+
+void readings_write_rate(struct recorder *recorder)
+{
+    recorder->written_rate = recorder->counters->software.rate;
+    STREAM_WRITE(&recorder->stream, RECORD_CLOCK_RATE, 0, clock_rate,
+                 .rate = recorder->written_rate, .clocks = recorder->counters->clocks);
+}
+
+void readings_write(struct recorder *recorder, enum record_kind kind, uint32_t region,
+                    uint64_t tick)
+{
+    readings_write_inline(recorder, kind, region, tick);
+}
+
+static void recover(void *opaque)
+{
+    struct recorder *recorder = opaque;
+    if (session_reopen_counters(recorder)) {
+        notice("the counters were restarted, and missed what happened in between: the program "
+               "seems to have closed their file descriptors");
+        return;
+    }
+    notice("a thread's counters could no longer be read or restarted, so its later regions "
+           "have none: the program seems to have closed their file descriptors");
+    stream_set_flag(&recorder->stream, THREAD_CHANGES_COUNTERS);
+    readings_start_afresh(recorder);
+    STREAM_WRITE(&recorder->stream, RECORD_COUNTER_SET, 0, counter_set, .id = 0);
+}
+
+uint64_t readings_read_slow(struct recorder *recorder)
+{
+    int saved_errno = errno;
+    uint64_t tick;
+    if (unlikely(!counters_read(recorder->counters, &tick))) {
+        stack_call_guarded(NO_LOCK, recover, recorder);
+        tick = clock_tick();
+    }
+    if (unlikely(recorder->counters && recorder->counters->needs_maintenance))
+        stream_request_pause(&recorder->stream);
+    errno = saved_errno;
+    return tick;
+}

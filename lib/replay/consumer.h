@@ -1,0 +1,77 @@
+/* What a replay gives its events to. A consumer embeds this struct, and can rely on the
+ * following, whatever was lost, damaged or discarded in the journal.
+ *
+ * - Time never falls.
+ * - Regions, forks and teams are properly nested, and all that begin also end.
+ * - MPI's records stand directly inside an MPI region, and the ids in them are defined.
+ * - Only a region's own id may lack a definition. */
+#ifndef PAPITRACE_REPLAY_CONSUMER_H
+#define PAPITRACE_REPLAY_CONSUMER_H
+
+#include "journal/records.h"
+#include "replay/teams.h"
+
+/* What holds at the event that is being given. */
+struct moment {
+    uint64_t tick;
+    bool is_switched_off;
+    uint8_t counter_count;
+    uint64_t values[COUNTERS_PER_SET_MAX];
+};
+
+enum visit_mark {
+    VISIT_RESUMED = 1,   /* this Enter continues an earlier visit */
+    VISIT_UNFINISHED = 2 /* this Leave is not the region's real end */
+};
+
+struct call_count {
+    uint32_t region;
+    uint64_t calls;
+};
+
+struct consumer {
+    struct moment now;
+    bool failed; /* either side may set it, which ends the replay */
+
+    /* `marks` are of enum visit_mark. */
+    void (*enter)(struct consumer *consumer, uint32_t region, unsigned marks);
+    void (*leave)(struct consumer *consumer, uint32_t region, unsigned marks);
+
+    /* The rest may be NULL. */
+
+    /* The counters in `now` have changed to those with these ids. */
+    void (*counters)(struct consumer *consumer, const uint32_t *ids);
+
+    /* Every record that replay does not turn into one of the other events. */
+    void (*record)(struct consumer *consumer, const struct record *record);
+
+    /* Calls that were only counted, of the kind RECORD_FAILED_POLLS or RECORD_THROTTLED. Failed
+     * polls come before the next Enter or Leave, and throttled calls at the thread's end. */
+    void (*counted_calls)(struct consumer *consumer, enum record_kind kind,
+                          const struct call_count *counts, size_t size);
+
+    /* A RECORD_COLLECTIVE will follow. `tick` is earlier than now, but not than any event so far.
+     */
+    void (*collective_begins)(struct consumer *consumer, uint64_t tick);
+
+    void (*team)(struct consumer *consumer, const struct team_entry *team, bool begins);
+
+    /* The stream is over, and these regions are still open. `polled` is a region, or 0. */
+    void (*last_place)(struct consumer *consumer, const uint32_t *regions, size_t depth,
+                       uint32_t polled);
+
+    /* This many bytes of the stream have been replayed since the last call. */
+    void (*progress)(uint64_t bytes);
+};
+
+/* What was found to be missing from a thread. */
+struct replay_findings {
+    uint64_t first_tick; /* UINT64_MAX if the thread has no records */
+    uint64_t lost_bytes, unknown_records;
+    bool lost_window;
+    uint64_t flags;      /* of enum process_flag */
+    uint64_t incomplete; /* of enum incomplete_flag */
+    int read_error;      /* an errno, or 0 */
+};
+
+#endif

@@ -1,0 +1,62 @@
+/* Keeps a replay's regions properly nested across losses, discards and overlapping ends. It is
+ * private to this folder. */
+#ifndef PAPITRACE_REPLAY_NESTING_H
+#define PAPITRACE_REPLAY_NESTING_H
+
+#include "replay/state.h"
+
+/* Marks a region on the stack whose Enter was discarded, so that its Leave is not given either. */
+#define HIDDEN_REGION (UINT32_C(1) << 31)
+
+static inline size_t nesting_depth(const struct replay *replay)
+{
+    return BUFFER_COUNT(&replay->stack, uint32_t);
+}
+
+/* With its mark, or 0 if no region is open. */
+static inline uint32_t nesting_innermost(const struct replay *replay)
+{
+    size_t depth = nesting_depth(replay);
+    return depth > 0 ? BUFFER_ITEMS(&replay->stack, uint32_t)[depth - 1] : 0;
+}
+
+void nesting_enter_slow(struct replay *replay, uint32_t region);
+void nesting_leave_slow(struct replay *replay, uint32_t region);
+
+static ALWAYS_INLINE void nesting_enter(struct replay *replay, uint32_t region)
+{
+    struct buffer *stack = &replay->stack;
+    if (unlikely(replay->needs_slow_way || stack->size == stack->capacity)) {
+        nesting_enter_slow(replay, region);
+        return;
+    }
+    BUFFER_ITEMS(stack, uint32_t)[nesting_depth(replay)] = region;
+    stack->size += sizeof region;
+    replay->consumer->enter(replay->consumer, region, 0);
+}
+
+static ALWAYS_INLINE void nesting_leave(struct replay *replay, uint32_t region)
+{
+    if (unlikely(replay->needs_slow_way || nesting_depth(replay) == 0 ||
+                 nesting_innermost(replay) != region)) {
+        nesting_leave_slow(replay, region);
+        return;
+    }
+    replay->stack.size -= sizeof region;
+    replay->consumer->leave(replay->consumer, region, 0);
+}
+
+/* Ends a region that is not the innermost, by splitting the visits above it in two. */
+void nesting_leave_beneath(struct replay *replay, uint32_t region);
+
+void nesting_close_down_to(struct replay *replay, size_t depth, unsigned marks);
+
+/* After a gap, leaves what has ended meanwhile, and enters what has begun. */
+void nesting_bridge_gap(struct replay *replay, struct cursor open_regions, uint64_t tick);
+
+void nesting_note_resumption(struct replay *replay, uint32_t region);
+void nesting_add_failed_polls(struct replay *replay, struct call_count polls);
+void nesting_switch(struct replay *replay, bool off);
+void nesting_set_discarding(struct replay *replay, bool is_discarding);
+
+#endif

@@ -1,0 +1,139 @@
+/* papitrace diff: compares two runs region by region. */
+#include "analysis/analysis.h"
+#include "analysis/trace_file.h"
+#include "common/command.h"
+#include "common/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A region below this share of the first run is mostly noise, and cannot fail the check. */
+#define USUAL_FLOOR_PERCENT 1.0
+
+struct change {
+    const char *name;
+    double values[2], calls[2];
+};
+
+struct comparison {
+    const char *counter;
+    bool exclusive;
+    struct buffer changes;
+    struct map positions;
+    double first_total;
+    const char *incomplete; /* a trace that lacks events, or NULL */
+};
+
+static void add_run(struct comparison *comparison, const char *path, size_t side)
+{
+    struct selection selection = {0};
+    struct analysis analysis = {.trace = trace_open(path), .selection = &selection};
+    const struct trace *trace = analysis.trace;
+    selection_resolve(&selection, trace);
+    size_t inclusive = comparison->counter
+                           ? inclusive_of(analysis_counter_named(trace, comparison->counter))
+                           : INCLUSIVE;
+    analysis_run(&analysis);
+    comparison->incomplete = trace->lacks_events ? path : comparison->incomplete;
+    for (size_t i = 0; i < BUFFER_COUNT(&trace->notices, char *); i++) {
+        char *notice = safe_for_terminal(BUFFER_ITEMS(&trace->notices, char *)[i]);
+        fail("in %s the tracer noted: %s", path, notice);
+        free(notice);
+    }
+
+    double scale = (comparison->counter ? 1 : trace_seconds(trace, 1)) / selection.rank_count;
+    for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
+        const struct statistic *row = table_row(&analysis, &analysis.by_region, region);
+        const char *name = trace_regions(trace)[region].name;
+        if (row->ranks == 0)
+            continue;
+        struct change *change = FIND_OR_ADD(&comparison->changes, &comparison->positions,
+                                            hash_text(name), struct change);
+        change->name = name;
+        change->values[side] = row[inclusive + comparison->exclusive].total * scale;
+        change->calls[side] = row[CALLS].total;
+        comparison->first_total += side == 0 ? row[inclusive + 1].total * scale : 0;
+    }
+}
+
+static int by_size_of_change(const void *a, const void *b)
+{
+    const double *first = ((const struct change *)a)->values;
+    const double *second = ((const struct change *)b)->values;
+    double difference = fabs(first[1] - first[0]) - fabs(second[1] - second[0]);
+    return (difference < 0) - (difference > 0);
+}
+
+static void print_change(const struct comparison *comparison, const struct change *change,
+                         bool fails)
+{
+    for (size_t side = 0; side < 2; side++)
+        comparison->counter ? printf("%14.0f", change->values[side])
+                            : printf("%14s", text_of_duration(change->values[side]).text);
+    if (change->calls[0] == 0 || change->calls[1] == 0)
+        printf("%10s", change->calls[0] == 0 ? "new" : "gone");
+    else if (change->values[0] > 0)
+        printf("%+9.1f%%", 100 * (change->values[1] / change->values[0] - 1));
+    else
+        printf("%10s", "-");
+    printf("%12.0f%12.0f  ", change->calls[0], change->calls[1]);
+    print_safely(stdout, change->name);
+    puts(fails ? "  <- regression" : "");
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"fail-above", required_argument, NULL, 'f'},
+                                            {"ignore-below", required_argument, NULL, 'i'},
+                                            {"counter", required_argument, NULL, 'c'},
+                                            {"exclusive", no_argument, NULL, 'e'},
+                                            {0}};
+    struct comparison comparison = {0};
+    double limit = INFINITY;
+    double floor_percent = USUAL_FLOOR_PERCENT;
+    for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
+        limit = option == 'f' ? parse_amount("--fail-above", optarg) : limit;
+        floor_percent = option == 'i' ? parse_amount("--ignore-below", optarg) : floor_percent;
+        comparison.counter = option == 'c' ? optarg : comparison.counter;
+        comparison.exclusive |= option == 'e';
+    }
+    if (argc - optind != 2)
+        usage_error("name two traces");
+    add_run(&comparison, argv[optind], 0);
+    add_run(&comparison, argv[optind + 1], 1);
+    SORT(&comparison.changes, struct change, by_size_of_change);
+
+    printf("%s %s, mean over ranks\n%14s%14s%10s%12s%12s  region\n",
+           comparison.exclusive ? "Exclusive" : "Inclusive",
+           comparison.counter ? comparison.counter : "time", "A", "B", "change", "calls in A",
+           "in B");
+    size_t regressions = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&comparison.changes, struct change); i++) {
+        const struct change *change = &BUFFER_ITEMS(&comparison.changes, struct change)[i];
+        /* Starting and ending MPI take as long as the machine likes. */
+        bool fails = isfinite(limit) && change->values[1] > change->values[0] * (1 + limit / 100) &&
+                     change->values[1] >= comparison.first_total * floor_percent / 100 &&
+                     !region_starts_mpi(change->name) && strcmp(change->name, "MPI_Finalize") != 0;
+        regressions += fails;
+        print_change(&comparison, change, fails);
+    }
+    fflush(stdout);
+    if (isfinite(limit) && comparison.incomplete)
+        return fail("the check fails, as %s lacks events. Record it again", comparison.incomplete);
+    return regressions
+               ? fail("%zu of the regions grew by more than %g%%, or are new", regressions, limit)
+               : EXIT_SUCCESS;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "compare two runs by region",
+    .usage = "[OPTION...] TRACE_A TRACE_B",
+    .help =
+        "Lists each region's inclusive time in both runs, with the largest change first.\n\n"
+        "      --fail-above PERCENT    exit with 1 if a region grew by more than this, or is new\n"
+        "      --ignore-below PERCENT  regions below this share of run A cannot fail [1]\n"
+        "      --counter NAME          compare a counter, which is often steadier than time\n"
+        "      --exclusive             leave out what happens in inner regions\n",
+    .run = run};

@@ -1,0 +1,99 @@
+/* papitrace export: writes a trace in another tool's format. */
+#include "commands/export/formats.h"
+
+#include "analysis/trace_file.h"
+#include "common/command.h"
+#include "common/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum format {
+    PERFETTO,
+    FOLDED,
+    PAPI_HL,
+    NO_FORMAT
+};
+
+/* One line for each call path, with its exclusive nanoseconds or counts. */
+static void export_folded(const struct trace *trace, const struct selection *selection,
+                          const char *counter, FILE *out)
+{
+    size_t quantity =
+        counter ? inclusive_of(analysis_counter_named(trace, counter)) + 1 : EXCLUSIVE;
+    struct analysis analysis = {.trace = trace, .selection = selection};
+    analysis_run(&analysis);
+
+    /* A semicolon separates frames, so it cannot stay in a name. */
+    struct region *regions = BUFFER_ITEMS(&trace->regions, struct region);
+    for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
+        char *name = safe_for_terminal(regions[region].name);
+        for (char *semicolon = name; (semicolon = strchr(semicolon, ';'));)
+            *semicolon = ':';
+        regions[region].name = name;
+    }
+    struct buffer path = {0};
+    for (uint32_t node = 0; node < analysis_node_count(&analysis); node++) {
+        double weight = table_row(&analysis, &analysis.by_node, node)[quantity].total;
+        weight = counter ? weight : 1e9 * trace_seconds(trace, weight);
+        if (weight < 0.5)
+            continue;
+        buffer_clear(&path);
+        analysis_path(&analysis, node, ";", &path);
+        fprintf(out, "%s %.0f\n", (char *)path.data, weight);
+    }
+    buffer_release(&path);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"counter", required_argument, NULL, 'c'},
+                                            SELECTION_OPTIONS,
+                                            {0}};
+    struct selection selection = {0};
+    size_t format = NO_FORMAT;
+    const char *output = NULL;
+    const char *counter = NULL;
+    for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
+        selection_take_option(&selection, option, optarg);
+        format =
+            option == 'f' ? choose_word("--format", optarg, "perfetto, folded, papi-hl") : format;
+        output = option == 'o' ? optarg : output;
+        counter = option == 'c' ? optarg : counter;
+    }
+    if (format == NO_FORMAT)
+        usage_error("choose --format perfetto, folded or papi-hl");
+    if (counter && format != FOLDED)
+        usage_error("--counter is for the folded format; the others hold every counter");
+    const struct trace *trace = trace_open(only_operand(argc, argv));
+    selection_resolve(&selection, trace);
+
+    if (format == PAPI_HL) {
+        output = output ? output : "papi_hl_output";
+        export_papi_hl(trace, &selection, output);
+        printf("Written to %s\n", output);
+        return EXIT_SUCCESS;
+    }
+    FILE *out = output_begin(output ? output : "-");
+    if (format == PERFETTO)
+        export_perfetto(trace, &selection, out);
+    else
+        export_folded(trace, &selection, counter, out);
+    output_commit(out);
+    return EXIT_SUCCESS;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "convert a trace for Perfetto, flame graphs or PAPI's scripts",
+    .usage = "--format FORMAT [OPTION...] TRACE",
+    .help =
+        "      --format FORMAT  perfetto (JSON with counters and flows), folded (stacks for flame\n"
+        "                       graphs), or papi-hl (the JSON of PAPI's high-level API)\n"
+        "  -o, --output PATH    a file instead of standard output; for papi-hl, a folder instead\n"
+        "                       of papi_hl_output\n"
+        "      --counter NAME   weigh folded stacks by a counter, not by "
+        "nanoseconds\n" SELECTION_HELP,
+    .run = run};

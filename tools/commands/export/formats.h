@@ -1,0 +1,15 @@
+/* The formats of papitrace export that have a file of their own. */
+#ifndef PAPITRACE_TOOLS_COMMANDS_EXPORT_FORMATS_H
+#define PAPITRACE_TOOLS_COMMANDS_EXPORT_FORMATS_H
+
+#include "analysis/analysis.h"
+
+#include <stdio.h>
+
+void export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out);
+
+/* Writes FOLDER/rank_NNNNNN.json for each selected rank. */
+void export_papi_hl(const struct trace *trace, const struct selection *selection,
+                    const char *folder);
+
+#endif

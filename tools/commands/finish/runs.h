@@ -1,0 +1,45 @@
+/* Finds the unfinished runs in a folder, and what their journals say about themselves. */
+#ifndef PAPITRACE_TOOLS_COMMANDS_FINISH_RUNS_H
+#define PAPITRACE_TOOLS_COMMANDS_FINISH_RUNS_H
+
+#include "otf2/archive.h"
+
+struct found_journal {
+    char *directory;
+    char *host;
+    uint32_t rank;
+    uint32_t ranks;  /* 0 if the process never joined others */
+    uint64_t run_id; /* likewise */
+    uint32_t version;
+    long pid;
+    uint64_t identity;
+    bool is_released; /* its process has ended it, and left it for later */
+};
+
+struct run {
+    char *folder;
+    bool is_claimed; /* else `folder` is only where the journal was staged or set aside */
+    uint64_t run_id;
+    uint32_t ranks;
+    struct buffer journals; /* of struct found_journal */
+};
+
+struct findings {
+    struct buffer runs; /* of struct run, the oldest of a folder first */
+    size_t finished_count;
+    bool failed; /* a folder could not be read, which has been reported */
+};
+
+void runs_find(struct findings *findings, const char *folder);
+void runs_release(struct findings *findings);
+
+/* The options that the run's first journal asks for. */
+struct archive_options run_archive_options(const struct run *run);
+
+/* As far as locks and this host's processes tell. */
+bool journal_is_running(const struct found_journal *journal);
+
+/* A journal whose process is still running, or NULL. This may watch for a few seconds. */
+const struct found_journal *run_live_journal(const struct run *run);
+
+#endif

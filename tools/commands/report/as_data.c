@@ -1,0 +1,241 @@
+/* The report as JSON and as CSV. */
+#include "commands/report/formats.h"
+
+#include "base/compiler.h"
+#include "common/support.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void put_spread(const struct report *report, struct json *json, const char *key,
+                       const struct statistic *statistic, double scale)
+{
+    json_open(json, key, '{');
+    json_number(json, "min", statistic->minimum * scale);
+    json_number(json, "mean", statistic->total * scale / report->analysis->selection->rank_count);
+    json_number(json, "max", statistic->maximum * scale);
+    json_number(json, "max_rank", statistic->busiest);
+    json_close(json, '}');
+}
+
+static void put_row(const struct report *report, struct json *json, const char *name,
+                    const struct statistic *row)
+{
+    const struct trace *trace = report->analysis->trace;
+    double second = trace_seconds(trace, 1);
+    json_text(json, "name", name);
+    json_number(json, "calls", row[CALLS].total);
+    json_number(json, "inclusive_seconds", row[INCLUSIVE].total * second);
+    json_number(json, "exclusive_seconds", row[EXCLUSIVE].total * second);
+    json_open(json, "per_rank", '{');
+    put_spread(report, json, "calls", &row[CALLS], 1);
+    put_spread(report, json, "inclusive_seconds", &row[INCLUSIVE], second);
+    put_spread(report, json, "exclusive_seconds", &row[EXCLUSIVE], second);
+    json_close(json, '}');
+
+    json_open(json, "counters", '{');
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
+        if (!analysis_is_by_region(report->analysis, counter))
+            continue;
+        const struct statistic *inclusive = &row[inclusive_of(counter)];
+        json_open(json, trace_counters(trace)[counter].name, '{');
+        json_number(json, "inclusive", inclusive[0].total);
+        json_number(json, "exclusive", inclusive[1].total);
+        put_spread(report, json, "inclusive_per_rank", &inclusive[0], 1);
+        put_spread(report, json, "exclusive_per_rank", &inclusive[1], 1);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    json_open(json, "derived", '{');
+    const struct derived *derived = BUFFER_ITEMS(&report->derived, struct derived);
+    for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
+        json_number(json, derived[i].name, derived_value(&derived[i], row));
+    json_close(json, '}');
+}
+
+static void put_profile(const struct report *report, struct json *json)
+{
+    const struct analysis *analysis = report->analysis;
+    json_open(json, "regions", '[');
+    for (size_t i = 0; i < BUFFER_COUNT(&report->regions, uint32_t); i++) {
+        uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[i];
+        json_open(json, NULL, '{');
+        put_row(report, json, trace_regions(analysis->trace)[region].name,
+                table_row(analysis, &analysis->by_region, region));
+        json_number(json, "throttled_calls", (double)analysis->throttled_calls[region]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+
+    /* Parents come before their children, so a list that is cut short is still a tree. */
+    json_open(json, "call_tree", '[');
+    for (uint32_t node = 0, listed = 0;
+         node < analysis_node_count(analysis) && listed < report->top; node++) {
+        uint32_t parent = analysis_node(analysis, node)->parent;
+        if (table_row(analysis, &analysis->by_node, node)->ranks == 0)
+            continue;
+        listed++;
+        json_open(json, NULL, '{');
+        json_number(json, "id", node);
+        json_number(json, "parent", parent == NONE ? NAN : (double)parent);
+        put_row(report, json, analysis_node_name(analysis, node),
+                table_row(analysis, &analysis->by_node, node));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_communication(const struct report *report, struct json *json)
+{
+    const struct analysis *analysis = report->analysis;
+    const struct communication *communication = &analysis->communication;
+    json_number(json, "messages", (double)communication->messages);
+    json_number(json, "bytes", (double)communication->bytes);
+    json_open(json, "traffic", '[');
+    for (size_t i = 0;
+         i < MIN_OF(report->top, BUFFER_COUNT(&communication->traffic, struct traffic)); i++) {
+        const struct traffic *traffic = &BUFFER_ITEMS(&communication->traffic, struct traffic)[i];
+        json_open(json, NULL, '{');
+        json_number(json, "from", traffic->from);
+        json_number(json, "to", traffic->to);
+        json_number(json, "messages", (double)traffic->messages);
+        json_number(json, "bytes", (double)traffic->bytes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+
+    json_open(json, "wait_seconds", '{');
+    for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
+        json_number(json, wait_words[kind].key,
+                    trace_seconds(analysis->trace, (double)analysis->waits.ticks[kind]));
+    json_close(json, '}');
+    json_open(json, "waits", '[');
+    struct buffer path = {0};
+    for (size_t i = 0; i < MIN_OF(report->top, BUFFER_COUNT(&analysis->waits.list, struct wait));
+         i++) {
+        const struct wait *wait = &BUFFER_ITEMS(&analysis->waits.list, struct wait)[i];
+        buffer_clear(&path);
+        analysis_path(analysis, wait->node, " > ", &path);
+        json_open(json, NULL, '{');
+        json_text(json, "kind", wait_words[wait->kind].key);
+        json_text(json, "path", (char *)path.data);
+        json_number(json, "caused_by", wait->culprit == NONE ? NAN : (double)wait->culprit);
+        json_number(json, "seconds", trace_seconds(analysis->trace, (double)wait->ticks));
+        json_close(json, '}');
+    }
+    buffer_release(&path);
+    json_close(json, ']');
+}
+
+static void put_texts(struct json *json, const char *key, const struct buffer *texts)
+{
+    json_open(json, key, '[');
+    for (size_t i = 0; i < BUFFER_COUNT(texts, char *); i++)
+        json_text(json, NULL, BUFFER_ITEMS(texts, char *)[i]);
+    json_close(json, ']');
+}
+
+void report_as_json(const struct report *report, struct json *json, const char *key)
+{
+    const struct analysis *analysis = report->analysis;
+    const struct trace *trace = analysis->trace;
+    json_open(json, key, '{');
+    json_text(json, "description", trace->description);
+    json_number(json, "ranks", analysis->selection->rank_count);
+    json_number(json, "seconds", trace_seconds(trace, (double)(analysis->end - analysis->start)));
+    put_texts(json, "findings", &report->findings.lines);
+    put_texts(json, "notices", &trace->notices);
+    json_number(json, "overhead_seconds",
+                report->findings.overhead_seconds < 0 ? NAN : report->findings.overhead_seconds);
+    json_text(json, "suggested_exclude", report->findings.exclude);
+    json_open(json, "efficiency", '{');
+    json_number(json, "load_balance", analysis->efficiency.load_balance);
+    json_number(json, "communication", analysis->efficiency.communication);
+    json_number(json, "parallel", analysis->efficiency.parallel);
+    json_close(json, '}');
+    json_open(json, "readings", '{');
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++) {
+        const struct reading *reading = &analysis->readings[counter];
+        if (reading->count == 0)
+            continue;
+        json_open(json, trace_counters(trace)[counter].name, '{');
+        json_number(json, "min", reading->minimum);
+        json_number(json, "mean", reading->sum / (double)reading->count);
+        json_number(json, "max", reading->maximum);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    json_open(json, "totals_without_regions", '{');
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        if (analysis->sources[counter].has_meters)
+            json_number(json, trace_counters(trace)[counter].name,
+                        analysis->sources[counter].metered);
+    json_close(json, '}');
+    put_profile(report, json);
+    put_communication(report, json);
+    json_close(json, '}');
+}
+
+/* An apostrophe keeps a spreadsheet from taking a name for a formula. */
+void print_csv_cell(const char *text, const char *suffix)
+{
+    char *safe = safe_for_terminal(text);
+    bool formula = safe[strspn(safe, " ")] && strchr("=+-@", safe[strspn(safe, " ")]);
+    fputs(formula ? "\"'" : "\"", stdout);
+    for (const char *letter = safe; *letter; letter++)
+        printf(*letter == '"' ? "\"%c" : "%c", *letter);
+    printf("%s\"", suffix);
+    free(safe);
+}
+
+static void put_value(double value)
+{
+    putchar(',');
+    if (isfinite(value))
+        print_number(stdout, value);
+}
+
+void report_as_csv(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    const struct trace *trace = analysis->trace;
+    const struct derived *derived = BUFFER_ITEMS(&report->derived, struct derived);
+    fputs("name,calls,inclusive_seconds,exclusive_seconds,min_exclusive_seconds,"
+          "mean_exclusive_seconds,max_exclusive_seconds",
+          stdout);
+    for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++) {
+        const struct trace_counter *counter =
+            &trace_counters(trace)[(quantity - FIRST_COUNTER) / 2];
+        if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2)) {
+            putchar(',');
+            print_csv_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
+        }
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++) {
+        bool is_plain =
+            isalpha((unsigned char)derived[i].name[0]) && !strpbrk(derived[i].name, ",\"");
+        putchar(',');
+        is_plain ? (void)fputs(derived[i].name, stdout) : print_csv_cell(derived[i].name, "");
+    }
+    putchar('\n');
+
+    for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
+        uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[line];
+        const struct statistic *row = table_row(analysis, &analysis->by_region, region);
+        const double times[] = {row[INCLUSIVE].total, row[EXCLUSIVE].total, row[EXCLUSIVE].minimum,
+                                row[EXCLUSIVE].total / analysis->selection->rank_count,
+                                row[EXCLUSIVE].maximum};
+        print_csv_cell(trace_regions(trace)[region].name, "");
+        put_value(row[CALLS].total);
+        for (size_t i = 0; i < COUNT_OF(times); i++)
+            put_value(trace_seconds(trace, times[i]));
+        for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++)
+            if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2))
+                put_value(row[quantity].total);
+        for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
+            put_value(derived_value(&derived[i], row));
+        putchar('\n');
+    }
+}

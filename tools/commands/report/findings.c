@@ -1,0 +1,259 @@
+#include "commands/report/findings.h"
+
+#include "base/text.h"
+#include "common/support.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+/* A share of the run below which a loss is not worth a sentence. */
+#define NOTEWORTHY 0.03
+#define TINY_SECONDS 5e-6
+
+enum {
+    TINY_CALLS = 10000,
+    THROTTLED_NAMED_MAX = 10
+};
+
+const struct wait_words wait_words[WAIT_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = {"late_sender", "late sender", "for late senders"},
+    [WAIT_COLLECTIVE] = {"collective", "collective", "in collectives"},
+    [WAIT_OPENMP_BARRIER] = {"openmp_barrier", "OMP barrier", "in OpenMP barriers"}};
+
+PRINTF_LIKE(2) static void add(struct findings_text *findings, const char *format, ...)
+{
+    va_list arguments;
+    char *line = NULL;
+    va_start(arguments, format);
+    int length = vasprintf(&line, format, arguments);
+    va_end(arguments);
+    *PUSH(&findings->lines, char *) = must_have(length < 0 ? NULL : line);
+}
+
+static struct duration_text duration(const struct analysis *analysis, double ticks)
+{
+    return text_of_duration(trace_seconds(analysis->trace, ticks));
+}
+
+static void find_hot_spot(const struct analysis *analysis, struct findings_text *findings,
+                          const struct buffer *regions)
+{
+    const uint32_t *order = BUFFER_ITEMS(regions, uint32_t);
+    double all = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++)
+        all += table_row(analysis, &analysis->by_region, order[i])[EXCLUSIVE].total;
+    if (all <= 0)
+        return;
+    double hottest = table_row(analysis, &analysis->by_region, order[0])[EXCLUSIVE].total;
+    add(findings, "Most time goes to %.200s: %.0f%% of all time in regions.",
+        trace_regions(analysis->trace)[order[0]].name, 100 * hottest / all);
+}
+
+static void find_imbalance(const struct analysis *analysis, struct findings_text *findings,
+                           const struct buffer *regions)
+{
+    const struct statistic *worst = NULL;
+    const char *name = "";
+    double ranks = analysis->selection->rank_count;
+    double worst_excess = NOTEWORTHY * analysis->efficiency.runtime;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
+        const struct statistic *time = &table_row(analysis, &analysis->by_region, id)[EXCLUSIVE];
+        if (!trace_regions(analysis->trace)[id].is_mpi &&
+            !trace_regions(analysis->trace)[id].is_openmp_barrier &&
+            time->maximum - time->total / ranks > worst_excess) {
+            worst_excess = time->maximum - time->total / ranks;
+            worst = time;
+            name = trace_regions(analysis->trace)[id].name;
+        }
+    }
+    if (worst)
+        add(findings, "Load imbalance in %.200s: rank %u spends %s there, %.1f times the mean.",
+            name, worst->busiest, duration(analysis, worst->maximum).text,
+            worst->maximum * ranks / worst->total);
+}
+
+static void find_waits(const struct analysis *analysis, struct findings_text *findings,
+                       enum wait_kind kind)
+{
+    double lost = (double)analysis->waits.ticks[kind];
+    double available = analysis->efficiency.runtime * analysis->selection->rank_count;
+    if (lost <= NOTEWORTHY * available)
+        return;
+    const struct wait *longest = BUFFER_ITEMS(&analysis->waits.list, struct wait);
+    while (longest->kind != kind)
+        longest++;
+    struct buffer path = {0};
+    analysis_path(analysis, longest->node, " > ", &path);
+    char culprit[32] = "";
+    if (longest->culprit != NONE)
+        text_format(culprit, sizeof culprit, "for rank %u ", longest->culprit);
+    add(findings, "%s is lost waiting %s; the largest part, %s, %sin %.300s.",
+        duration(analysis, lost).text, wait_words[kind].phrase,
+        duration(analysis, (double)longest->ticks).text, culprit, (char *)path.data);
+    buffer_release(&path);
+}
+
+static void find_blind_spots(const struct analysis *analysis, struct findings_text *findings,
+                             const struct buffer *regions)
+{
+    bool polls = false;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++)
+        polls |= trace_regions(analysis->trace)[BUFFER_ITEMS(regions, uint32_t)[i]].is_failed_polls;
+    if (polls)
+        add(findings, "Time spent polling counts as useful work, not as waiting. To measure it, "
+                      "record with PAPITRACE_POLLS=all.");
+    if (analysis->communication.unmatched > 0)
+        add(findings,
+            "%llu sends or receives have no partner in the trace, so waiting times may be off.",
+            (unsigned long long)analysis->communication.unmatched);
+    else if (analysis->trace->lacks_communication && analysis->selection->rank_count > 1)
+        add(findings, "The trace lacks some communication, so waiting times may be off.");
+}
+
+/* Typical costs of one visit, or less if this trace has shown that one can be cheaper. */
+static void estimate_overhead(const struct analysis *analysis, struct findings_text *findings)
+{
+    const struct trace *trace = analysis->trace;
+    findings->overhead_seconds = -1;
+    if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
+        return;
+    double typical = 40e-9;
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        typical = trace_counters(trace)[counter].accumulates ? 1.5e-6 : typical;
+    double each = MIN_OF(typical, 3 * trace_seconds(trace, (double)analysis->shortest_visit));
+    findings->overhead_seconds =
+        each * (double)analysis->visits + trace_seconds(trace, (double)analysis->flush_ticks);
+    double share =
+        findings->overhead_seconds / trace_seconds(trace, (double)analysis->thread_ticks);
+    add(findings, "The tracer's overhead is estimated at %s, %.1f%% of the threads' time.",
+        text_of_duration(findings->overhead_seconds).text, 100 * MIN_OF(share, 1));
+}
+
+/* Whatever a list, a glob or a shell's quotes would trip over is matched by a question mark. */
+static void append_as_glob(char *list, size_t size, const char *name)
+{
+    char glob[256];
+    text_format(glob, sizeof glob, "%.200s%s", name, strlen(name) > 200 ? "\1" : "");
+    for (char *letter = glob; *letter; letter++)
+        if (*letter == '\1' && !letter[1])
+            *letter = '*';
+        else if (strchr(",;*[\\'\"", *letter) || (unsigned char)*letter < ' ' ||
+                 (*letter == ' ' && (letter == glob || !letter[1])))
+            *letter = '?';
+    if (strlen(list) + strlen(glob) + 2 < size)
+        text_append(list, size, "%s%s", list[0] ? "," : "", glob);
+}
+
+static double recorded_calls(const struct analysis *analysis, uint32_t region)
+{
+    return table_row(analysis, &analysis->by_region, region)[CALLS].total -
+           (double)analysis->throttled_calls[region];
+}
+
+/* On a busy machine the few visits that lose the CPU make up most of the time. Where many are long
+ * the region itself waits, and that counts. */
+static double busy_seconds(const struct analysis *analysis, uint32_t region)
+{
+    const struct statistic *row = table_row(analysis, &analysis->by_region, region);
+    double seconds = trace_seconds(analysis->trace, row[INCLUSIVE].total);
+    uint32_t clock = analysis_find_counter(analysis->trace, "task-clock");
+    if (clock == NONE || (double)analysis->long_visits[region] > row[CALLS].total / 100)
+        return seconds;
+    bool is_in_seconds = strcmp(trace_counters(analysis->trace)[clock].unit, "s") == 0;
+    return MIN_OF(seconds, row[inclusive_of(clock)].total * (is_in_seconds ? 1 : 1e-9));
+}
+
+static bool is_tiny(const struct analysis *analysis, uint32_t region)
+{
+    double calls = recorded_calls(analysis, region);
+    return !trace_regions(analysis->trace)[region].is_mpi && calls >= TINY_CALLS &&
+           busy_seconds(analysis, region) <= TINY_SECONDS * calls;
+}
+
+static bool is_dispensable(const struct analysis *analysis, uint32_t region)
+{
+    return is_tiny(analysis, region) || analysis->throttled_calls[region] > 0;
+}
+
+bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region)
+{
+    const struct region *regions = trace_regions(analysis->trace);
+    for (uint32_t other = regions[region].namesake; other != region;
+         other = regions[other].namesake)
+        if (table_row(analysis, &analysis->by_region, other)->ranks > 0 &&
+            !is_dispensable(analysis, other))
+            return false;
+    return is_dispensable(analysis, region);
+}
+
+static void find_tiny_regions(const struct analysis *analysis, struct findings_text *findings,
+                              const struct buffer *regions)
+{
+    double calls = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
+        if (!is_tiny(analysis, id) || !region_is_worth_excluding(analysis, id) ||
+            recorded_calls(analysis, id) < (double)analysis->visits / 100)
+            continue;
+        calls += recorded_calls(analysis, id);
+        append_as_glob(findings->exclude, sizeof findings->exclude,
+                       trace_regions(analysis->trace)[id].written_name);
+    }
+    if (calls > 0)
+        add(findings,
+            "Tiny regions make up %.0f%% of all visits. Leave them out with: export "
+            "PAPITRACE_EXCLUDE='%s'",
+            100 * calls / (double)analysis->visits, findings->exclude);
+}
+
+static void find_throttled(const struct analysis *analysis, struct findings_text *findings)
+{
+    struct buffer regions = analysis_regions_by(analysis, CALLS);
+    char names[THROTTLED_NAMED_MAX * 160] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(&regions, uint32_t)[i];
+        if (analysis->throttled_calls[id] > 0 && count++ < THROTTLED_NAMED_MAX)
+            text_append(names, sizeof names, "%s%.120s (%llu calls)", count > 1 ? ", " : "",
+                        trace_regions(analysis->trace)[id].name,
+                        (unsigned long long)analysis->throttled_calls[id]);
+    }
+    if (count > THROTTLED_NAMED_MAX)
+        text_append(names, sizeof names, ", and %zu more that --format json lists",
+                    count - THROTTLED_NAMED_MAX);
+    if (count > 0)
+        add(findings,
+            "These calls were throttled, so they are counted but their time stays with their "
+            "callers: %s.",
+            names);
+    buffer_release(&regions);
+}
+
+struct findings_text findings_of(const struct analysis *analysis)
+{
+    struct findings_text findings = {0};
+    const struct efficiency *efficiency = &analysis->efficiency;
+    struct buffer regions = analysis_regions_by(analysis, EXCLUSIVE);
+    find_hot_spot(analysis, &findings, &regions);
+    if (analysis->selection->rank_count > 1) {
+        add(&findings,
+            "Parallel efficiency is %.0f%%: load balance %.0f%% times communication efficiency "
+            "%.0f%%.",
+            100 * efficiency->parallel, 100 * efficiency->load_balance,
+            100 * efficiency->communication);
+        find_imbalance(analysis, &findings, &regions);
+    }
+    find_waits(analysis, &findings, WAIT_COLLECTIVE);
+    find_waits(analysis, &findings, WAIT_LATE_SENDER);
+    find_waits(analysis, &findings, WAIT_OPENMP_BARRIER);
+    find_blind_spots(analysis, &findings, &regions);
+    estimate_overhead(analysis, &findings);
+    find_tiny_regions(analysis, &findings, &regions);
+    find_throttled(analysis, &findings);
+    for (size_t i = 0; i < BUFFER_COUNT(&analysis->trace->notices, char *); i++)
+        add(&findings, "The tracer noted: %s.", BUFFER_ITEMS(&analysis->trace->notices, char *)[i]);
+    buffer_release(&regions);
+    return findings;
+}
