@@ -25,8 +25,8 @@ static void attach(struct event_writer *writer, const char *name, const char *de
 }
 
 /* Scalasca takes a stretch with recording off for a region, so none may begin or end inside it. */
-static NOINLINE void write_boundary(struct event_writer *writer, bool enters, uint32_t region,
-                                    unsigned marks)
+static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uint32_t region,
+                                   unsigned marks)
 {
     const struct moment *now = &writer->consumer.now;
     process_use_region(writer->process, region);
@@ -43,29 +43,37 @@ static NOINLINE void write_boundary(struct event_writer *writer, bool enters, ui
         EMIT_AT(writer, now->tick, writer->attributes, Leave, region);
     if (now->is_switched_off)
         EMIT(writer, MeasurementOnOff, OTF2_MEASUREMENT_OFF);
+    return 0;
 }
 
-static void on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
+static NOINLINE int write_with_counters(struct event_writer *writer, bool enters, uint32_t region)
+{
+    event_writer_emit_counters(writer, writer->metric);
+    if (unlikely(writer->consumer.failed))
+        return 0;
+    return (enters ? OTF2_EvtWriter_Enter
+                   : OTF2_EvtWriter_Leave)(writer->out, NULL, writer->consumer.now.tick, region);
+}
+
+static int on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
     if (unlikely(marks || consumer->now.is_switched_off ||
-                 !used_ids_have(&writer->process->used, DEF_REGION, region))) {
-        write_boundary(writer, true, region, marks);
-        return;
-    }
-    event_writer_emit_counters(writer, writer->metric);
-    EMIT(writer, Enter, region);
+                 !used_ids_have(&writer->process->used, DEF_REGION, region)))
+        return write_boundary(writer, true, region, marks);
+    return consumer->now.counter_count
+               ? write_with_counters(writer, true, region)
+               : OTF2_EvtWriter_Enter(writer->out, NULL, consumer->now.tick, region);
 }
 
-static void on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
+static int on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
-    if (unlikely(marks || consumer->now.is_switched_off)) {
-        write_boundary(writer, false, region, marks);
-        return;
-    }
-    event_writer_emit_counters(writer, writer->metric);
-    EMIT(writer, Leave, region);
+    if (unlikely(marks || consumer->now.is_switched_off))
+        return write_boundary(writer, false, region, marks);
+    return consumer->now.counter_count
+               ? write_with_counters(writer, false, region)
+               : OTF2_EvtWriter_Leave(writer->out, NULL, consumer->now.tick, region);
 }
 
 static void on_counters(struct consumer *consumer, const uint32_t *ids)

@@ -33,9 +33,10 @@ struct consumer {
     struct moment now;
     bool failed; /* either side may set it, which ends the replay */
 
-    /* `marks` are of enum visit_mark. */
-    void (*enter)(struct consumer *consumer, uint32_t region, unsigned marks);
-    void (*leave)(struct consumer *consumer, uint32_t region, unsigned marks);
+    /* `marks` are of enum visit_mark. These two return 0, or anything else to set `failed`, so that
+     * they can end in a tail call. They are not called after a failure. */
+    int (*enter)(struct consumer *consumer, uint32_t region, unsigned marks);
+    int (*leave)(struct consumer *consumer, uint32_t region, unsigned marks);
 
     /* The rest may be NULL. */
 

@@ -5,6 +5,14 @@ static uint32_t *stack_of(const struct replay *replay)
     return BUFFER_ITEMS(&replay->stack, uint32_t);
 }
 
+static void give(struct replay *replay, __typeof__(replay->consumer->enter) event, uint32_t region,
+                 unsigned marks)
+{
+    struct consumer *consumer = replay->consumer;
+    if (!consumer->failed && event(consumer, region, marks))
+        consumer->failed = true;
+}
+
 static void choose_way(struct replay *replay)
 {
     replay->needs_slow_way = replay->poll_count > 0 || replay->is_discarding || replay->resumed;
@@ -63,7 +71,8 @@ void nesting_enter_slow(struct replay *replay, uint32_t region)
     buffer_append(&replay->stack, &entry, sizeof entry);
     replay->consumer->failed |= replay->stack.failed;
     if (!replay->is_discarding)
-        TELL(replay, enter, region, replay->resumed == region ? VISIT_RESUMED : 0);
+        give(replay, replay->consumer->enter, region,
+             replay->resumed == region ? VISIT_RESUMED : 0);
     nesting_note_resumption(replay, 0);
 }
 
@@ -74,7 +83,7 @@ void nesting_close_down_to(struct replay *replay, size_t depth, unsigned marks)
         uint32_t region = nesting_innermost(replay);
         replay->stack.size -= sizeof region;
         if (!(region & HIDDEN_REGION))
-            TELL(replay, leave, region, marks);
+            give(replay, replay->consumer->leave, region, marks);
     }
 }
 
@@ -110,7 +119,7 @@ void nesting_leave_beneath(struct replay *replay, uint32_t region)
     for (size_t level = depth; level < top; level++) {
         stack[level - 1] = stack[level];
         if (was_given && !(stack[level] & HIDDEN_REGION))
-            TELL(replay, enter, stack[level], VISIT_RESUMED);
+            give(replay, replay->consumer->enter, stack[level], VISIT_RESUMED);
     }
     replay->stack.size = (top - 1) * sizeof *stack;
 }

@@ -16,34 +16,40 @@ static inline size_t nesting_depth(const struct replay *replay)
 /* With its mark, or 0 if no region is open. */
 static inline uint32_t nesting_innermost(const struct replay *replay)
 {
-    size_t depth = nesting_depth(replay);
-    return depth > 0 ? BUFFER_ITEMS(&replay->stack, uint32_t)[depth - 1] : 0;
+    const struct buffer *stack = &replay->stack;
+    return stack->size > 0 ? ((const uint32_t *)(void *)(stack->data + stack->size))[-1] : 0;
 }
 
 void nesting_enter_slow(struct replay *replay, uint32_t region);
 void nesting_leave_slow(struct replay *replay, uint32_t region);
 
-static ALWAYS_INLINE void nesting_enter(struct replay *replay, uint32_t region)
+/* The caller of these two has checked that the consumer has not failed. */
+static ALWAYS_INLINE void nesting_enter(struct replay *replay, struct consumer *consumer,
+                                        uint32_t region)
 {
     struct buffer *stack = &replay->stack;
     if (unlikely(replay->needs_slow_way || stack->size == stack->capacity)) {
         nesting_enter_slow(replay, region);
         return;
     }
-    BUFFER_ITEMS(stack, uint32_t)[nesting_depth(replay)] = region;
-    stack->size += sizeof region;
-    replay->consumer->enter(replay->consumer, region, 0);
+    size_t size = stack->size;
+    stack->size = size + sizeof region;
+    *(uint32_t *)(void *)(stack->data + size) = region;
+    if (unlikely(consumer->enter(consumer, region, 0)))
+        consumer->failed = true;
 }
 
-static ALWAYS_INLINE void nesting_leave(struct replay *replay, uint32_t region)
+static ALWAYS_INLINE void nesting_leave(struct replay *replay, struct consumer *consumer,
+                                        uint32_t region)
 {
-    if (unlikely(replay->needs_slow_way || nesting_depth(replay) == 0 ||
+    if (unlikely(replay->needs_slow_way || replay->stack.size == 0 ||
                  nesting_innermost(replay) != region)) {
         nesting_leave_slow(replay, region);
         return;
     }
     replay->stack.size -= sizeof region;
-    replay->consumer->leave(replay->consumer, region, 0);
+    if (unlikely(consumer->leave(consumer, region, 0)))
+        consumer->failed = true;
 }
 
 /* Ends a region that is not the innermost, by splitting the visits above it in two. */

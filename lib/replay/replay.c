@@ -22,17 +22,19 @@ static void choose_counter_set(struct replay *replay, uint64_t set)
 static ALWAYS_INLINE void read_values(struct replay *replay, struct moment *now,
                                       struct cursor *changes)
 {
-    if (now->counter_count == 0)
+    size_t count = now->counter_count;
+    if (count == 0)
         return;
-    bool is_short = cursor_left(changes) == 0;
-    replay->stored_tick = is_short ? replay->stored_tick : now->tick;
-    uint64_t ns = (now->tick - replay->stored_tick) * replay->clock_rate >> CLOCK_RATE_SHIFT;
-    for (size_t i = 0, count = now->counter_count; i < count; i++) {
-        replay->stored_values[i] += is_short ? 0 : zigzag_decode(cursor_number(changes));
-        now->values[i] = replay->clocks >> i & 1
-                             ? MAX_OF(now->values[i], replay->stored_values[i] + ns)
-                             : replay->stored_values[i];
+    if (cursor_left(changes) > 0) {
+        replay->stored_tick = now->tick;
+        for (size_t i = 0; i < count; i++)
+            replay->stored_values[i] += zigzag_decode(cursor_number(changes));
     }
+    uint64_t ns = (now->tick - replay->stored_tick) * replay->clock_rate >> CLOCK_RATE_SHIFT;
+    uint64_t clocks = replay->clocks;
+    for (size_t i = 0; i < count; i++, clocks >>= 1)
+        now->values[i] = clocks & 1 ? MAX_OF(now->values[i], replay->stored_values[i] + ns)
+                                    : replay->stored_values[i];
 }
 
 static void add_throttled(struct replay *replay, struct call_count count)
@@ -164,7 +166,8 @@ static void follow_discards(struct replay *replay, uint64_t offset)
         replay->next_boundary = replay->is_discarding ? next->to : next->from;
 }
 
-static NOINLINE void follow_foresight(struct replay *replay, uint64_t offset)
+/* False if the consumer has failed. */
+static NOINLINE bool follow_foresight(struct replay *replay, uint64_t offset)
 {
     const struct buffer *list = &replay->foresight.collectives;
     const struct stretch *collectives = BUFFER_ITEMS(list, struct stretch);
@@ -177,6 +180,7 @@ static NOINLINE void follow_foresight(struct replay *replay, uint64_t offset)
     if (replay->next_collective < count)
         replay->next_boundary =
             MIN_OF(replay->next_boundary, collectives[replay->next_collective].from);
+    return !replay->consumer->failed;
 }
 
 static struct block resume_after_loss(struct replay *replay, struct block block)
@@ -194,19 +198,21 @@ static struct block resume_after_loss(struct replay *replay, struct block block)
 static void replay_block(struct replay *replay, struct block block)
 {
     struct consumer *consumer = replay->consumer;
+    uint64_t address_to_offset = block_offset(&block) - (uintptr_t)block.records.next;
     struct raw_record raw;
-    for (uint64_t offset = block_offset(&block);
-         !consumer->failed && block_next_record(&block, &raw); offset = block_offset(&block)) {
+    for (const uint8_t *start = block.records.next;
+         !consumer->failed && block_next_record(&block, &raw); start = block.records.next) {
+        uint64_t offset = address_to_offset + (uintptr_t)start;
         replay->previous_tick = consumer->now.tick;
         consumer->now.tick = MAX_OF(consumer->now.tick, block.tick);
-        if (unlikely(offset >= replay->next_boundary))
-            follow_foresight(replay, offset);
+        if (unlikely(offset >= replay->next_boundary) && !follow_foresight(replay, offset))
+            break;
         if (raw.kind == RECORD_ENTER) {
             read_values(replay, &consumer->now, &raw.fields);
-            nesting_enter(replay, raw.region);
+            nesting_enter(replay, consumer, raw.region);
         } else if (raw.kind == RECORD_LEAVE) {
             read_values(replay, &consumer->now, &raw.fields);
-            nesting_leave(replay, raw.region);
+            nesting_leave(replay, consumer, raw.region);
         } else {
             replay_other(replay, raw.kind, raw.fields);
         }

@@ -17,14 +17,16 @@ static void put(struct consumer *consumer, const char *prefix, uint64_t number, 
     buffer_append(&transcript->text, word, strlen(word));
 }
 
-static void on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
+static int on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     put(consumer, "+", region, marks & VISIT_RESUMED ? "~" : "");
+    return 0;
 }
 
-static void on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
+static int on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     put(consumer, "-", region, marks & VISIT_UNFINISHED ? "?" : "");
+    return 0;
 }
 
 static void on_record(struct consumer *consumer, const struct record *record)
