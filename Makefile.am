@@ -18,6 +18,11 @@ EXTRA_DIST = scripts
 EXTRA_PROGRAMS =
 check_PROGRAMS =
 TESTS =
+COMMANDS =
+ALL_LOCAL =
+INSTALL_LOCAL =
+UNINSTALLED_FOLDERS =
+CLEANED_FOLDERS =
 
 include lib/local.mk
 include tools/local.mk
@@ -27,6 +32,14 @@ include tests/local.mk
 include bench/local.mk
 include packaging/local.mk
 include doc/local.mk
+
+.PHONY: $(COMMANDS)
+all-local: $(ALL_LOCAL)
+install-exec-local: $(INSTALL_LOCAL)
+uninstall-local:
+	rm -rf $(UNINSTALLED_FOLDERS)
+clean-local:
+	rm -rf $(CLEANED_FOLDERS)
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

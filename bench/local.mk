@@ -26,7 +26,7 @@ CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
 EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
     bench/chart.py bench/peer.c bench/peers.py bench/scale.py
 
-.PHONY: bench
+COMMANDS += bench
 bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) bench/synthesize >&2
 	@CC='$(CC)' MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' \

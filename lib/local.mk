@@ -1,6 +1,6 @@
 CORE = lib/libcore.la
 PARTS = lib/libapi.la lib/libadapters.la lib/libsymbols.la $(CORE)
-noinst_LTLIBRARIES = $(PARTS)
+noinst_LTLIBRARIES = $(PARTS) $(SHARED_PARTS) $(STATIC_PARTS)
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 
@@ -9,9 +9,9 @@ lib_libcore_la_SOURCES = \
     lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
     lib/base/checks.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/files.c \
     lib/base/files.h lib/base/fortran_string.c lib/base/fortran_string.h lib/base/hash.c \
-    lib/base/hash.h lib/base/map.c lib/base/map.h lib/base/pages.c lib/base/pages.h \
-    lib/base/process.c lib/base/process.h lib/base/text.c lib/base/text.h lib/base/utf8.c \
-    lib/base/utf8.h lib/base/varint.h
+    lib/base/hash.h lib/base/machine.c lib/base/machine.h lib/base/map.c lib/base/map.h \
+    lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/text.c \
+    lib/base/text.h lib/base/utf8.c lib/base/utf8.h lib/base/varint.h
 
 lib_libcore_la_SOURCES += \
     lib/host/copies.c lib/host/copies.h lib/host/deadline.c lib/host/deadline.h \
@@ -19,12 +19,13 @@ lib_libcore_la_SOURCES += \
     lib/host/handlers.c lib/host/handlers.h lib/host/imports.c lib/host/imports.h \
     lib/host/library_copy.c lib/host/library_copy.h lib/host/loader.c lib/host/loader.h \
     lib/host/mappings.c lib/host/mappings.h lib/host/private_libraries.c \
-    lib/host/private_libraries.h lib/host/stacks.c lib/host/stacks.h
+    lib/host/private_libraries.h lib/host/program_notes.c lib/host/program_notes.h \
+    lib/host/stacks.c lib/host/stacks.h
 
 lib_libcore_la_SOURCES += \
-    lib/job/crew.c lib/job/crew.h lib/job/launch.c lib/job/launch.h lib/job/notice.c \
-    lib/job/notice.h lib/job/rank_list.c lib/job/rank_list.h lib/job/settings.c \
-    lib/job/settings.h
+    lib/job/batch.c lib/job/batch.h lib/job/crew.c lib/job/crew.h lib/job/launch.c \
+    lib/job/launch.h lib/job/notice.c lib/job/notice.h lib/job/rank_list.c lib/job/rank_list.h \
+    lib/job/settings.c lib/job/settings.h
 
 lib_libcore_la_SOURCES += \
     lib/journal/file.c lib/journal/file.h lib/journal/file_system.c lib/journal/file_system.h \
@@ -77,13 +78,14 @@ lib_libcore_la_SOURCES += \
     lib/record/adapter.c lib/record/adapter.h lib/record/clock_sync.c lib/record/clock_sync.h \
     lib/record/counter_definitions.c lib/record/counter_definitions.h lib/record/destination.c \
     lib/record/destination.h lib/record/epoch.c lib/record/epoch.h lib/record/exit.c \
-    lib/record/filter.c lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h \
-    lib/record/finish.c lib/record/finish.h lib/record/orphans.c lib/record/orphans.h \
-    lib/record/patterns.c lib/record/patterns.h lib/record/polls.c lib/record/polls.h \
-    lib/record/readings.c lib/record/readings.h lib/record/record.c lib/record/record.h \
-    lib/record/recorder.c lib/record/recorder.h lib/record/recorder_state.h lib/record/regions.c \
-    lib/record/regions.h lib/record/registry.c lib/record/registry.h lib/record/session.c \
-    lib/record/session.h lib/record/thread_names.c lib/record/thread_names.h
+    lib/record/facts.c lib/record/facts.h lib/record/filter.c lib/record/filter.h \
+    lib/record/filter_file.c lib/record/filter_file.h lib/record/finish.c lib/record/finish.h \
+    lib/record/orphans.c lib/record/orphans.h lib/record/patterns.c lib/record/patterns.h \
+    lib/record/polls.c lib/record/polls.h lib/record/readings.c lib/record/readings.h \
+    lib/record/record.c lib/record/record.h lib/record/recorder.c lib/record/recorder.h \
+    lib/record/recorder_state.h lib/record/regions.c lib/record/regions.h lib/record/registry.c \
+    lib/record/registry.h lib/record/session.c lib/record/session.h lib/record/thread_names.c \
+    lib/record/thread_names.h
 
 lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libsymbols_la_SOURCES = \
@@ -118,24 +120,29 @@ papitrace.mod: include/papitrace.f90
 	    rm module.o && touch $@
 endif
 
-MPI_GENERATOR = lib/adapters/mpi/calls.txt \
-    lib/adapters/mpi/call_table.py lib/adapters/mpi/generate.py
-MPI_GENERATED = lib/adapters/mpi/call_list.h \
-    lib/adapters/mpi/wrappers_c.c lib/adapters/mpi/wrappers_fortran.c
-EXTRA_DIST += lib/exports.map $(MPI_GENERATOR)
+MPI_GENERATOR = lib/adapters/mpi/calls.txt lib/adapters/mpi/call_table.py \
+    lib/adapters/mpi/generate.py
+MPI_WRAPPERS = lib/adapters/mpi/call_list.h lib/adapters/mpi/wrappers_c.c \
+    lib/adapters/mpi/wrappers_fortran.c
+MPI_GENERATED = $(MPI_WRAPPERS) lib/adapters/mpi_entry/stubs.c
+EXTRA_DIST += lib/exports.map $(MPI_GENERATOR) lib/adapters/mpi/adapter.mk \
+    lib/adapters/mpi/crew_module.c lib/adapters/mpi/probe
 MAINTAINERCLEANFILES += $(MPI_GENERATED)
 
 $(MPI_GENERATED): $(MPI_GENERATOR)
-	$(AM_V_GEN)$(MKDIR_P) lib/adapters/mpi && \
-	    $(PYTHON) -B $(srcdir)/lib/adapters/mpi/generate.py \
-	        $(srcdir)/lib/adapters/mpi/calls.txt $@ > $@.part && \
-	    mv $@.part $@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PYTHON) -B $(srcdir)/lib/adapters/mpi/generate.py \
+	    $(srcdir)/lib/adapters/mpi/calls.txt $@ > $@.part && mv $@.part $@
 
-if HAVE_MPI
-PARTS += lib/libadapter_mpi.la
-BUILT_SOURCES += $(MPI_GENERATED)
-lib_libadapter_mpi_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CPPFLAGS)
-lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
+# A module inlines the library's headers, so it fits only a build whose headers have the same sum.
+STAMP = lib/adapters/mpi_entry/stamp.h
+STAMPED = $(filter %.h %.def,$(lib_libcore_la_SOURCES) $(MPI_ENTRY_SOURCES))
+BUILT_SOURCES += $(STAMP)
+CLEANFILES += $(STAMP)
+$(STAMP): $(STAMPED)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	    echo "#define BUILD_STAMP \"$$(cat $^ | cksum | tr ' ' -)\"" > $@
+
+MPI_ADAPTER_SOURCES = $(MPI_WRAPPERS) \
     lib/adapters/mpi/arguments.c lib/adapters/mpi/arguments.h lib/adapters/mpi/call.c \
     lib/adapters/mpi/call.h lib/adapters/mpi/chain.c lib/adapters/mpi/chain.h \
     lib/adapters/mpi/collectives.c lib/adapters/mpi/collectives.h lib/adapters/mpi/comms.c \
@@ -143,10 +150,61 @@ lib_libadapter_mpi_la_SOURCES = $(MPI_GENERATED) \
     lib/adapters/mpi/fortran.c lib/adapters/mpi/fortran.h lib/adapters/mpi/groups.c \
     lib/adapters/mpi/groups.h lib/adapters/mpi/hooks.h lib/adapters/mpi/io.c \
     lib/adapters/mpi/io.h lib/adapters/mpi/lifecycle.c lib/adapters/mpi/lifecycle.h \
-    lib/adapters/mpi/linkage.c lib/adapters/mpi/linkage.h lib/adapters/mpi/messages.c \
-    lib/adapters/mpi/messages.h lib/adapters/mpi/mpi_crew.c lib/adapters/mpi/mpi_crew.h \
-    lib/adapters/mpi/objects.c lib/adapters/mpi/objects.h lib/adapters/mpi/requests.c \
-    lib/adapters/mpi/requests.h lib/adapters/mpi/rma.c lib/adapters/mpi/rma.h
+    lib/adapters/mpi/messages.c lib/adapters/mpi/messages.h lib/adapters/mpi/mpi_crew.c \
+    lib/adapters/mpi/mpi_crew.h lib/adapters/mpi/objects.c lib/adapters/mpi/objects.h \
+    lib/adapters/mpi/requests.c lib/adapters/mpi/requests.h lib/adapters/mpi/rma.c \
+    lib/adapters/mpi/rma.h
+
+MPI_ENTRY_SOURCES = \
+    lib/adapters/mpi_entry/family.h lib/adapters/mpi_entry/inner.def \
+    lib/adapters/mpi_entry/inner_names.h lib/adapters/mpi_entry/loaded.c \
+    lib/adapters/mpi_entry/loaded.h lib/adapters/mpi_entry/progress.c \
+    lib/adapters/mpi_entry/progress.h
+
+# The shared library has stubs, which load an adapter. The static one holds the adapter for MPICC.
+if HAVE_MPI
+BUILT_SOURCES += $(MPI_GENERATED)
+PARTS += lib/libmpi_entry.la
+lib_libmpi_entry_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libmpi_entry_la_SOURCES = $(MPI_ENTRY_SOURCES)
+
+if ENABLE_SHARED
+SHARED_PARTS = lib/libmpi_stubs.la
+lib_libmpi_stubs_la_CFLAGS = $(LIBRARY_CFLAGS)
+lib_libmpi_stubs_la_SOURCES = lib/adapters/mpi_entry/stubs.c \
+    lib/adapters/mpi_entry/binder.c lib/adapters/mpi_entry/binder.h \
+    lib/adapters/mpi_entry/catalog.c lib/adapters/mpi_entry/catalog.h \
+    lib/adapters/mpi_entry/inner.c
+
+adapterdir = $(libdir)/papitrace/mpi
+BUILT_ADAPTERS = lib/.libs/papitrace/mpi
+ALL_LOCAL += mpi-adapters
+INSTALL_LOCAL += install-mpi-adapters
+UNINSTALLED_FOLDERS += '$(DESTDIR)$(adapterdir)'
+CLEANED_FOLDERS += lib/adapters/modules
+
+COMMANDS += mpi-adapters install-mpi-adapters
+mpi-adapters: lib/libpapitrace.la $(MPI_WRAPPERS) $(STAMP)
+	@for wrapper in $(MPI_ADAPTERS); do \
+	    [ ! -d "$$wrapper" ] || wrapper=$$wrapper/bin/mpicc; \
+	    CC='$(CC) $(CPPFLAGS)' LDFLAGS='$(LDFLAGS)' OBJDUMP='$(OBJDUMP)' $(MAKE) -s --no-print-directory \
+	        -f $(srcdir)/lib/adapters/mpi/adapter.mk MPICC="$$wrapper" srcdir='$(srcdir)' \
+	        FOLDER=$(BUILT_ADAPTERS) SOURCES='$(MPI_ADAPTER_SOURCES)' \
+	        COMPILE='$(CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS)' \
+	        LINK='$(CC) -shared $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS)' || exit; \
+	done
+
+install-mpi-adapters: mpi-adapters
+	$(MKDIR_P) '$(DESTDIR)$(adapterdir)'
+	$(INSTALL_PROGRAM) $(BUILT_ADAPTERS)/*.so '$(DESTDIR)$(adapterdir)'
+	$(INSTALL_DATA) $(BUILT_ADAPTERS)/*.facts '$(DESTDIR)$(adapterdir)'
+endif
+
+if ENABLE_STATIC
+STATIC_PARTS = lib/libmpi_static.la
+lib_libmpi_static_la_CFLAGS = $(LIBRARY_CFLAGS) -fexceptions $(MPI_CPPFLAGS) $(MPI_FEATURES)
+lib_libmpi_static_la_SOURCES = $(MPI_ADAPTER_SOURCES) lib/adapters/mpi/static_link.c
+endif
 endif
 
 if ENABLE_SHARED
@@ -156,7 +214,7 @@ PAPITRACE_LINK = lib/libpapitrace.la
 # -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
 # dlclose, since threads still run our destructor when they end.
 lib_libpapitrace_la_SOURCES =
-lib_libpapitrace_la_LIBADD = $(PARTS) $(OTF2_LIBS) $(MPI_LIBS)
+lib_libpapitrace_la_LIBADD = $(PARTS) $(SHARED_PARTS) $(OTF2_LIBS)
 lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/lib/exports.map
 EXTRA_lib_libpapitrace_la_DEPENDENCIES = lib/exports.map
@@ -171,8 +229,8 @@ lib_LIBRARIES = lib/libpapitrace.a
 lib_libpapitrace_a_SOURCES =
 lib_libpapitrace_a_LIBADD = lib/papitrace.o
 CLEANFILES += lib/papitrace.o
-lib/papitrace.o: $(PARTS)
+lib/papitrace.o: $(PARTS) $(STATIC_PARTS)
 	$(AM_V_GEN)$(CC) $(PARTIAL_LINK_FLAGS) -r -nostdlib -Wl,--force-group-allocation \
-	    -o $@.part -Wl,--whole-archive $(PARTS:lib/%.la=lib/.libs/%.a) -Wl,--no-whole-archive && \
+	    -o $@.part -Wl,--whole-archive $(^:lib/%.la=lib/.libs/%.a) -Wl,--no-whole-archive && \
 	    $(OBJCOPY) --localize-hidden $@.part && mv $@.part $@
 endif

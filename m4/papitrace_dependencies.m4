@@ -46,32 +46,42 @@ AC_DEFINE_UNQUOTED([PFM_SONAME], ["${pfm_library@%:@@%:@*/}"], [The name of libp
 
 AC_DEFUN([PAPITRACE_FIND_OTF2], [
 AC_ARG_WITH([otf2], [AS_HELP_STRING([--with-otf2=PREFIX], [where OTF2 3 is installed])])
-otf2_pkg_config=$PKG_CONFIG
+otf2_pkg_config=${PKG_CONFIG:-false}
 otf2_config=otf2-config
+otf2_cppflags= otf2_search=
 AS_CASE([$with_otf2],
     [no], [AC_MSG_ERROR([OTF2 is required, since it writes the trace])],
-    [yes|""|/usr|/usr/], [],
+    [yes|""], [],
     [
-        otf2_pkg_config="env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$with_otf2/lib/pkgconfig:$with_otf2/lib64/pkgconfig $PKG_CONFIG"
-        otf2_config=$with_otf2/bin/otf2-config])
+        with_otf2=${with_otf2%/}
+        otf2_folders=`AS_ECHO([$with_otf2/lib/pkgconfig $with_otf2/lib64/pkgconfig $with_otf2/lib/$host_cpu-*/pkgconfig]) | tr ' ' :`
+        otf2_pkg_config="env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$otf2_folders $otf2_pkg_config"
+        otf2_config=$with_otf2/bin/otf2-config
+        AS_IF([test "$with_otf2" != /usr],
+            [otf2_cppflags=-I$with_otf2/include otf2_search="-L$with_otf2/lib -L$with_otf2/lib64"])])
 
+dnl Each way is tried in turn, as the pkg-config that is first on PATH may belong to another prefix.
 AC_MSG_CHECKING([for OTF2 3])
 otf2_summary=
-AS_IF([test -n "$PKG_CONFIG" && $otf2_pkg_config --exists otf2 2>/dev/null], [
-    OTF2_CPPFLAGS=`$otf2_pkg_config --cflags otf2`
-    OTF2_LIBS=`$otf2_pkg_config --libs otf2`
-    otf2_summary="`$otf2_pkg_config --modversion otf2`, from pkg-config"
-], [$otf2_config --libs >/dev/null 2>&1], [
-    OTF2_CPPFLAGS=`$otf2_config --cflags`
-    OTF2_LIBS="`$otf2_config --ldflags` `$otf2_config --libs`"
-    otf2_summary="from $otf2_config"
-])
-PAPITRACE_ADD_RUN_PATHS([OTF2_LIBS])
-PAPITRACE_TRY_LINK([$OTF2_CPPFLAGS], [$OTF2_LIBS], [#include <otf2/otf2.h>],
-    [return OTF2_EvtWriter_NonBlockingCollectiveRequest(0, 0, 0, 0);], [], [otf2_summary=])
+for otf2_way in pkg-config otf2-config -lotf2 -lopen-trace-format2; do
+    AS_CASE([$otf2_way],
+        [pkg-config], [
+            OTF2_CPPFLAGS=`$otf2_pkg_config --cflags otf2 2>/dev/null` &&
+                OTF2_LIBS=`$otf2_pkg_config --libs otf2` || continue],
+        [otf2-config], [
+            OTF2_CPPFLAGS=`$otf2_config --cflags 2>/dev/null` || continue
+            OTF2_LIBS="`$otf2_config --ldflags` `$otf2_config --libs`"],
+        [
+            AS_CASE([$with_otf2], [yes|""], [], [test -f "$with_otf2/include/otf2/otf2.h" || continue])
+            OTF2_CPPFLAGS=$otf2_cppflags OTF2_LIBS="$otf2_search $otf2_way -lm"])
+    PAPITRACE_ADD_RUN_PATHS([OTF2_LIBS])
+    PAPITRACE_TRY_LINK([$OTF2_CPPFLAGS], [$OTF2_LIBS], [#include <otf2/otf2.h>],
+        [return OTF2_EvtWriter_NonBlockingCollectiveRequest(0, 0, 0, 0);],
+        [otf2_summary="through $otf2_way"; break], [])
+done
 AC_MSG_RESULT([${otf2_summary:-no}])
 AS_IF([test -z "$otf2_summary"],
-    [AC_MSG_ERROR([OTF2 3.0 or newer is missing${with_otf2:+ from $with_otf2}. Install libopen-trace-format2-dev and pkg-config (Debian) or otf2-devel (Fedora), or use --with-otf2=PREFIX])])
+    [AC_MSG_ERROR([OTF2 3.0 or newer is missing${with_otf2:+ from $with_otf2}, or $CC cannot link it (see config.log). Install libopen-trace-format2-dev (Debian) or otf2-devel (Fedora), or use --with-otf2=PREFIX])])
 AC_SUBST([OTF2_CPPFLAGS])
 AC_SUBST([OTF2_LIBS])
 ])

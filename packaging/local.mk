@@ -32,14 +32,15 @@ PYTHON_PATH = $(packagedir:/papitrace=)
 endif
 
 FILL_IN = $(AM_V_GEN)$(MKDIR_P) packaging/made && \
-    below() { realpath -sm --relative-to="$$1" "$$2"; } && sed \
-    -e 's|%VERSION%|$(VERSION)|; s|%PREFIX%|$(prefix)|; s|%BINDIR%|$(bindir)|' \
-    -e 's|%LIBDIR%|$(libdir)|; s|%INCLUDEDIR%|$(includedir)|; s|%MANDIR%|$(mandir)|' \
-    -e 's|%PYTHON_PATH%|$(PYTHON_PATH)|; s|%MPICC%|$(MPICC)|' \
-    -e 's|%FORTRAN_CFLAGS%|$(FORTRAN_CFLAGS)|' \
+    below() { [ -z "$$2" ] || realpath -sm --relative-to="$$1" "$$2"; } && sed \
+    -e 's|%VERSION%|$(VERSION)|; s|%PREFIX%|$(prefix)|; s|%FORTRAN_CFLAGS%|$(FORTRAN_CFLAGS)|' \
     -e 's|%PUBLIC_LIBS%|$(PUBLIC_LIBS)|; s|%STATIC_LIBS%|$(STATIC_LIBS)|' \
+    -e "s|%PREFIX_TO_BINDIR%|$$(below '$(prefix)' '$(bindir)')|" \
     -e "s|%PREFIX_TO_LIBDIR%|$$(below '$(prefix)' '$(libdir)')|" \
     -e "s|%PREFIX_TO_INCLUDEDIR%|$$(below '$(prefix)' '$(includedir)')|" \
+    -e "s|%PREFIX_TO_MANDIR%|$$(below '$(prefix)' '$(mandir)')|" \
+    -e "s|%PREFIX_TO_PYTHON_PATH%|$$(below '$(prefix)' '$(PYTHON_PATH)')|" \
+    -e "s|%MODULEFILEDIR_TO_PREFIX%|$$(below '$(modulefiledir)' '$(prefix)')|" \
     -e "s|%LIBDIR_TO_PREFIX%|$$(below '$(libdir)' '$(prefix)')|" $< > $@
 
 packaging/made/%: packaging/%.in Makefile
@@ -47,8 +48,21 @@ packaging/made/%: packaging/%.in Makefile
 packaging/made/$(VERSION): packaging/modulefile.in Makefile
 	$(FILL_IN)
 
+# A recipe cannot hold the checksum of the tarball that it is in. So this makes a repository for Spack,
+# with the tarball and a recipe that has its place and checksum.
+SPACK_REPOSITORY = spack/spack_repo/papitrace
+SPACK_PACKAGE = $(SPACK_REPOSITORY)/packages/papitrace
+CLEANED_FOLDERS += spack
+COMMANDS += spack-repo
+spack-repo: dist
+	$(MKDIR_P) $(SPACK_PACKAGE) && cp $(distdir).tar.gz $(SPACK_PACKAGE)
+	printf 'repo:\n  namespace: papitrace\n  api: v2.0\n' > $(SPACK_REPOSITORY)/repo.yaml
+	sed "s/%VERSION%/$(VERSION)/; s/%SHA256%/$$(sha256sum < $(distdir).tar.gz | cut -c 1-64)/" \
+	    $(srcdir)/packaging/spack/package.py > $(SPACK_PACKAGE)/package.py
+	@echo "Next: spack repo add $$PWD/$(SPACK_REPOSITORY) && spack install papitrace"
+
 # The tests compare each build with this record of the interface.
-.PHONY: abi-update
+COMMANDS += abi-update
 abi-update: all
 	abidw --suppressions $(srcdir)/packaging/abi-suppressions --exported-interfaces-only \
 	    --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --no-architecture \

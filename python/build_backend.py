@@ -57,11 +57,13 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as scratch:
         objects = build(Path(scratch))
         files = {f"papitrace/{p.name}": p.read_bytes() for p in objects.glob("stage/papitrace/*.*")}
-        files[f"papitrace/{LIBRARY}"] = (objects / "lib/.libs" / LIBRARY).read_bytes()
+        libraries = objects / "lib/.libs"
+        for file in [libraries / LIBRARY, *libraries.glob("papitrace/mpi/*")]:
+            for folder in ("papitrace", f"papitrace-{VERSION}.data/data/lib"):
+                files[f"{folder}/{file.relative_to(libraries)}"] = file.read_bytes()
         files[f"papitrace-{VERSION}.data/scripts/papitrace"] = (
             objects / "tools/papitrace"
         ).read_bytes()
-        files[f"papitrace-{VERSION}.data/data/lib/{LIBRARY}"] = files[f"papitrace/{LIBRARY}"]
     files[f"{info}/METADATA"] = (
         f"Metadata-Version: 2.1\nName: papitrace\nVersion: {VERSION}\nLicense: BSD-3-Clause\n"
         "Summary: Records code regions, PAPI counters and MPI calls into OTF2 traces\n"

@@ -18,20 +18,20 @@ stage/papitrace/_papi$(PYTHON_SUFFIX): python/native/papi.c
 	$(AM_V_GEN)$(EXTENSION_LINK) $(PAPI_CPPFLAGS) $(srcdir)/python/native/papi.c \
 	    -L$(PAPI_LIBDIR) -lpapi -Wl,-rpath,$(PAPI_LIBDIR)
 
-all-local: $(EXTENSIONS)
+ALL_LOCAL += python-package
+INSTALL_LOCAL += install-python-package
+UNINSTALLED_FOLDERS += '$(DESTDIR)$(packagedir)'
+CLEANED_FOLDERS += stage
+
+COMMANDS += python-package install-python-package
+python-package: $(EXTENSIONS)
 	@for file in $(PACKAGE_FILES); do \
 	    cmp -s $(srcdir)/python/papitrace/$$file stage/papitrace/$$file || \
 	    cp -f $(srcdir)/python/papitrace/$$file stage/papitrace; \
 	done
 
-install-exec-local: all-local
+install-python-package: python-package
 	$(MKDIR_P) '$(DESTDIR)$(packagedir)'
 	for file in $(PACKAGE_FILES); do $(INSTALL_DATA) stage/papitrace/$$file '$(DESTDIR)$(packagedir)'; done
 	$(INSTALL_PROGRAM) $(EXTENSIONS) '$(DESTDIR)$(packagedir)'
-
-uninstall-local:
-	rm -rf '$(DESTDIR)$(packagedir)'
-
-clean-local:
-	rm -rf stage
 endif

@@ -9,15 +9,13 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
     python3-dev python3-mpi4py python3-venv eztrace uftrace chromium chromium-driver python3-selenium
-    clang libomp-dev strace cmake environment-modules man-db git abigail-tools)
+    otf2-tools gfortran libdw-dev clang libomp-dev strace cmake environment-modules man-db git abigail-tools)
 JOBS=$(nproc)
 
-# Installs those of the named Debian packages that are missing.
+# Installs those of the named Debian packages that are missing, if this user may. Otherwise it only
+# names them: conda or a site's modules may serve, and configure and the tests look for themselves.
 install_packages() {
-    if ! command -v dpkg-query >/dev/null; then
-        echo "This is not Debian or Ubuntu, so make sure that you have the likes of: $*" >&2
-        return
-    fi
+    command -v dpkg-query >/dev/null || return 0
     local missing=() package
     for package in "$@"; do
         dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
@@ -26,16 +24,31 @@ install_packages() {
     [ ${#missing[@]} -gt 0 ] || return 0
 
     local as_root=(env DEBIAN_FRONTEND=noninteractive)
-    if [ "$(id -u)" -ne 0 ]; then
-        command -v sudo >/dev/null || {
-            echo "Ask your administrator to install: ${missing[*]}" >&2
-            return 1
-        }
-        as_root=(sudo "${as_root[@]}")
+    [ "$(id -u)" -eq 0 ] || as_root=(sudo "${as_root[@]}")
+    if [ "$(id -u)" -ne 0 ] && ! may_use_sudo; then
+        echo "Going on without root, and so without Debian's ${missing[*]}" >&2
+        return
     fi
     echo "Installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# A password is asked for only of those who are meant to have one. A cluster reports other attempts.
+may_use_sudo() {
+    command -v sudo >/dev/null && id -nG | grep -qwE 'sudo|wheel|admin' && sudo true
+}
+
+# setting_of FOLDER VARIABLE: what configure has found.
+setting_of() {
+    sed -n "s/^$2 = //p" "$1/Makefile"
+}
+
+# prepare_build FOLDER [CONFIGURE OPTION...]: installs the packages for building only if configure
+# fails without them, or finds no MPI.
+prepare_build() {
+    { configure_in "$@" && [ -n "$(setting_of "$1" MPICC)" ]; } >/dev/null 2>&1 ||
+        install_packages "${BUILD_PACKAGES[@]}"
 }
 
 # configure_in FOLDER [CONFIGURE OPTION...]
@@ -44,7 +57,7 @@ configure_in() {
     shift
     # Removing the build-* folders takes configure's helpers with them.
     if [ ! -x configure ] || [ ! -d build-aux ]; then
-        autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; }
+        autoreconf --install 2>&1 | { grep -v -e installing -e ^libtoolize || :; } || return
     fi
     mkdir -p "$folder"
     (cd "$folder" && "$source/configure" --quiet "$@")
@@ -72,15 +85,17 @@ counted() {
     { echo 0; grep -Eo "[0-9]+ $1" "$2" || :; } | tail -n 1 | cut -d ' ' -f 1
 }
 
-# check_in FOLDER [SCENARIOS]: runs make check, and adds up the tests inside its logs.
+# check_in FOLDER [SCENARIOS]: runs make check, under CHECK_UNDER if that names a command, and adds
+# up the tests inside its logs.
 check_in() {
     local units=$1/tests/units.log scenarios=$1/tests/run-scenarios.log status=0
     rm -f "$units" "$scenarios"
-    make -s -j"$JOBS" -C "$1" check SCENARIOS="${2:-}" || status=$?
+    ${CHECK_UNDER:-} make -s -j"$JOBS" -C "$1" check SCENARIOS="${2:-}" || status=$?
 
     local checks=0 failures=0 errors=0
     read -r checks failures errors < <(
-        sed -n 's/.*Checks: \(.*\), Failures: \(.*\), Errors: \(.*\)/\1 \2 \3/p' "$units"
+        grep -s Checks: "$units" |
+            sed -n 's/.*Checks: \(.*\), Failures: \(.*\), Errors: \(.*\)/\1 \2 \3/p'
     ) || :
     local broken=$((failures + errors))
     local examples
@@ -90,6 +105,11 @@ check_in() {
     broken=$((broken + $(counted failed "$scenarios") + $(counted error "$scenarios")))
     failed=$((failed + (status != 0 && broken == 0 ? 1 : broken)))
     grep ^SKIPPED "$scenarios" || :
+    local reason
+    while read -r reason; do
+        skip "${reason#skipped: }"
+    done < <(grep -h '^skipped: ' "$scenarios" "$1"/examples/*.log 2>/dev/null | sort -u)
+    [ -f "$units" ] || skip "the unit tests need Check"
     [ $status -eq 0 ] || cat "$1/test-suite.log" || :
     [ $status -eq 0 ] || failed_in+=("$1" "$(grep -E '^(FAILED|ERROR)' "$scenarios" || :)")
 }

@@ -29,7 +29,7 @@ TESTS += tests/run-scenarios
 EXTRA_DIST += tests/run-one tests/run-scenarios tests/programs tests/scenarios
 EXTRA_DIST += tests/fixtures
 
-.PHONY: stress
+COMMANDS += stress
 stress: all
 	KILLS=1000 SCENARIOS=test_kills TEST_PYTHON='$(TEST_PYTHON)' $(srcdir)/tests/run-scenarios
 
@@ -46,7 +46,7 @@ tests_fuzz_settings_LDFLAGS = -XCClinker -fsanitize=fuzzer
 
 # Each run takes a new seed, unless SEED repeats one.
 FUZZ_SECONDS = 30
-.PHONY: fuzz
+COMMANDS += fuzz
 fuzz: $(FUZZERS)
 	@seed=$${SEED:-$$(od -An -N3 -tu4 /dev/urandom | tr -d ' ')}; \
 	echo "To repeat this run: make fuzz SEED=$$seed"; \

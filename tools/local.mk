@@ -1,23 +1,24 @@
 bin_PROGRAMS = tools/papitrace
 tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(srcdir)/tools $(OTF2_CPPFLAGS) \
-    $(PAPI_CPPFLAGS) $(MPI_CPPFLAGS) $(TOOL_PATHS)
-tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) $(MPI_LIBS) -lm
+    $(PAPI_CPPFLAGS) $(TOOL_PATHS)
+tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) -lm
 tools_papitrace_SOURCES = tools/main.c \
     tools/common/command.c tools/common/command.h tools/common/installation.c \
     tools/common/installation.h tools/common/json.c tools/common/json.h tools/common/probe.c \
     tools/common/probe.h tools/common/support.c tools/common/support.h
 
 tools_papitrace_SOURCES += \
-    tools/analysis/analysis.c tools/analysis/analysis.h tools/analysis/communication.c \
-    tools/analysis/communication.h tools/analysis/matcher.c tools/analysis/matcher.h \
-    tools/analysis/selection.c tools/analysis/selection.h tools/analysis/sorter.c \
-    tools/analysis/sorter.h tools/analysis/trace.c tools/analysis/trace.h \
+    tools/analysis/analysis.c tools/analysis/analysis.h tools/analysis/anchors.c \
+    tools/analysis/anchors.h tools/analysis/communication.c tools/analysis/communication.h \
+    tools/analysis/crowding.c tools/analysis/crowding.h tools/analysis/matcher.c \
+    tools/analysis/matcher.h tools/analysis/selection.c tools/analysis/selection.h \
+    tools/analysis/sorter.c tools/analysis/sorter.h tools/analysis/trace.c tools/analysis/trace.h \
     tools/analysis/trace_definitions.c tools/analysis/trace_definitions.h \
     tools/analysis/trace_file.c tools/analysis/trace_file.h tools/analysis/waits.c \
     tools/analysis/waits.h tools/analysis/walk.c tools/analysis/walk.h
 
 tools_papitrace_SOURCES += \
-    tools/commands/diff.c tools/commands/events.c tools/commands/run.c
+    tools/commands/diff.c tools/commands/events.c tools/commands/list.c tools/commands/run.c
 
 tools_papitrace_SOURCES += \
     tools/commands/doctor/counting.c tools/commands/doctor/counting.h \
@@ -54,6 +55,4 @@ tools/commands/view/papitrace-view.$(OBJEXT): $(PAGE_FILES)
 TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/commands/view"' -DLIBDIR='"$(libdir)"' \
     -DLIBDIR_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(libdir)')\""
 
-if HAVE_MPI
-tools_papitrace_SOURCES += lib/adapters/mpi/mpi_crew.c
-endif
+tools_papitrace_SOURCES += lib/adapters/mpi_entry/catalog.c

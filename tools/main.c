@@ -1,7 +1,9 @@
 /* The papitrace command: picks the subcommand, and explains itself. */
 #include "common/command.h"
 
+#include "adapters/mpi_entry/catalog.h"
 #include "base/text.h"
+#include "common/installation.h"
 #include "common/support.h"
 #include "job/settings.h"
 
@@ -11,7 +13,7 @@
 #include <string.h>
 
 /* A subcommand is a file or folder of commands/ that defines NAME_command, and a name here. */
-#define COMMANDS(X) X(run) X(finish) X(report) X(view) X(export) X(diff) X(events) X(doctor)
+#define COMMANDS(X) X(run) X(finish) X(list) X(report) X(view) X(export) X(diff) X(events) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,
@@ -39,6 +41,18 @@ static void print_help(FILE *out)
     }
 }
 
+static void print_version(void)
+{
+    puts(PACKAGE_STRING);
+    char library[PATH_MAX];
+    struct buffer list =
+        installation_library(library) ? catalog_read(library, "") : (struct buffer){0};
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct installed_adapter); i++)
+        if (!BUFFER_ITEMS(&list, struct installed_adapter)[i].is_stale)
+            printf("MPI adapter: %s\n", BUFFER_ITEMS(&list, struct installed_adapter)[i].name);
+    buffer_release(&list);
+}
+
 static int dispatch(int argc, char **argv)
 {
     const char *name = argv[0];
@@ -47,7 +61,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (strcmp(name, "--version") == 0) {
-        puts(PACKAGE_STRING);
+        print_version();
         return EXIT_SUCCESS;
     }
     struct nearest nearest = nearest_to(name);

@@ -15,6 +15,7 @@
 #endif
 
 bool clock_uses_cpu_counter;
+EXPORT_INNER_DATA(clock_uses_cpu_counter);
 
 static uint64_t read_ns(clockid_t clock)
 {

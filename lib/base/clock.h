@@ -15,7 +15,7 @@ struct clock_point {
     uint64_t real_ns;
 };
 
-extern HIDDEN bool clock_uses_cpu_counter;
+extern INNER_DATA bool clock_uses_cpu_counter;
 
 uint64_t clock_monotonic_ns(void);
 

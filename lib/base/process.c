@@ -87,11 +87,15 @@ bool process_is_constant(const void *address)
 /* The linker provides these bounds of the code: ours, or the whole program's in a static link. */
 extern HIDDEN char __ehdr_start[], __etext[]; // NOLINT(*-reserved-identifier,cert-dcl*)
 
+void process_load_code(uintptr_t start, uintptr_t end)
+{
+    madvise((void *)start, end - start, MADV_POPULATE_READ);
+}
+
 void process_load_own_code(void)
 {
     const uintptr_t reach = 1 << 20; /* more than all of the library's code */
     uintptr_t here = (uintptr_t)process_load_own_code / reach * reach;
-    uintptr_t start = MAX_OF((uintptr_t)__ehdr_start + reach, here) - reach;
-    uintptr_t end = MIN_OF((uintptr_t)__etext, here + 2 * reach);
-    madvise((void *)start, end - start, MADV_POPULATE_READ);
+    process_load_code(MAX_OF((uintptr_t)__ehdr_start + reach, here) - reach,
+                      MIN_OF((uintptr_t)__etext, here + 2 * reach));
 }

@@ -26,8 +26,8 @@ uint64_t process_unique_number(void);
 /* True for the read-only data of the program itself, which is never changed or unloaded. */
 bool process_is_constant(const void *address);
 
-/* Maps in the library's code, whose first use would otherwise count as the program's page faults.
- */
+/* These map in our code, whose first use would otherwise count as the program's page faults. */
+void process_load_code(uintptr_t start, uintptr_t end);
 void process_load_own_code(void);
 
 #endif

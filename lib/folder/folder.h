@@ -19,6 +19,9 @@
 
 #define CHILDREN_DIRECTORY "children"
 
+/* With a number, a link that says which run of a batch job has that number. */
+#define RUN_LINK_PREFIX ".run-"
+
 /* A journal's home until its process has claimed a folder. */
 #define STAGING_PREFIX "start-"
 

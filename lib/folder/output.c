@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "folder/folder.h"
+#include "job/batch.h"
 #include "job/launch.h"
 #include "job/notice.h"
 #include "job/settings.h"
@@ -47,7 +48,7 @@ static const char *variable_value(const char *name, size_t length)
 }
 
 /* Appends what the placeholder at `pattern` stands for, and returns its length. */
-static size_t expand_placeholder(const char *pattern, char name[PATH_MAX])
+static size_t expand_placeholder(struct output *output, const char *pattern, char name[PATH_MAX])
 {
     const char *closing = strchr(pattern, '}');
     if (pattern[1] == 'q' && pattern[2] == '{' && closing) {
@@ -56,7 +57,9 @@ static size_t expand_placeholder(const char *pattern, char name[PATH_MAX])
         return length;
     }
     if (pattern[1] == 'j') {
-        text_append(name, PATH_MAX, "%s", launch_batch_job() ? launch_batch_job() : "nojob");
+        struct batch_job job = batch_job_of_process();
+        text_append(name, PATH_MAX, "%s", job.name[0] ? job.name : "nojob");
+        output->is_for_job = job.name[0] != '\0';
     } else if (pattern[1] == 'h') {
         text_append(name, PATH_MAX, "%s", process_host());
     } else if (pattern[1] == 'p') {
@@ -73,7 +76,7 @@ static size_t expand_placeholder(const char *pattern, char name[PATH_MAX])
     return 2;
 }
 
-static void expand(const char *pattern, char name[PATH_MAX])
+static void expand(struct output *output, const char *pattern, char name[PATH_MAX])
 {
     name[0] = '\0';
     if (strncmp(pattern, "~/", 2) == 0 && getenv("HOME")) {
@@ -85,7 +88,7 @@ static void expand(const char *pattern, char name[PATH_MAX])
         text_append(name, PATH_MAX, "%.*s", (int)plain, pattern);
         pattern += plain;
         if (*pattern)
-            pattern += expand_placeholder(pattern, name);
+            pattern += expand_placeholder(output, pattern, name);
     }
 }
 
@@ -108,6 +111,17 @@ static bool make_absolute(char out[PATH_MAX], const char *name)
            path_make_absolute(out, beside);
 }
 
+static bool name_own_folder(struct output *output)
+{
+    struct launch launch = launch_of_process();
+    if (!launch.several)
+        return path_format(output->own, "%s", output->folder);
+    bool named = path_format(output->own, "%s/rank-%u", output->folder, launch.rank);
+    if (named)
+        avoid_if_planted(output->own);
+    return named;
+}
+
 void output_choose(struct output *output)
 {
     char name[PATH_MAX];
@@ -116,18 +130,56 @@ void output_choose(struct output *output)
     if (output->generated)
         generate_name(name);
     else
-        expand(setting_text(SETTING_OUTPUT), name);
+        expand(output, setting_text(SETTING_OUTPUT), name);
 
-    struct launch launch = launch_of_process();
     bool named = make_absolute(output->folder, name);
     if (named && output->generated)
         avoid_if_planted(output->folder);
-    named =
-        named && path_format(output->own, "%s", output->folder) &&
-        (!launch.several || path_format(output->own, "%s/rank-%u", output->folder, launch.rank));
-    if (named && launch.several)
-        avoid_if_planted(output->own);
-    output->error = named ? 0 : errno;
+    output->error = named && name_own_folder(output) ? 0 : errno;
+    output->run_key = launch_of_process().several ? launch_key() : process_unique_number();
+}
+
+/* Makes a link with the key, or finds that one of this run's processes has. It fails only if the
+ * link is another run's, so that a file system without links costs no trace. */
+static bool take_number(const struct output *output, unsigned number)
+{
+    char link[PATH_MAX];
+    char key[24];
+    char found[sizeof key] = "";
+    text_format(key, sizeof key, "%016llx", (unsigned long long)output->run_key);
+    return !path_format(link, "%s/" RUN_LINK_PREFIX "%u", output->folder, number) ||
+           symlink(key, link) == 0 || readlink(link, found, sizeof found - 1) < 0 ||
+           strcmp(found, key) == 0;
+}
+
+void output_settle_in_job(struct output *output)
+{
+    if (!output->is_for_job || output->has_settled || output->error)
+        return;
+    output->has_settled = true;
+    if (!directory_create_with_parents(output->folder) || take_number(output, 1))
+        return;
+    struct batch_job job = batch_job_of_process();
+    unsigned number = 2;
+    while (!job.has_step && !take_number(output, number))
+        number++;
+    char attempt[32] = "";
+    if (job.attempt > 1)
+        text_format(attempt, sizeof attempt, "attempt-%u-", job.attempt);
+    if (strcmp(output->own, output->folder) != 0)
+        path_format(output->unsettled_own, "%s", output->own);
+    if (!text_append(output->folder, sizeof output->folder, "/%s%s-%u", attempt,
+                     job.has_step ? "step" : "run", job.has_step ? job.step : number) ||
+        !name_own_folder(output))
+        output->error = ENAMETOOLONG;
+}
+
+/* Where hosts have keys of their own, each would take a number. In an MPI job only the first rank's
+ * counts, so such processes wait until they know whether they are in one. */
+static void settle_if_all_agree(struct output *output)
+{
+    if (!launch_of_process().several || launch_key_spans_hosts())
+        output_settle_in_job(output);
 }
 
 bool output_setting_has_changed(const struct output *output)
@@ -137,6 +189,8 @@ bool output_setting_has_changed(const struct output *output)
 
 void output_choose_for_child(struct output *output, const char *parent_folder)
 {
+    settle_if_all_agree(output);
+    output->is_for_job = false;
     char children[PATH_MAX];
     bool named = path_format(children, "%s/" CHILDREN_DIRECTORY, parent_folder);
     avoid_if_planted(children);
@@ -148,6 +202,7 @@ void output_choose_for_child(struct output *output, const char *parent_folder)
 
 bool output_create_staging(struct output *output, char staging[PATH_MAX])
 {
+    settle_if_all_agree(output);
     errno = output->error;
     if (output->error || !folder_name_staging(staging, output->own))
         return false;
@@ -165,6 +220,8 @@ bool output_create_staging(struct output *output, char staging[PATH_MAX])
 
 void output_tidy(const struct output *output, const char *claimed)
 {
+    if (output->unsettled_own[0])
+        rmdir(output->unsettled_own);
     if (strcmp(output->own, output->folder) != 0)
         rmdir(output->own);
     if ((output->created || output->generated) && strcmp(claimed, output->folder) != 0)

@@ -2,6 +2,7 @@
 
 #include "host/guard.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -24,12 +25,14 @@ static void on_deadline(int number, siginfo_t *about, void *interrupted)
     (void)number, (void)about;
     if (watch.is_late)
         return;
+    int saved_errno = errno;
     watch.is_late = true;
     watch.on_late(watch.context);
     sigset_t *mask = &((ucontext_t *)interrupted)->uc_sigmask;
     for (int other = 1; other <= SIGRTMAX; other++)
         if (sigismember(&watch.host_mask, other) == 0)
             sigdelset(mask, other);
+    errno = saved_errno;
 }
 
 /* Those that the host neither blocks nor handles, apart from the two that our writes can raise. */

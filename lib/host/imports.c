@@ -91,15 +91,16 @@ void imports_redirect(const struct link_map *module, import_chooser *choose)
             if (!is_pointer && !IS_IMPORT(ELF64_R_TYPE(entries[i].r_info)))
                 continue;
             size_t symbol = ELF64_R_SYM(entries[i].r_info);
-            struct import import = {names + symbols[symbol].st_name,
-                                    version_of(module, symbol, names)};
             void **slot = (void **)(module->l_addr + entries[i].r_offset);
+            struct import import = {
+                names + symbols[symbol].st_name, version_of(module, symbol, names),
+                ELF64_ST_BIND(symbols[symbol].st_info) == STB_WEAK, is_pointer ? NULL : *slot};
             void *target = choose(import);
             if (!target || (is_pointer && !still_points_to(slot, import.name)))
                 continue;
             if (!mappings.data)
                 mappings_read(&mappings);
-            store(slot, target, &mappings);
+            store(slot, target == IMPORT_ABSENT ? NULL : target, &mappings);
         }
     }
     buffer_release(&mappings);

@@ -5,8 +5,12 @@
 #include "host/guard.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <locale.h>
 #include <malloc.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static Lmid_t space = LM_ID_NEWLM;
@@ -35,6 +39,20 @@ static void use_one_arena(void *library)
         private_mallopt(M_ARENA_MAX, 1);
 }
 
+/* Before glibc 2.34, a copy of libpthread installs its own handlers for the two signals that carry
+ * cancellation and setuid. They know none of the host's threads, so its setuid would wait for ever.
+ * sigaction refuses these signals, which leaves the system call. */
+static void *load_keeping_handlers(const char *path)
+{
+    uint64_t actions[2][8];
+    for (int i = 0; i < 2; i++)
+        syscall(SYS_rt_sigaction, __SIGRTMIN + i, NULL, actions[i], _NSIG / 8);
+    void *library = dlmopen(space, path, RTLD_NOW | RTLD_LOCAL);
+    for (int i = 0; strverscmp(gnu_get_libc_version(), "2.34") < 0 && i < 2; i++)
+        syscall(SYS_rt_sigaction, __SIGRTMIN + i, actions[i], NULL, _NSIG / 8);
+    return library;
+}
+
 void *private_library_load(const char *directory, const char *soname)
 {
     GUARD(LOCK_PRIVATE_LIBRARIES);
@@ -42,7 +60,7 @@ void *private_library_load(const char *directory, const char *soname)
     char path[PATH_MAX];
     bool is_there =
         directory && path_format(path, "%s/%s", directory, soname) && access(path, R_OK) == 0;
-    void *library = dlmopen(space, is_there ? path : soname, RTLD_NOW | RTLD_LOCAL);
+    void *library = load_keeping_handlers(is_there ? path : soname);
     if (!library)
         return NULL;
     if (space == LM_ID_NEWLM) {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "job/batch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,32 +68,41 @@ static bool started_with_variable(long pid, const char *name)
     return found;
 }
 
-/* The nearest ancestor that has no rank, which skips any wrapper script. */
-static long launcher_pid(void)
+/* That is the nearest ancestor that has no rank, which skips any wrapper script. */
+long launch_launcher_pid(void)
 {
     struct launch launch = launch_of_process();
-    long launcher = launch.several ? getppid() : 0;
+    long launcher = launch.rank_variable ? getppid() : 0;
     while (launcher > 1 && started_with_variable(launcher, launch.rank_variable))
         launcher = process_status_field(launcher, STATUS_PARENT);
     return launcher;
 }
 
+static const char *name_of_launch(void)
+{
+    return getenv("FLUX_JOB_ID") ? getenv("FLUX_JOB_ID") : getenv("PMIX_NAMESPACE");
+}
+
+bool launch_key_spans_hosts(void)
+{
+    return name_of_launch() || batch_job_of_process().has_step;
+}
+
 uint64_t launch_key(void)
 {
-    const char *job = getenv("PMIX_NAMESPACE");
-    const char *step = getenv("SLURM_STEP_ID");
-    if (job)
-        return hash_text(job);
-    if (step && launch_batch_job())
-        return hash_mix(hash_text(launch_batch_job()), hash_text(step));
-    long launcher = launcher_pid();
+    struct batch_job job = batch_job_of_process();
+    if (name_of_launch())
+        return hash_mix(hash_text(name_of_launch()), job.attempt);
+    if (job.has_step)
+        return hash_mix(hash_mix(hash_text(job.name), job.step), job.attempt);
+    long launcher = launch_of_process().several ? launch_launcher_pid() : 0;
     long started = process_status_field(launcher, STATUS_START_TIME);
     return hash_mix(hash_mix(0, (uint64_t)launcher), (uint64_t)(started ? started : launch_time()));
 }
 
 time_t launch_time(void)
 {
-    long launcher = launcher_pid();
+    long launcher = launch_of_process().several ? launch_launcher_pid() : 0;
     long started = launcher > 1 ? process_status_field(launcher, STATUS_START_TIME) : 0;
 
     struct timespec now;
@@ -103,16 +113,4 @@ time_t launch_time(void)
         return now.tv_sec;
     time_t booted = now.tv_sec - uptime.tv_sec - (now.tv_nsec < uptime.tv_nsec);
     return booted + started / sysconf(_SC_CLK_TCK);
-}
-
-const char *launch_batch_job(void)
-{
-    static const char *const names[] = {"SLURM_JOB_ID", "SLURM_JOBID", "PBS_JOBID",
-                                        "LSB_JOBID",    "FLUX_JOB_ID", "JOB_ID"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *job = getenv(names[i]);
-        if (job && *job)
-            return job;
-    }
-    return NULL;
 }

@@ -15,13 +15,15 @@ struct launch {
 
 struct launch launch_of_process(void);
 
+/* The launcher's process on this host, or 0. */
+long launch_launcher_pid(void);
+
 /* When the launcher on this host started, which all its processes agree on; else now. */
 time_t launch_time(void);
 
-/* A number that the processes of one launch share. */
+/* A number that the processes of one launch share: on every host if the launcher names its
+ * launches, and otherwise on this one. */
 uint64_t launch_key(void);
-
-/* The batch system's job id, or NULL. */
-const char *launch_batch_job(void);
+bool launch_key_spans_hosts(void);
 
 #endif

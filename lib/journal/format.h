@@ -91,8 +91,17 @@ enum entry_kind {
     ENTRY_TEAM = 20,
     ENTRY_FORMULA = 21,
     ENTRY_ROOT = 22,
+    ENTRY_FACT = 23,
     ENTRY_LIMIT
 };
+
+/* What an ENTRY_FACT can tell. The archive passes these names on, as properties of locations. */
+#define FACT_JOB "papitrace::job"
+#define FACT_CPU "papitrace::cpu_model"
+#define FACT_MPI "papitrace::mpi"
+#define FACT_BUILD_ID "papitrace::build_id"
+#define FACT_CPUS "papitrace::cpus"   /* that the thread may run on */
+#define FACT_CORES "papitrace::cores" /* the same, each named by the first CPU of its core */
 
 /* Marks a collective's root field as the number by which an ENTRY_ROOT, of any rank, names it. */
 #define ROOT_IS_IN_LOG UINT32_C(0x80000000)

@@ -41,6 +41,8 @@ static const struct schema schemas[DEF_KIND_COUNT] = {
                       {REFERS(location_row, name, DEF_STRING),
                        REFERS(location_row, clock, DEF_CLOCK),
                        REFERS(location_row, last_place, DEF_STRING)}},
+    [DEF_FACT] = {KEYED(fact_row),
+                  {REFERS(fact_row, name, DEF_STRING), REFERS(fact_row, value, DEF_STRING)}},
     [DEF_REGION] = {KEYED(region_row),
                     {REFERS(region_row, name, DEF_STRING), REFERS(region_row, key_file, DEF_STRING),
                      REFERS(region_row, canonical_name, DEF_STRING),

@@ -22,6 +22,7 @@ enum definition_kind {
     DEF_CLOCK,
     DEF_PROCESS,
     DEF_LOCATION,
+    DEF_FACT,
     DEF_REGION,
     DEF_GROUP,
     DEF_COMM,
@@ -56,6 +57,11 @@ struct location_row {
     uint64_t rank, thread;
     uint64_t priority, name, clock, events, first_tick, last_tick, lost_bytes, lost_window;
     uint64_t last_place; /* what was open when its process died, as a string; or NO_ID */
+};
+
+struct fact_row {
+    uint64_t rank, thread, name;
+    uint64_t priority, value;
 };
 
 struct region_row {

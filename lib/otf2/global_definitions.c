@@ -134,6 +134,19 @@ static void write_system(const struct context *context, OTF2_StringRef machine_n
     }
 }
 
+static void write_facts(const struct context *context)
+{
+    for (uint32_t id = 0; id < count_of(context, DEF_FACT); id++) {
+        const struct fact_row *fact = row_of(context, DEF_FACT, id);
+        struct location_row key = {.rank = fact->rank, .thread = fact->thread};
+        if (definitions_find(context->definitions, DEF_LOCATION, &key) != NO_ID)
+            WRITE(context, LocationProperty,
+                  location_id(fact->rank, fact->thread, context->process_count),
+                  (uint32_t)fact->name, OTF2_TYPE_STRING,
+                  (OTF2_AttributeValue){.stringRef = (uint32_t)fact->value});
+    }
+}
+
 static void write_regions(const struct context *context)
 {
     for (uint32_t id = 0; id < count_of(context, DEF_REGION); id++) {
@@ -297,6 +310,7 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
         WRITE(&context, String, id, definitions_string(definitions, id));
     write_paradigms(&context);
     write_system(&context, machine_name);
+    write_facts(&context);
     write_regions(&context);
     write_groups(&context);
     write_comms(&context);

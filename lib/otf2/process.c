@@ -124,18 +124,24 @@ static void read_formula(struct process *process, struct cursor *fields)
                     &(struct name_row){string_of(process, cursor_text(fields))});
 }
 
+static void read_fact(struct process *process, struct cursor *fields)
+{
+    struct fact_row row = {.rank = process->row.rank,
+                           .thread = cursor_number(fields),
+                           .priority = ++process->facts_read};
+    row.name = string_of(process, cursor_text(fields));
+    row.value = string_of(process, cursor_text(fields));
+    definitions_add(process->definitions, DEF_FACT, &row);
+}
+
 static void read_definition(void *process, enum entry_kind kind, struct cursor fields)
 {
     static void (*const readers[ENTRY_LIMIT])(struct process *, struct cursor *) = {
-        [ENTRY_NOTICE] = read_notice,
-        [ENTRY_FORMULA] = read_formula,
-        [ENTRY_REGION] = read_region,
-        [ENTRY_COUNTER] = read_counter,
-        [ENTRY_GROUP] = read_group,
-        [ENTRY_COMM] = read_comm,
-        [ENTRY_RMA_WINDOW] = read_rma_window,
-        [ENTRY_FILE] = read_file,
-        [ENTRY_FILE_HANDLE] = read_file_handle};
+        [ENTRY_FACT] = read_fact,       [ENTRY_NOTICE] = read_notice,
+        [ENTRY_FORMULA] = read_formula, [ENTRY_REGION] = read_region,
+        [ENTRY_COUNTER] = read_counter, [ENTRY_GROUP] = read_group,
+        [ENTRY_COMM] = read_comm,       [ENTRY_RMA_WINDOW] = read_rma_window,
+        [ENTRY_FILE] = read_file,       [ENTRY_FILE_HANDLE] = read_file_handle};
     if (readers[kind])
         readers[kind](process, &fields);
 }

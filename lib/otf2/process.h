@@ -17,6 +17,7 @@ struct process {
     struct id_mapping ids;
     struct used_ids used;
     bool failed;
+    uint64_t facts_read;
 
     struct buffer counters; /* of struct member_row, by id */
     struct map added_ids;

@@ -95,6 +95,11 @@ void adapter_release_notices(void)
     stack_call_guarded(NO_LOCK, release_notices, NULL);
 }
 
+void adapter_enforce_strict(void)
+{
+    session_enforce_strict();
+}
+
 bool adapter_join_crew(const struct crew *crew)
 {
     return finish_join_crew(crew);

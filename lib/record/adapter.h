@@ -229,6 +229,9 @@ bool adapter_is_in_forked_child(void);
 bool adapter_speaks_for_job(void);
 void adapter_release_notices(void);
 
+/* Ends the program if PAPITRACE_STRICT is on and a notice has reported a problem. */
+void adapter_enforce_strict(void);
+
 /* An adapter that can connect the processes of a job makes them write one trace together. The first
  * two are collective, and joining returns false on every member if there will be no trace. The
  * third is for a member that is about to end without the others. */

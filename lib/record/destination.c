@@ -86,6 +86,7 @@ void destination_discard_journal(struct destination *destination)
 
 static bool claim(struct destination *destination, struct folder_wish wish)
 {
+    wish.spares_earlier = destination->output.is_for_job;
     wish.archive_name = setting_text(SETTING_ARCHIVE_NAME);
     wish.own_staging = journal_is_open() ? journal_directory() : NULL;
     if (folder_claim(&wish, destination->claimed))
@@ -116,6 +117,7 @@ bool destination_is_shared(const struct destination *destination)
 
 bool destination_claim_alone(struct destination *destination)
 {
+    output_settle_in_job(&destination->output);
     bool is_shared = destination_is_shared(destination);
     destination->speaks_for_job = !is_shared || launch_of_process().rank == 0;
     if (!claim(destination,
@@ -132,6 +134,8 @@ bool destination_claim_alone(struct destination *destination)
 void destination_claim_for_crew(struct destination *destination, const struct crew *crew,
                                 struct buffer *offer)
 {
+    output_settle_in_job(&destination->output);
+
     /* Under a launcher that we do not know, the other ranks' stagings look like other runs. */
     bool heed_stagings = crew->size == 1 || launch_of_process().several;
     claim(destination, (struct folder_wish){.folder = destination->output.folder,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 struct epoch_page epoch_page;
+EXPORT_INNER_DATA(epoch_page);
 
 /* This covers children made by clone or _Fork, which run no fork handlers. */
 void epoch_prepare(void)

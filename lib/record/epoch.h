@@ -15,7 +15,7 @@ enum {
 };
 
 /* The word has a page of its own, which the kernel zeroes in a forked child. */
-extern HIDDEN struct epoch_page {
+extern INNER_DATA struct epoch_page {
     _Alignas(EPOCH_PAGE_SIZE) char padding[EPOCH_PAGE_SIZE / 4 - 64]; /* see struct recorder */
     _Atomic uint64_t value;
 } epoch_page;

@@ -22,6 +22,8 @@ static uint64_t unborn_frame = FRAME_BOTTOM;
 static struct recorder unborn = {.gate = GATE_UNBORN, .top = &unborn_frame};
 
 THREAD_LOCAL struct recorder *this_recorder = &unborn;
+extern EXPORTED THREAD_LOCAL struct recorder *papitrace_inner_this_recorder
+    __attribute__((alias("this_recorder")));
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -15,7 +15,7 @@ enum {
 };
 
 /* Never NULL: a thread starts with a shared, read-only recorder whose gate is GATE_UNBORN. */
-extern HIDDEN THREAD_LOCAL struct recorder *this_recorder;
+extern INNER_DATA THREAD_LOCAL struct recorder *this_recorder;
 
 /* The stack pointer of the present function's caller. */
 #define CALLER_STACK ((uintptr_t)__builtin_dwarf_cfa())

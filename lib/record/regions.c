@@ -14,6 +14,7 @@ enum {
 };
 
 _Atomic uint8_t region_states[REGION_ID_MAX + 1];
+EXPORT_INNER_DATA(region_states);
 struct region *regions_by_id[REGION_ID_MAX + 1];
 
 static _Atomic(const struct region *) buckets[BUCKET_COUNT];

@@ -42,7 +42,7 @@ struct region {
 };
 
 /* Sized for every id, so that no lookup waits for a table to grow. Untouched pages cost nothing. */
-extern HIDDEN _Atomic uint8_t region_states[REGION_ID_MAX + 1];
+extern INNER_DATA _Atomic uint8_t region_states[REGION_ID_MAX + 1];
 extern HIDDEN struct region *regions_by_id[REGION_ID_MAX + 1];
 
 static inline enum region_state region_state(uint32_t id)

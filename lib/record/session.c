@@ -13,6 +13,7 @@
 #include "papitrace.h"
 #include "record/counter_definitions.h"
 #include "record/epoch.h"
+#include "record/facts.h"
 #include "record/filter.h"
 #include "record/registry.h"
 
@@ -111,8 +112,9 @@ static void begin_generation(void)
     epoch_advance();
 }
 
-static void enforce_strict(void)
+void session_enforce_strict(void)
 {
+    GUARD(LOCK_SESSION);
     if (!setting_number(SETTING_STRICT) || !setting_number(SETTING_ENABLE) ||
         !notices_report_problem() || session.destination.is_forked_child)
         return;
@@ -142,7 +144,7 @@ static void begin_trace(void *unused)
     begin_generation();
     if (session.phase == SESSION_RUNNING)
         NOTIFY_ADAPTERS(on_start, );
-    enforce_strict();
+    session_enforce_strict();
 }
 
 static void adopt_role_of_child(void)
@@ -188,6 +190,7 @@ bool session_open_journal(void)
         enter_phase(SESSION_DISABLED);
         return false;
     }
+    facts_log_process();
     regions_log_all();
     counter_definitions_forget();
     if (session.is_past_exit)
@@ -368,7 +371,7 @@ static bool admit_thread(struct recorder *recorder)
             thread_name_enlist(&recorder->name, thread);
     }
     if (is_first)
-        enforce_strict();
+        session_enforce_strict();
     return opened;
 }
 

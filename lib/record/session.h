@@ -75,6 +75,9 @@ void session_name_thread(struct recorder *recorder, enum name_source source, con
 /* If this fails, the thread is left without counters. */
 bool session_reopen_counters(struct recorder *recorder);
 
+/* Ends the program if PAPITRACE_STRICT is on and a problem has been reported. */
+void session_enforce_strict(void);
+
 /* Makes every thread take a new view. */
 void session_alert_threads(void);
 

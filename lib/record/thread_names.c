@@ -2,7 +2,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "host/stacks.h"
 #include "journal/log.h"
+#include "record/facts.h"
 
 #include <string.h>
 #include <sys/prctl.h>
@@ -58,11 +60,18 @@ static bool take_system_name(struct thread_name *name)
            text_format(name->texts[NAME_FROM_SYSTEM], sizeof name->texts[0], "%s", text);
 }
 
+static void log_binding(void *opaque)
+{
+    struct thread_name *name = opaque;
+    facts_log_binding(name->thread, name->id, &name->binding);
+}
+
 void thread_name_enlist(struct thread_name *name, uint32_t thread)
 {
     thread_name_delist(name);
     name->id = (pid_t)syscall(SYS_gettid);
     name->thread = thread;
+    name->binding = 0;
     name->next = enlisted;
     name->link = &enlisted;
     if (enlisted)
@@ -96,8 +105,11 @@ void thread_name_set(struct thread_name *name, enum name_source source, const ch
 
 void thread_name_refresh(struct thread_name *name)
 {
-    if (name->link && take_system_name(name))
+    if (!name->link)
+        return;
+    if (take_system_name(name))
         log_name(name);
+    stack_call_on_own(log_binding, name);
 }
 
 void thread_names_refresh(void)

@@ -1,5 +1,5 @@
-/* Keeps the journal up to date with what threads are called. Only the session calls these
- * functions. */
+/* Keeps the journal up to date with what threads are called and where they may run. Only the
+ * session calls these functions. */
 #ifndef PAPITRACE_RECORD_THREAD_NAMES_H
 #define PAPITRACE_RECORD_THREAD_NAMES_H
 
@@ -18,6 +18,7 @@ struct thread_name {
     struct thread_name *next, **link; /* among the threads that have a stream */
     pid_t id;
     uint32_t thread;
+    uint64_t binding;
     char seen[16];
     char texts[NAME_SOURCE_COUNT][64];
 };
@@ -29,7 +30,7 @@ void thread_names_delist_all(void);
 
 void thread_name_set(struct thread_name *name, enum name_source source, const char *text);
 
-/* Takes up what pthread_setname_np or prctl has changed, for one thread or for all. */
+/* Takes up what pthread_setname_np, prctl or a binding has changed, for one thread or for all. */
 void thread_name_refresh(struct thread_name *name);
 void thread_names_refresh(void);
 

@@ -134,6 +134,7 @@ static void read_entry(struct process_log *log, uint64_t kind, struct cursor *fi
         break;
     case ENTRY_SETTING:
     case ENTRY_ROOT:
+    case ENTRY_FACT:
     case ENTRY_NOTICE:
     case ENTRY_FORMULA:
         pass_on(log, kind, *fields);

@@ -1,4 +1,6 @@
-"""A recipe for Spack 1.0. doc/install.md says how to use it."""
+"""A recipe for Spack 1.0. make spack-repo fills in its version and checksum."""
+
+from pathlib import Path
 
 from spack.package import conflicts, depends_on, extends, license, variant, version
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
@@ -7,12 +9,11 @@ from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 class Papitrace(AutotoolsPackage):  # type: ignore[misc]
     """Records code regions, PAPI counters and MPI calls into OTF2 traces."""
 
-    # There is no public download, so Spack takes the tarball from a mirror.
-    url = "file:///papitrace-0.1.0.tar.gz"
-    manual_download = True
+    # There is no public download, so the tarball lies beside this file.
+    url = Path(__file__).resolve().with_name("papitrace-%VERSION%.tar.gz").as_uri()
 
     license("BSD-3-Clause")
-    version("0.1.0")
+    version("%VERSION%", sha256="%SHA256%")
 
     variant("mpi", default=True, description="Trace MPI calls")
     variant("fortran", default=True, description="Build the Fortran module")
@@ -36,7 +37,7 @@ class Papitrace(AutotoolsPackage):  # type: ignore[misc]
         spec = self.spec
         options = [f"--with-{name}={spec[name].prefix}" for name in ("papi", "otf2")]
         options += self.with_or_without("libdw") + self.with_or_without("python")
-        options += self.enable_or_disable("static")
+        options += [*self.enable_or_disable("static"), "--without-other-mpis"]
         options.append(f"MPICC={spec['mpi'].mpicc}" if spec.satisfies("+mpi") else "--without-mpi")
         if spec.satisfies("+python"):
             options.append(f"PYTHON={spec['python'].command.path}")

@@ -225,6 +225,13 @@ static int write_file(char **arguments)
     return !file || ferror(file) || fclose(file);
 }
 
+/* The C library has every thread do this, through a signal of its own. */
+static int set_user(char **arguments)
+{
+    (void)arguments;
+    return setuid(getuid());
+}
+
 const struct command hostile_commands[] = {
     {"crash", 1, 0, crash},
     {"redirect_errors", 1, 0, redirect_errors},
@@ -241,6 +248,7 @@ const struct command hostile_commands[] = {
     {"small_thread", 1, 1, small_thread},
     {"raw_fork", 0, 1, raw_fork},
     {"end_thread", 0, 0, end_thread},
+    {"setuid", 0, 0, set_user},
     {"write_file", 2, 0, write_file},
     {0},
 };

@@ -136,7 +136,8 @@ class Compiler:
         program = folder / Path(sources[0]).stem
         command = [*compiler.split(), *BUILD.cflags.split(), "-D_GNU_SOURCE", "-pthread"]
         command += [f"-I{SOURCE}/include", *flags, *(PROGRAMS / s for s in sources)]
-        subprocess.run([*command, "-o", program, *libraries], check=True, cwd=folder)
+        # Before glibc 2.34, dlopen has a library of its own.
+        subprocess.run([*command, "-o", program, *libraries, "-ldl"], check=True, cwd=folder)
         return program
 
     def mpi(self, *sources, **options):

@@ -27,7 +27,7 @@ def exports(*how):
 def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     header = "".join(path.read_text() for path in SOURCE.glob("include/*.h"))
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
-    not_in_c = re.compile(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$")
+    not_in_c = re.compile(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$|papitrace_inner_")
     in_c = {name for name in exports("-D", LIBRARY) if not not_in_c.match(name)}
     hooks = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool", "dlclose"}
     assert in_c == declared | hooks | {"papitrace_loader_hook"}
@@ -37,7 +37,10 @@ def test_only_the_interface_and_the_mpi_wrappers_are_exported():
 @needs_static
 @uninstrumented
 def test_both_libraries_export_the_same():
-    assert exports(STATIC_LINK[0]) == exports("-D", LIBRARY)
+    """But the shared one has the entry points of every MPI, and what its adapters need."""
+    static, shared = exports(STATIC_LINK[0]), exports("-D", LIBRARY)
+    assert static <= shared
+    assert [n for n in shared - static if not re.match("(?i)mpi_|papitrace_inner_", n)] == []
 
 
 @needs_static

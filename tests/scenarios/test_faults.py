@@ -13,7 +13,9 @@ WORK = (
     "begin main rewind r pairs gone 3000 discard r thread { pairs t 1 } pairs a 2 end main say done"
 )
 SMALL_WINDOWS = {"MAX_SIZE": "120K"}
-ADMITS_LOSS = "nothing is recorded|(is|are) not recorded|recording (has )?stopped|is ignored"
+ADMITS_LOSS = (
+    "nothing is recorded|are not traced|(is|are) not recorded|recording (has )?stopped|is ignored"
+)
 
 
 def each_fault(run, command, function, how, stride=1, **options):

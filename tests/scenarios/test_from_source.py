@@ -1,5 +1,6 @@
 """Each way of getting from the sources to an installation."""
 
+import hashlib
 import os
 import shlex
 import shutil
@@ -84,12 +85,34 @@ def test_pip_installs_into_a_fresh_environment(run, location):
 
 
 @rebuilds
+def test_spack_can_verify_the_tarball_beside_its_recipe(run):
+    run("make", "-C", BUILD.build, "spack-repo")
+    package = Path(BUILD.build, "spack/spack_repo/papitrace/packages/papitrace")
+    tarball = package / f"papitrace-{BUILD.version}.tar.gz"
+    recipe = (package / "package.py").read_text()
+    checksum = hashlib.sha256(tarball.read_bytes()).hexdigest()
+    assert f'version("{BUILD.version}", sha256="{checksum}")' in recipe and tarball.name in recipe
+
+
+@rebuilds
+@pytest.mark.parametrize("options", [["--with-otf2=/usr"], []])
+def test_otf2_is_found_although_pkg_config_is_of_another_prefix(run, options):
+    foreign = run.directory / "pkg-config"
+    foreign.write_text('#!/bin/sh\nPKG_CONFIG_LIBDIR=/nowhere exec /usr/bin/pkg-config "$@"\n')
+    foreign.chmod(0o755)
+    path = f"{run.directory}:{os.environ['PATH']}"
+    run(SOURCE / "configure", "--without-mpi", *options, env={"PATH": path})
+    assert "-lopen-trace-format2" in (run.directory / "tests/build.json").read_text()
+
+
+@rebuilds
 @pytest.mark.parametrize(
     "options, remedy",
     [
         ("--with-papi=/nowhere", "libpapi-dev"),
         ("--with-otf2=/nowhere", "libopen-trace-format2-dev"),
         ("MPICC=/nowhere/mpicc", "libopenmpi-dev"),
+        ("--with-other-mpis=/nowhere", "the prefix or the mpicc"),
         ("'--prefix=/my opt'", "symbolic link"),
         ("--disable-shared --with-python", "--enable-shared"),
     ],

@@ -99,6 +99,13 @@ def test_cancellation_waits_until_papitrace_returns(run, backend):
     assert len(outcome.trace.visits("open")[0].children) == 20000
 
 
+@native
+def test_setuid_reaches_every_thread_once_papi_is_loaded(run):
+    script = "spawn { pairs t 1 write_file started 0 await never } await started setuid pairs a 1"
+    outcome = run.script(f"{script} exit 0", EVENTS=f"PAPI_TOT_INS,{FAULTS}")
+    assert (outcome.stdout, outcome.trace.shape()) == ("", "a")
+
+
 def test_exit_while_other_threads_record(run):
     for _ in range(5):
         busy = "begin t pairs tiny 40000 write_file {} 0 repeat 100000 {{ pairs tiny 1000 }}"

@@ -1,7 +1,9 @@
 """An installation, as build systems, shells and module systems see it."""
 
+import os
 import re
 import shlex
+import shutil
 
 import pytest
 from harness import (
@@ -34,11 +36,10 @@ def prefix(stage):
 
 
 def flags_of(prefix):
-    flags = output_of(
-        *("pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"),
-        prefix / "lib/pkgconfig/papitrace.pc",
-    )
-    return tuple(flags.split())
+    if not shutil.which("pkg-config"):
+        pytest.skip("this needs pkg-config")
+    search = {**os.environ, "PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}
+    return tuple(output_of("pkg-config", "--cflags", "--libs", "papitrace", env=search).split())
 
 
 def test_an_install_needs_no_library_path(run, compiler, prefix):
@@ -80,13 +81,12 @@ def test_cmake_accepts_only_a_release_that_is_new_enough(run, prefix):
 @needs_shared
 @uninstrumented
 @needs_program("modulecmd")
-def test_the_module_is_all_that_a_user_needs(run, stage, prefix):
-    original = (prefix / "share/modulefiles/papitrace" / BUILD.version).read_text()
-    (run.directory / "papitrace").write_text(original.replace("{/", f"{{{stage}/"))
+def test_the_module_is_all_that_a_user_needs(run, prefix):
     fortran = f"{BUILD.fc} -c {SOURCE}/examples/pendulum.f90" if BUILD.fc else ":"
-    script = f"""set -e; source {MODULES}; module use .; module load papitrace
+    script = f"""set -e; source {MODULES}; module use {prefix}/share/modulefiles
+        module load papitrace
         {BUILD.cc} {SOURCE}/examples/hello.c -lpapitrace && ./a.out >/dev/null
-        {fortran} $(pkg-config --define-variable=prefix={prefix} --cflags papitrace)
+        {fortran} $(pkg-config --cflags papitrace)
         command -v papitrace; man -w papitrace_set; pkg-config --modversion papitrace
         {BUILD.python or ":"} -c 'import papitrace'
         module unload papitrace; ! ./a.out"""
@@ -143,6 +143,20 @@ def test_completion(run, prefix, line, offers):
         COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}
         _papitrace {shlex.join([words[0], words[-1], words[-2]])}; echo "${{COMPREPLY[@]}}" """
     assert set(run("bash", "-c", script).stdout.split()) == set(offers.split())
+
+
+@needs_mpi
+@needs_shared
+@uninstrumented
+def test_an_adapter_is_added_to_an_install_later(run, compiler, stage, prefix):
+    for file in prefix.glob("lib/papitrace/mpi/*"):
+        file.unlink()
+    command = (prefix / "bin/papitrace", "run", compiler.mpi("ring.c", libraries=()))
+    run(*command, ranks=2).warning("no adapter", "make install-mpi-adapters MPI_ADAPTERS=")
+    wanted = f"MPI_ADAPTERS={shutil.which(BUILD.mpicc)}"
+    run("make", "-C", BUILD.build, "install-mpi-adapters", wanted, f"DESTDIR={stage}")
+    outcome = run(*command, ranks=2)
+    assert outcome.warnings == [] and outcome.trace.messages
 
 
 def test_uninstall_leaves_no_file(tmp_path):

@@ -68,10 +68,12 @@ def test_a_fortran_plugin_that_starts_mpi(run):
     solver = """
         subroutine solve() bind(c)
           use mpi
-          integer :: e, total = 1
+          integer :: e, total = 1, all(2)
           call MPI_Init(e)
           call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, e)
           print "(i0)", total
+          call MPI_Allgather(MPI_IN_PLACE, 1, MPI_DATATYPE_NULL, all, 1, MPI_INTEGER, &
+                             MPI_COMM_WORLD, e)
           call MPI_Finalize(e)
         end"""
     host = """
@@ -84,7 +86,7 @@ def test_a_fortran_plugin_that_starts_mpi(run):
     plugin = build(run, "solver.f90", solver, fortran, flags=SHARED_OBJECT, libraries=())
     outcome = run(TOOL, "run", build(run, "host.c", host, BUILD.cc, libraries=()), plugin, ranks=2)
     assert (outcome.lines, outcome.warnings) == (["2", "2"], [])
-    assert outcome.trace.shape() == "MPI_Init MPI_Allreduce MPI_Finalize"
+    assert outcome.trace.shape() == "MPI_Init MPI_Allreduce MPI_Allgather MPI_Finalize"
 
 
 @needs_fortran
@@ -112,7 +114,7 @@ def test_a_serial_stand_in_for_mpi(run, name, starts):
     main = f"int {starts}(int *); int main() {{ int error; {starts}(&error); return error + 7; }}"
     program = build(run, "main.c", main, "gcc", libraries=(library,))
     outcome = run(TOOL, "run", program, status=7)
-    outcome.warning("MPI calls are not traced", "another MPI" if "libmpi" in name else "stand-in")
+    outcome.warning("MPI calls are not traced", str(library), "stand-in")
 
 
 def test_a_pointer_to_a_function_of_another_mpi(run):
@@ -123,7 +125,8 @@ def test_a_pointer_to_a_function_of_another_mpi(run):
         int (*volatile wait_for_all)(MPI_Comm) = MPI_Barrier;
         int main() { return MPI_Init(0, 0) || wait_for_all(MPI_COMM_WORLD) || MPI_Finalize(); }"""
     program = build(run, "pointer.c", source, f"mpicc.{other}", libraries=())
-    run(f"mpiexec.{other}", "-n", 2, TOOL, "run", program).warning("another MPI")
+    outcome = run(f"mpiexec.{other}", "-n", 2, TOOL, "run", program)
+    assert (outcome.warnings, outcome.trace.shape()) == ([], "MPI_Init MPI_Barrier MPI_Finalize")
 
 
 @uninstrumented

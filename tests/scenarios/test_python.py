@@ -215,7 +215,7 @@ def test_mpi4py_with_profiled_python_and_instrumented_c(run, compiler, order):
     if "mpich" in BUILD.mpicc and "Open MPI" in vendor:
         (run.directory / "app.py").write_text(prelude + textwrap.dedent(code))
         outcome = run("mpiexec.openmpi", "-n", 2, BUILD.python, "app.py", env=PACKAGE_PATH)
-        assert sum("another MPI" in line for line in outcome.said) == 1
+        assert [message.size for message in outcome.trace.messages] == [24, 24]
         return
     outcome = python(run, code, prelude=prelude, ranks=2, EVENTS=FAULTS)
     trace = outcome.trace

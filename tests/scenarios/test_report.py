@@ -222,7 +222,6 @@ def test_a_bad_file_is_named(run, name, damage):
     "arguments, status, message",
     [
         ("report absent", 1, "cannot read absent"),
-        ("report .", 1, "such as ./trace"),
         ("report trace/traces", 1, "holds no trace"),
         ("report unfinished", 1, "papitrace finish unfinished"),
         ("report trace/traces.def", 1, "not an OTF2 anchor"),

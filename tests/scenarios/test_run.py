@@ -69,25 +69,6 @@ def test_a_wrong_link_order_is_reported_once(run, compiler):
 
 
 @needs_mpi
-@pytest.mark.parametrize(
-    "wrapper, source, flags",
-    [
-        ("mpicc", "ring.c", ""),
-        ("mpif90", "ring.F90", "-DUSE_MPI -w"),
-        ("mpif90", "ring.F90", "-DF08"),
-    ],
-)
-def test_a_program_of_another_mpi_runs_on(run, compiler, wrapper, source, flags):
-    other = "openmpi" if "mpich" in BUILD.mpicc else "mpich"
-    if not shutil.which(f"{wrapper}.{other}"):
-        pytest.skip(f"{wrapper}.{other} is not installed")
-    ring = compiler.build(source, compiler=f"{wrapper}.{other} {flags}", libraries=())
-    outcome = run(f"mpiexec.{other}", "-n", 2, TOOL, "run", ring)
-    outcome.warning("another MPI", "MPICC")
-    assert listing(run.directory) == ["ring.dat"]
-
-
-@needs_mpi
 def test_hpcc(run):
     if not shutil.which("hpcc") or "mpich" in BUILD.mpicc:
         pytest.skip("this needs Debian's hpcc, which uses Open MPI")

@@ -204,7 +204,7 @@ static void end_location(struct pass *pass, const struct walk *walk, bool is_mai
     uint64_t last = walk_clamp(walk, walk->time);
     analysis->start = MIN_OF(analysis->start, first);
     analysis->end = MAX_OF(analysis->end, last);
-    analysis->thread_ticks += last - first;
+    analysis->thread_ticks += analysis->locations[walk->location].lifetime = last - first;
     analysis->flush_ticks += walk->flush_ticks;
     analysis->visits += analysis->locations[walk->location].visits;
     if (!is_main)

@@ -54,6 +54,7 @@ struct counter_sources {
 };
 
 struct location_summary {
+    uint64_t lifetime; /* from its first selected event to its last */
     uint64_t visits;
     uint32_t depth;
 };

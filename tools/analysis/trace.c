@@ -1,5 +1,7 @@
 #include "analysis/trace.h"
 
+#include "common/support.h"
+
 uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own)
 {
     const struct id_list *group =
@@ -18,4 +20,22 @@ uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t ran
     else if (group->type == OTF2_GROUP_TYPE_COMM_GROUP)
         return member < trace_count_processes(trace) ? (uint32_t)member : NONE;
     return (uint32_t)(map_get(&trace->location_ids, member) - 1);
+}
+
+const char *trace_host_of(const struct trace *trace, uint32_t process)
+{
+    const char *name =
+        (const char *)(uintptr_t)map_get(&trace->node_names, trace_processes(trace)[process].node);
+    return name ? name : "unknown";
+}
+
+struct buffer trace_hosts(const struct trace *trace)
+{
+    struct buffer hosts = {0};
+    struct map positions = {0};
+    for (uint32_t process = 0; process < trace_count_processes(trace); process++)
+        *FIND_OR_ADD(&hosts, &positions, trace_processes(trace)[process].node, const char *) =
+            trace_host_of(trace, process);
+    map_release(&positions);
+    return hosts;
 }

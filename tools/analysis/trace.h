@@ -48,6 +48,12 @@ struct location {
 
 struct trace_process {
     const char *name;
+    uint32_t node; /* the archive's id of its host */
+};
+
+/* The circumstances of a run, as its first rank saw them. Each is "" if the trace does not say. */
+struct run_facts {
+    const char *program, *job, *cpu_model, *mpi, *build_id;
 };
 
 struct trace {
@@ -56,8 +62,10 @@ struct trace {
     OTF2_Reader *reader; /* of the anchor and the global definitions */
     const char *creator, *description;
     uint64_t ticks_per_second, start, length;
+    uint64_t date_ns; /* of `start`, or OTF2_UNDEFINED_TIMESTAMP */
     uint64_t event_count;
-    bool lacks_events, lacks_communication; /* by its own account */
+    struct run_facts run;
+    bool is_cut_short, lacks_events, lacks_communication; /* by its own account */
 
     struct buffer regions;   /* of struct region */
     struct buffer counters;  /* of struct trace_counter */
@@ -72,6 +80,7 @@ struct trace {
     struct map functions; /* papitrace defines one when it first runs, even if it is left out */
     uint32_t resumed_attribute, calls_attribute;
     struct map locations_of_paradigm;
+    struct map node_names, cores_of_locations; /* the second in the kernel's notation */
 };
 
 /* The members of a group, or of a metric class. */
@@ -86,6 +95,10 @@ struct id_list {
 
 /* The process that a rank of a communicator names, or NONE. */
 uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own);
+
+/* The names of the hosts, as const char *, in the order of their first ranks. */
+struct buffer trace_hosts(const struct trace *trace);
+const char *trace_host_of(const struct trace *trace, uint32_t process);
 
 static inline uint64_t trace_function_key(const char *name, const char *file, uint32_t line)
 {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "common/support.h"
 #include "folder/marks.h"
+#include "journal/format.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offs
     trace->ticks_per_second = resolution;
     trace->start = offset;
     trace->length = length;
+    trace->date_ns = date;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -79,6 +81,8 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
+    if (paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM && !trace->run.program[0])
+        trace->run.program = text;
     if (paradigm == OTF2_PARADIGM_COMPILER)
         remember(&trace->functions, trace_function_key(text, path, first_line), 1);
     return OTF2_CALLBACK_SUCCESS;
@@ -93,7 +97,8 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef self, OTF2
         remember(&trace->process_ids, self, map_get(&trace->process_ids, creator));
         return OTF2_CALLBACK_SUCCESS;
     }
-    PUSH(&trace->processes, struct trace_process)->name = string_of(trace, name);
+    *PUSH(&trace->processes, struct trace_process) =
+        (struct trace_process){string_of(trace, name), node};
     remember(&trace->process_ids, self, trace_count_processes(trace));
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -107,6 +112,35 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
     *PUSH(&trace->locations, struct location) = (struct location){
         self, string_of(trace, name), group, events, type == OTF2_LOCATION_TYPE_METRIC};
     trace->event_count += events;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef self, OTF2_StringRef name,
+                                 OTF2_StringRef kind, OTF2_SystemTreeNodeRef parent)
+{
+    struct trace *trace = data;
+    remember(&trace->node_names, self, (uintptr_t)string_of(trace, name));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_fact(void *data, OTF2_LocationRef location, OTF2_StringRef name,
+                                 OTF2_Type type, OTF2_AttributeValue value)
+{
+    struct trace *trace = data;
+    const char *key = type == OTF2_TYPE_STRING ? string_of(trace, name) : "";
+    const struct {
+        const char *name;
+        const char **text;
+    } facts[] = {{FACT_JOB, &trace->run.job},
+                 {FACT_CPU, &trace->run.cpu_model},
+                 {FACT_MPI, &trace->run.mpi},
+                 {FACT_BUILD_ID, &trace->run.build_id}};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (strcmp(key, facts[i].name) == 0 && !(*facts[i].text)[0])
+            *facts[i].text = string_of(trace, value.stringRef);
+    if (strcmp(key, FACT_CORES) == 0)
+        remember(&trace->cores_of_locations, location,
+                 (uintptr_t)string_of(trace, value.stringRef));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -251,6 +285,8 @@ bool trace_read_definitions(struct trace *trace)
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_fact);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);

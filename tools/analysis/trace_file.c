@@ -1,79 +1,17 @@
 #include "analysis/trace_file.h"
 
+#include "analysis/anchors.h"
 #include "analysis/trace_definitions.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "common/support.h"
-#include "folder/folder.h"
 #include "folder/marks.h"
-#include "folder/ownership.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define ANCHOR_SUFFIX ".otf2"
-
-struct survey {
-    size_t anchors;
-    char anchor[PATH_MAX];
-    char nested[NAME_MAX + 1];
-    bool unfinished;
-};
-
-static bool is_anchor_name(const char *name)
-{
-    return strlen(name) > strlen(ANCHOR_SUFFIX) && text_ends_with(name, ANCHOR_SUFFIX);
-}
-
-static bool survey_entry(const char *directory, const char *name, void *context)
-{
-    struct survey *survey = context;
-    if (is_anchor_name(name)) {
-        survey->anchors++;
-        path_format(survey->anchor, "%s/%s", directory, name);
-    }
-    char inner[PATH_MAX];
-    survey->unfinished |=
-        folder_is_staging(name) ||
-        (strcmp(name, JOURNALS_DIRECTORY) == 0 && path_format(inner, "%s/%s", directory, name) &&
-         ownership_has_run(inner));
-    if (text_starts_with_nocase(name, "rank-") || text_starts_with_nocase(name, "run-") ||
-        (strcmp(name, survey->nested) > 0 && !text_starts_with_nocase(name, "earlier-") &&
-         path_format(inner, "%s/%s", directory, name) && path_exists(inner, "traces.otf2")))
-        text_format(survey->nested, sizeof survey->nested, "%s", name);
-    return true;
-}
-
-static void find_anchor(char anchor[PATH_MAX], const char *path)
-{
-    struct survey survey = {0};
-    if (!directory_visit(path, survey_entry, &survey)) {
-        if (errno != ENOTDIR)
-            exit(fail("cannot read %s (%s)", path, text_of_error(errno)));
-        if (!is_anchor_name(path) || !path_format(anchor, "%s", path))
-            exit(fail("%s is not an OTF2 anchor file. Give a trace's folder, or its .otf2 file",
-                      path));
-        return;
-    }
-    if (survey.anchors == 0 && survey.unfinished)
-        exit(fail("the run in %s is not finished. Run: papitrace finish %s", path,
-                  text_for_shell(path).text));
-    if (survey.anchors == 0 && survey.nested[0])
-        exit(fail("%s has no trace of its own. Try one inside it, such as %s/%s", path, path,
-                  survey.nested));
-    if (survey.anchors == 0)
-        exit(fail("%s holds no trace: it has no .otf2 file", path));
-    if (survey.anchors > 1)
-        exit(fail("%s holds several traces. Name one, such as %s", path, survey.anchor));
-    if (survey.unfinished)
-        fail("note: %s also holds an unfinished run. For that one, run: papitrace finish %s", path,
-             text_for_shell(path).text);
-    path_format(anchor, "%s", survey.anchor);
-}
 
 void trace_require_whole(const char *path)
 {
@@ -124,6 +62,7 @@ static void read_anchor(struct trace *trace)
     OTF2_Reader_GetDescription(trace->reader, &description);
     trace->creator = creator ? creator : "";
     trace->description = description ? description : "";
+    trace->is_cut_short = has_flag(trace, PROPERTY_CUT_SHORT, true);
     trace->lacks_events = has_flag(trace, PROPERTY_LACKS_EVENTS, true);
     trace->lacks_communication = has_flag(trace, "OTF2::MPI_COMMUNICATION_COMPLETE", false);
     read_texts(trace, PROPERTY_NOTICE, &trace->notices);
@@ -147,7 +86,8 @@ struct trace *trace_open(const char *path)
 {
     struct trace *trace = allocate(1, sizeof *trace);
     trace->resumed_attribute = trace->calls_attribute = NONE;
-    find_anchor(trace->anchor, path);
+    trace->run = (struct run_facts){"", "", "", "", ""};
+    anchor_choose(trace->anchor, path);
     path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),
                 trace->anchor);
 

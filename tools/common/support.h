@@ -29,7 +29,7 @@ void remember(struct map *map, uint64_t key, uint64_t value);
 /* The item that `positions` files under the key; a zeroed new one the first time. */
 void *find_or_add(struct buffer *items, struct map *positions, uint64_t key, size_t size);
 #define FIND_OR_ADD(items, positions, key, type)                                                   \
-    ((type *)find_or_add(items, positions, key, sizeof(type)))
+    ((__typeof__(type) *)find_or_add(items, positions, key, sizeof(type)))
 
 /* 0 for a file that is missing. */
 uint64_t file_size(const char *path);

@@ -1,19 +1,18 @@
 #include "adapters/mpi/chain.h"
 
-#include <dlfcn.h>
-#include <errno.h>
+#include "adapters/mpi_entry/loaded.h"
 
 const char *chain_tool;
 
-void *chain_next(struct chain_link *link, void *otherwise)
+__attribute__((constructor)) static void look_for_tool(void)
+{
+    chain_tool = loaded_tool_in_chain();
+}
+
+void *chain_next(struct chain_link *link)
 {
     void *next = atomic_load_explicit(&link->next, memory_order_relaxed);
-    if (next)
-        return next;
-    int saved_errno = errno;
-    next = dlsym(RTLD_NEXT, link->name);
-    errno = saved_errno;
-    next = next ? next : otherwise;
-    atomic_store(&link->next, next);
+    if (!next)
+        link->next = next = loaded_routine(link->name);
     return next;
 }

@@ -15,11 +15,10 @@ struct chain_link {
     _Atomic(void *) next;
 };
 
-void *chain_next(struct chain_link *link, void *otherwise);
+void *chain_next(struct chain_link *link);
 
 #define CHAIN_CALL(link, function, ...)                                                            \
-    (unlikely(chain_tool)                                                                          \
-         ? ((__typeof__(&(function)))chain_next(link, (void *)(function)))(__VA_ARGS__)            \
-         : (function)(__VA_ARGS__))
+    (unlikely(chain_tool) ? ((__typeof__(&(function)))chain_next(link))(__VA_ARGS__)               \
+                          : (function)(__VA_ARGS__))
 
 #endif

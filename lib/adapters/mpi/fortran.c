@@ -1,61 +1,43 @@
 #include "adapters/mpi/fortran.h"
 
-#include "base/text.h"
-#include "job/notice.h"
-
-#include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
-
-static void *find_in_configured_libraries(const char *name, int mode)
-{
-    void *address = NULL;
-    char path[PATH_MAX];
-    for (const char *list = MPI_FORTRAN_LIBRARIES;
-         !address && text_next_item(&list, path, sizeof path);) {
-        void *library = dlopen(path, RTLD_LAZY | mode);
-        address = library ? dlsym(library, name) : NULL;
-    }
-    return address;
-}
-
-fortran_routine fortran_resolve(struct fortran_symbol *symbol)
-{
-    int saved_errno = errno;
-    void *address = dlsym(RTLD_NEXT, symbol->name);
-    if (!address) /* a plugin has them in a scope of its own, where they must stay */
-        address = find_in_configured_libraries(symbol->name, RTLD_NOLOAD);
-    if (!address) /* a linker drops them when our wrappers seem to provide all that is used */
-        address = find_in_configured_libraries(symbol->name, RTLD_GLOBAL);
-    if (!address) {
-        /* Without us the program would not have linked; there is nothing to call. */
-        say("MPI's Fortran routine %s is not loaded. Link with the MPI's Fortran compiler, and "
-            "add -Wl,--no-as-needed",
-            symbol->name);
-        abort();
-    }
-    atomic_store(&symbol->address, (fortran_routine)address);
-    errno = saved_errno;
-    return (fortran_routine)address;
-}
+#include "adapters/mpi_entry/loaded.h"
 
 #ifdef OPEN_MPI
-/* One common block, under whichever name the Fortran compiler gives it. */
-extern int mpi_fortran_in_place_ __attribute__((weak));
-extern int mpi_fortran_in_place__ __attribute__((weak));
-extern int mpi_fortran_in_place __attribute__((weak));
-extern int MPI_FORTRAN_IN_PLACE __attribute__((weak));
-#endif
+static _Atomic(const void *) in_place;
+
+/* MPI_IN_PLACE is a common block. A plugin that brings its own MPI has its own too, so only the
+ * bindings know which one counts. */
+static void find_in_place(void)
+{
+    static const char *const spellings[] = {"mpi_fortran_in_place_", "mpi_fortran_in_place__",
+                                            "mpi_fortran_in_place", "MPI_FORTRAN_IN_PLACE"};
+    for (size_t i = 0; !in_place && i < COUNT_OF(spellings); i++)
+        in_place = loaded_import(loaded_routine("mpi_allreduce_"), spellings[i]);
+}
 
 bool fortran_is_in_place(const void *buffer)
 {
-#ifdef OPEN_MPI
-    return buffer && (buffer == &mpi_fortran_in_place_ || buffer == &mpi_fortran_in_place__ ||
-                      buffer == &mpi_fortran_in_place || buffer == &MPI_FORTRAN_IN_PLACE);
+    static atomic_bool has_looked;
+    if (unlikely(!has_looked)) {
+        find_in_place();
+        has_looked = true;
+    }
+    return buffer && buffer == in_place;
+}
 #else
+/* In this family, the routines that take a buffer reach the C wrappers. */
+bool fortran_is_in_place(const void *buffer)
+{
     (void)buffer;
     return false;
+}
 #endif
+
+fortran_routine fortran_resolve(struct fortran_symbol *symbol)
+{
+    fortran_routine address = (fortran_routine)loaded_routine(symbol->name);
+    atomic_store(&symbol->address, address);
+    return address;
 }
 
 bool fortran_is_ignored_status(const void *status)

@@ -70,7 +70,9 @@ def c_wrapper(call: Call) -> list[str]:
         call, real, "LANGUAGE_C", lambda code: re.sub(r"LENGTH\(\w+\)", "SIZE_MAX", code)
     )
     link = f'static struct chain_link link_{name} = {{.name = "{name}"}};'
-    return [link, f"EXPORTED int {name}({declared})", *body]
+    # A newer function is weak, so that the adapter also serves an older MPI of its family.
+    weak = [f"#pragma weak P{name}"] if call.suffix or call.has("mpi_4") else []
+    return [*weak, link, f"EXPORTED int {name}({declared})", *body]
 
 
 def from_fortran(parameter: Parameter, dereferenced: bool) -> str:
@@ -131,8 +133,45 @@ def fortran_wrappers(calls: list[Call]) -> list[str]:
     return ['#include "adapters/mpi/fortran.h"', *wrappers(plain, fortran_wrapper)]
 
 
+def entry_points(call: Call) -> list[tuple[str, int]]:
+    """The symbols of a call in any MPI, each with the number of its arguments."""
+    in_c = [(call.name + call.suffix, len(call.parameters))]
+    if call.suffix:
+        return in_c
+    passed = [p for p in call.parameters if p.name not in ONLY_IN_C]
+    count = len(passed) + 1 + sum(p.base_type == "char" for p in passed)
+    endings = ["_", "_f08_"]
+    if {"address", "win"} <= {p.name for p in passed}:
+        endings.append("_cptr_")
+    return in_c + [(call.name.lower() + ending, count) for ending in endings]
+
+
+def stubs(calls: list[Call]) -> list[str]:
+    points = [("MPI_Session_init", 3), *(point for call in calls for point in entry_points(call))]
+    lines = [
+        '#include "adapters/mpi_entry/binder.h"',
+        f"const size_t stub_count = {len(points)};",
+        f"_Atomic(stub_target) stub_targets[{len(points)}];",
+        "const char *const stub_names[] = {",
+        *(f'    "{name}",' for name, _ in points),
+        "};",
+    ]
+    for number, (name, count) in enumerate(points):
+        passed = ", ".join(f"a{i}" for i in range(count))
+        declared = ", ".join(f"argument a{i}" for i in range(count)) or "void"
+        body = f"int result = ((int (*)({declared}))binder_target({number}))({passed});"
+        body += " binder_note_start();" * bool(re.match(r"(?i)mpi_init(_|$)", name))
+        body += " return result;"
+        lines.append(f"EXPORTED int {name}({declared}) {{ {body} }}")
+        if name.endswith("_") and not name.endswith(("_f08_", "_cptr_")):
+            for alias in (name + "_", name[:-1].upper()):
+                lines.append(f'EXPORTED int {alias}({declared}) __attribute__((alias("{name}")));')
+    return lines
+
+
 OUTPUTS = {
     "call_list.h": call_list,
+    "stubs.c": stubs,
     "wrappers_c.c": c_wrappers,
     "wrappers_fortran.c": fortran_wrappers,
 }

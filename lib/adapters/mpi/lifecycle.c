@@ -2,27 +2,36 @@
 
 #include "adapters/mpi/chain.h"
 #include "adapters/mpi/comms.h"
-#include "adapters/mpi/linkage.h"
 #include "adapters/mpi/mpi_crew.h"
+#include "adapters/mpi_entry/loaded.h"
+#include "adapters/mpi_entry/progress.h"
+#include "base/text.h"
 #include "job/notice.h"
 #include "job/settings.h"
-#include "papitrace_binding.h"
 
 #include <errno.h>
 
 static struct crew crew;
 static bool ends_by_callback;
 
-int papitrace_attach_mpi(void)
+__attribute__((constructor)) static void prepare_late_start(void)
 {
-    if (linkage_attach_late())
+    if (progress_is_joining_late())
         mpi.late_start = lifecycle_started;
-    return PAPITRACE_OK;
 }
+
+#ifdef HAVE_MPI_4
+#pragma weak PMPI_Session_init
+EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *made)
+{
+    progress_note_session();
+    return PMPI_Session_init(info, handler, made);
+}
+#endif
 
 bool lifecycle_begin(struct call *call, enum call_id id, enum language language)
 {
-    if (mpi.size > 0 || call_is_nested(call) || linkage_yield_to_other_mpi())
+    if (mpi.size > 0 || call_is_nested(call))
         return false;
     call_push(call, id, language);
     call_enter_region(call, id);
@@ -56,15 +65,32 @@ static bool arrange_callback(void)
            PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL) == MPI_SUCCESS;
 }
 
+static void log_version(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    char words[128] = "";
+    int length = 0;
+    PMPI_Get_library_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+    for (char *rest = version, *next; (next = strsep(&rest, " \t"));)
+        if (next[0] && strcmp(next, "Version:") != 0)
+            text_format(words + strlen(words), sizeof words - strlen(words), "%s%s",
+                        words[0] ? " " : "", next);
+    JOURNAL_LOG(ENTRY_FACT, log_number(0), log_text(FACT_MPI), log_text(words));
+}
+
 void lifecycle_started(void)
 {
     int is_running = 0;
+    progress_note_start();
     PMPI_Initialized(&is_running);
     if (!is_running) {
-        notice("MPI calls are not traced: MPI_Init did not start the MPI that papitrace was built "
-               "for. A serial stand-in for MPI does that");
+        notice("MPI calls are not traced: MPI_Init did not start the program's MPI. A serial "
+               "stand-in for MPI does that");
         return;
     }
+    if (loaded_vote(true).first_without >= 0)
+        return;
     int saved_errno = errno;
     int level = MPI_THREAD_SINGLE;
     PMPI_Query_thread(&level);
@@ -76,6 +102,7 @@ void lifecycle_started(void)
     if (chain_tool)
         remark("MPI calls also pass through %.600s, and their times include its work", chain_tool);
     if (adapter_join_crew(&crew)) {
+        log_version();
         comms_start();
         mpi.folds_polls = setting_number(SETTING_POLLS) == POLLS_KEYWORD_FOLD;
         ends_by_callback = arrange_callback();

@@ -6,8 +6,10 @@
 #include "common/installation.h"
 #include "common/probe.h"
 
+#include "adapters/mpi_entry/catalog.h"
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "counters/papi_library.h"
 #include "folder/output.h"
@@ -28,15 +30,13 @@
 static void describe_machine(void)
 {
     struct utsname system;
-    char cpus[4096];
+    char model[160];
     uname(&system);
-    file_read_text("/proc/cpuinfo", cpus, sizeof cpus);
-    const char *model = strstr(cpus, "model name");
-    model = model && strchr(model, ':') ? strchr(model, ':') + 1 : " unknown CPU";
-    printf(PACKAGE_STRING ", OTF2 " OTF2_VERSION ", PAPI %d.%d, glibc %s\n%s %s %s,%.*s\n\n",
+    machine_cpu_model(model, sizeof model);
+    printf(PACKAGE_STRING ", OTF2 " OTF2_VERSION ", PAPI %d.%d, glibc %s\n%s %s %s, %s\n\n",
            PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION),
            gnu_get_libc_version(), system.sysname, system.release, system.machine,
-           (int)strcspn(model, "\n"), model);
+           model[0] ? model : "unknown CPU");
 }
 
 static void check_clock(void)
@@ -51,16 +51,18 @@ static void check_clock(void)
             "dmesg | grep -i clocksource may say why");
 }
 
-/* Tells Open MPI from the MPICH family, which is the mix-up that happens. */
-static bool launcher_fits(const char *library_version)
+/* NULL if there is no mpiexec, or it is neither Open MPI's nor Hydra. */
+static const char *family_of_mpiexec(void)
 {
     char output[512] = "";
     FILE *launcher = popen("mpiexec --version 2>&1", "r"); // NOLINT(cert-env33-c): a fixed command
     if (!launcher)
-        return true;
+        return NULL;
     output[fread(output, 1, sizeof output - 1, launcher)] = '\0';
-    bool is_open_mpi = strstr(output, "Open MPI") || strstr(output, "OpenRTE");
-    return pclose(launcher) != 0 || is_open_mpi == (strstr(library_version, "Open MPI") != NULL);
+    pclose(launcher);
+    if (strstr(output, "Open MPI") || strstr(output, "OpenRTE"))
+        return FAMILY_OF_OPEN_MPI;
+    return strstr(output, "HYDRA") || strstr(output, "Intel(R) MPI") ? FAMILY_OF_MPICH : NULL;
 }
 
 static void check_mpi(void)
@@ -75,24 +77,28 @@ static void check_mpi(void)
                      found ? dlerror() : LIBRARY_NAME " is missing");
         return;
     }
-    int (*get_version)(char *, int *) =
-        (int (*)(char *, int *))dlsym(library, "PMPI_Get_library_version");
-    if (!get_version) {
+    const char *family = family_of_mpiexec();
+    struct buffer list = catalog_read(path, "");
+    bool fits = false;
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct installed_adapter); i++) {
+        const struct installed_adapter *adapter = &BUFFER_ITEMS(&list, struct installed_adapter)[i];
+        if (adapter->is_stale)
+            give_verdict(WARNING, "MPI",
+                         "the adapter %s is from another build of papitrace. Build it again, or "
+                         "delete %s.facts",
+                         adapter->name, adapter->stem);
+        else
+            give_verdict(FINE, "MPI", "adapter %s, built against %s", adapter->name, adapter->mpi);
+        fits |= !adapter->is_stale && (!family || strcmp(adapter->family, family) == 0);
+    }
+    if (list.size == 0)
         give_verdict(WARNING, "MPI",
                      "built without MPI. To trace MPI calls, configure with MPICC=mpicc");
-        return;
-    }
-    static char version[16384];
-    int length = 0;
-    get_version(version, &length);
-    version[strcspn(version, ",\n")] = '\0';
-    if (launcher_fits(version))
-        give_verdict(FINE, "MPI", "built for %s", version);
-    else
+    else if (!fits)
         give_verdict(WARNING, "MPI",
-                     "built for %s, but mpiexec on PATH is another MPI's. Switch MPIs, or "
-                     "build papitrace with that one's MPICC",
-                     version);
+                     "no adapter fits the mpiexec on PATH. In papitrace's build folder, run: make "
+                     "install-mpi-adapters MPI_ADAPTERS=mpicc");
+    buffer_release(&list);
 }
 
 /* Looks at the nearest folder that exists, and creates nothing. */

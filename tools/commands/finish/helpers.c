@@ -1,26 +1,26 @@
 #include "commands/finish/helpers.h"
 
+#include "adapters/mpi_entry/catalog.h"
+#include "base/files.h"
 #include "base/text.h"
+#include "common/installation.h"
+#include "common/support.h"
 #include "job/launch.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef HAVE_MPI
-#include "adapters/mpi/mpi_crew.h"
-#include "common/support.h"
-
-#include <mpi.h>
-
-static bool uses_mpi;
-#endif
+static void (*end_mpi)(void);
+static bool is_leader = true;
 
 /* A member has a socket to its parent and to each child, which is all that a crew's tree needs. */
 static struct link {
@@ -40,9 +40,40 @@ static int link_to(uint32_t member)
 /* The journals are untouched until the archive is whole, so it is safe to give up at any point. */
 static bool survive(bool delivered)
 {
-    if (!delivered)
-        exit(fail("a worker process died. Run the command again, perhaps with fewer --jobs"));
-    return true;
+    if (delivered)
+        return true;
+    if (is_leader)
+        fail("a worker process was killed, perhaps for want of memory. The journals are unchanged: "
+             "run the command again, perhaps with fewer --jobs");
+    exit(EXIT_FAILURE);
+}
+
+static const int stop_signals[] = {SIGTERM, SIGXCPU, SIGHUP, SIGINT};
+
+static void report_stop(int number)
+{
+    static const char by_user[] =
+        "papitrace: finish was interrupted. Nothing is lost: run it again\n";
+    static const char by_limit[] =
+        "papitrace: finish was told to stop, as at a job's time limit. Nothing is lost: run it "
+        "again with more time, or outside the job\n";
+    const char *message = number == SIGINT || number == SIGHUP ? by_user : by_limit;
+    if (is_leader && write(STDERR_FILENO, message, strlen(message)) < 0)
+        errno = 0;
+    raise(number);
+}
+
+/* A batch system signals every process, in any order. Workers ignore that and die with their
+ * parent, so that it is the leader who tells the cause. */
+static void handle_stops_with(void (*handler)(int))
+{
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        struct sigaction action;
+        if (sigaction(stop_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(stop_signals[i],
+                      &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
+                      NULL);
+    }
 }
 
 static bool send_to(const struct crew *crew, uint32_t to, const void *data, size_t size)
@@ -59,6 +90,8 @@ static bool receive_from(const struct crew *crew, uint32_t from, void *data, siz
 
 static void become_child(uint32_t parent, pid_t parent_pid, int fd)
 {
+    is_leader = false;
+    handle_stops_with(SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent_pid)
         _exit(EXIT_FAILURE);
@@ -97,20 +130,34 @@ uint32_t helpers_core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
+/* The command links no MPI, and loads one only if it has an adapter for the launcher's. */
+static bool start_mpi(struct crew *crew)
+{
+    const char *family = catalog_family_of_launcher();
+    struct installed_adapter adapter;
+    char path[PATH_MAX];
+    void *module = family && installation_library(path) &&
+                           catalog_load_mpi(path, family, &adapter) &&
+                           path_format(path, "%s-crew.so", adapter.stem)
+                       ? dlopen(path, RTLD_NOW)
+                       : NULL;
+    if (!module || !((bool (*)(struct crew *))dlsym(module, "papitrace_crew_start"))(crew))
+        return false;
+    end_mpi = (void (*)(void))dlsym(module, "papitrace_crew_end");
+    return true;
+}
+
 bool helpers_join_launched(struct crew *crew)
 {
     struct launch launch = launch_of_process();
+    is_leader = launch.rank == 0 || !launch.several;
+    handle_stops_with(report_stop);
     if (!launch.several)
         return false;
-#ifdef HAVE_MPI
-    uses_mpi = PMPI_Init(NULL, NULL) == MPI_SUCCESS;
-    *crew = mpi_crew_create();
-    if (crew->size > 1)
+    if (start_mpi(crew) && crew->size > 1)
         return true;
-#else
-    (void)crew;
-#endif
-    /* The launcher is not that of our MPI, so one of its processes does it all. */
+
+    /* There is no MPI for this launcher, so one of its processes does it all. */
     if (launch.rank == 0)
         return false;
     helpers_leave();
@@ -121,13 +168,10 @@ void helpers_leave(void)
 {
     while (link_count > 0)
         close(links[--link_count].fd);
-#ifdef HAVE_MPI
-    if (uses_mpi) {
-        mpi_crew_destroy();
-        PMPI_Finalize();
+    if (end_mpi) {
+        end_mpi();
         return;
     }
-#endif
     while (wait(NULL) > 0)
         continue;
 }

@@ -162,7 +162,8 @@ static void search(struct findings *findings, const char *folder, bool is_top)
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0 && is_top)
         findings->failed = fail("cannot read %s (%s)", folder, text_of_error(errno));
-    ownership_sweep(folder);
+    if (!findings->only_looks)
+        ownership_sweep(folder);
     enum claim claim = look_for_claim(findings, folder);
     bool has_empty_claim = claim == EMPTY_CLAIM;
     for (int i = 0; i < count; i++) {

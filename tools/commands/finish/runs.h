@@ -25,6 +25,7 @@ struct run {
 };
 
 struct findings {
+    bool only_looks;    /* and leaves what a death has left behind */
     struct buffer runs; /* of struct run, the oldest of a folder first */
     size_t finished_count;
     bool failed; /* a folder could not be read, which has been reported */

@@ -137,6 +137,19 @@ static void put_texts(struct json *json, const char *key, const struct buffer *t
     json_close(json, ']');
 }
 
+static void put_run(const struct trace *trace, struct json *json)
+{
+    struct buffer hosts = trace_hosts(trace);
+    json_open(json, "run", '{');
+    json_text(json, "job", trace->run.job);
+    put_texts(json, "nodes", &hosts);
+    json_text(json, "cpu_model", trace->run.cpu_model);
+    json_text(json, "mpi", trace->run.mpi);
+    json_text(json, "build_id", trace->run.build_id);
+    json_close(json, '}');
+    buffer_release(&hosts);
+}
+
 void report_as_json(const struct report *report, struct json *json, const char *key)
 {
     const struct analysis *analysis = report->analysis;
@@ -145,6 +158,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
     json_text(json, "description", trace->description);
     json_number(json, "ranks", analysis->selection->rank_count);
     json_number(json, "seconds", trace_seconds(trace, (double)(analysis->end - analysis->start)));
+    put_run(trace, json);
     put_texts(json, "findings", &report->findings.lines);
     put_texts(json, "notices", &trace->notices);
     json_number(json, "overhead_seconds",

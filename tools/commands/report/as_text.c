@@ -30,15 +30,36 @@ static void print_rest(size_t left_out, const char *things)
         printf("  and %zu more %s; --top shows more\n", left_out, things);
 }
 
+static void print_circumstances(const struct trace *trace)
+{
+    struct buffer hosts = trace_hosts(trace);
+    size_t count = BUFFER_COUNT(&hosts, char *);
+    char line[1024] = "";
+    if (trace->run.job[0])
+        text_append(line, sizeof line, "Job %.200s, ", trace->run.job);
+    text_append(line, sizeof line, "%zu node%s", count, count == 1 ? "" : "s");
+    if (trace->run.cpu_model[0])
+        text_append(line, sizeof line, " with %.200s", trace->run.cpu_model);
+    if (trace->run.mpi[0])
+        text_append(line, sizeof line, ", %.200s", trace->run.mpi);
+    if (trace->run.job[0] || trace->run.cpu_model[0] || trace->run.mpi[0]) {
+        print_safely(stdout, line);
+        putchar('\n');
+    }
+    buffer_release(&hosts);
+}
+
 static void print_summary(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     const struct trace *trace = analysis->trace;
     print_safely(stdout, trace->description[0] ? trace->description : trace->anchor);
-    printf("\n%s on %u of %u ranks, %llu visits to regions\n\n",
+    printf("\n%s on %u of %u ranks, %llu visits to regions\n",
            text_of_duration(trace_seconds(trace, (double)(analysis->end - analysis->start))).text,
            analysis->selection->rank_count, trace_count_processes(trace),
            (unsigned long long)analysis->visits);
+    print_circumstances(trace);
+    putchar('\n');
     for (size_t i = 0; i < BUFFER_COUNT(&report->findings.lines, char *); i++) {
         fputs("- ", stdout);
         print_safely(stdout, BUFFER_ITEMS(&report->findings.lines, char *)[i]);

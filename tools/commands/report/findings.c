@@ -1,5 +1,6 @@
 #include "commands/report/findings.h"
 
+#include "analysis/crowding.h"
 #include "base/text.h"
 #include "common/support.h"
 
@@ -231,6 +232,17 @@ static void find_throttled(const struct analysis *analysis, struct findings_text
     buffer_release(&regions);
 }
 
+static void find_shared_cores(const struct analysis *analysis, struct findings_text *findings)
+{
+    struct crowding crowding = crowding_find(analysis);
+    if (crowding.threads > 0)
+        add(findings,
+            "Ranks or threads share a core: on %.200s, about %.0f of them, with rank %u, ran on %u "
+            "core%s (%.100s). Check the launcher's binding and the number of threads.",
+            trace_host_of(analysis->trace, crowding.rank), crowding.threads, crowding.rank,
+            crowding.core_count, crowding.core_count > 1 ? "s" : "", crowding.cores);
+}
+
 struct findings_text findings_of(const struct analysis *analysis)
 {
     struct findings_text findings = {0};
@@ -248,6 +260,7 @@ struct findings_text findings_of(const struct analysis *analysis)
     find_waits(analysis, &findings, WAIT_COLLECTIVE);
     find_waits(analysis, &findings, WAIT_LATE_SENDER);
     find_waits(analysis, &findings, WAIT_OPENMP_BARRIER);
+    find_shared_cores(analysis, &findings);
     find_blind_spots(analysis, &findings, &regions);
     estimate_overhead(analysis, &findings);
     find_tiny_regions(analysis, &findings, &regions);
