@@ -36,12 +36,12 @@ __attribute__((constructor)) static void start(void)
         read_plan();
 }
 
-/* Only libotf2 uses stdio on files. */
+/* Only libotf2 uses stdio on files. Any library may lie below a folder that is called papitrace. */
 static int is_ours(const char *module, const char *function)
 {
     if (strcmp(function, "stdio") == 0)
         return strstr(module, "libotf2") || strstr(module, "libopen-trace-format2");
-    return strstr(module, "papitrace") != NULL;
+    return strstr(basename(module), "papitrace") || strstr(module, "/papitrace/mpi/");
 }
 
 static int is_due(const char *function, void *caller)

@@ -121,7 +121,7 @@ def test_the_command_for_later_can_be_pasted_and_a_part_stands_for_the_folder(ru
     assert shlex.split(advice.split("run: ")[1]) == ["papitrace", "finish", str(folder)]
     run(TOOL, "finish", f"{folder}/{part}")
     assert Trace(folder).shape() == "a"
-    assert "it's mine" in run(TOOL, "report", ".", status=1).stderr
+    assert "reading ./it's mine/traces.otf2" in run(TOOL, "report", ".").stderr
 
 
 def test_snapshots_of_a_busy_thread_are_sound(run):
