@@ -12,7 +12,11 @@ check_PROGRAMS += bench/synthesize
 bench_synthesize_LDADD = $(CORE)
 
 if HAVE_MPI
-BENCHMARKS += bench/messages bench/empty
+BENCHMARKS += bench/messages bench/empty bench/steps
+bench_steps_SOURCES = bench/steps.c bench/timing.h
+bench_steps_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
+bench_steps_LDADD = $(PAPITRACE_LINK) $(MPI_LIBS)
+bench_steps_LDFLAGS = -no-install
 bench_empty_CFLAGS = $(AM_CFLAGS) $(MPI_CPPFLAGS)
 bench_empty_LDADD = $(MPI_LIBS)
 bench_messages_SOURCES = bench/messages.c bench/timing.h
@@ -24,7 +28,7 @@ endif
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
 EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
-    bench/chart.py bench/peer.c bench/peers.py bench/scale.py
+    bench/always_on.py bench/chart.py bench/peer.c bench/peers.py bench/scale.py
 
 COMMANDS += bench
 bench: all

@@ -20,6 +20,7 @@ TOOL = BUILD / "tools/papitrace"
 MPIEXEC = os.environ.get("MPIEXEC", "").split()
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 UNAVAILABLE = 3
+CLOCK = "two clock reads"
 SETTINGS = {
     "PAPITRACE_OUTPUT": "trace",
     "PAPITRACE_EVENTS": "none",
@@ -80,6 +81,12 @@ def run(
         return Run(child.stdout, seconds, size / 1e6)
     finally:
         shutil.rmtree(folder)
+
+
+def best_of(count: int, floor: Callable[[], Run], cost: Callable[[], Run]) -> tuple[float, float]:
+    """Each side's least seconds, as the cores that a run is given can double its time."""
+    floors, costs = zip(*((floor().seconds, cost().seconds) for _ in range(count)))
+    return min(floors), min(costs)
 
 
 Round = Callable[[], "tuple[float, float]"]

@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, MPIEXEC, ROUNDS, TOOL, Round, compare, heading, run
+from always_on import profile
+from measure import BUILD, CLOCK, MPIEXEC, ROUNDS, TOOL, Round, Run, best_of, compare, heading, run
 from peers import functions, peers
 from scale import scale
 
@@ -18,7 +19,6 @@ MANY = 5_000_000
 FEW = 100_000
 DEFAULT_COUNTERS = {"PAPITRACE_EVENTS": ""}
 TWO_COUNTERS = {"PAPITRACE_EVENTS": "perf::TASK-CLOCK,perf::PAGE-FAULTS"}
-CLOCK = "two clock reads"
 
 
 def pairs(floor: str, work: str, count: int = MANY, env: dict[str, str] | None = None) -> Round:
@@ -66,14 +66,13 @@ def hpcc() -> None:
     files = {"hpccinf.txt": (Path(__file__).parent / "hpccinf.txt").read_text()}
     sizes: list[float] = []
 
+    def traced() -> Run:
+        done = run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files)
+        sizes.append(done.trace_mb)
+        return done
+
     def one_round() -> tuple[float, float]:
-        """Each side's best of four, as the cores that a run is given can double its time."""
-        untraced, traced = [], []
-        for _ in range(4):
-            untraced.append(run(*MPIEXEC, "-n", 2, "hpcc", files=files))
-            traced.append(run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files))
-        sizes.extend(done.trace_mb for done in traced)
-        return min(done.seconds for done in untraced), min(done.seconds for done in traced)
+        return best_of(4, lambda: run(*MPIEXEC, "-n", 2, "hpcc", files=files), traced)
 
     compare("hpcc, N=1000, two ranks", "no tracing", one_round, 1.15, "s")
     compare("Its largest trace", "the limit", lambda: (10.0, max(sizes)), 1.0, "MB")
@@ -94,11 +93,11 @@ def mpi() -> None:
 def many_faults() -> tuple[float, float]:
     """The runs are apart, since any open counter makes a thread's faults dearer. Each side takes
     its best of three, as faults are at the mercy of the hypervisor."""
-    untraced, traced = [], []
-    for _ in range(3):
-        untraced.append(run(FAULTS, env={"PAPITRACE_ENABLE": "off"}).seconds)
-        traced.append(run(FAULTS, env=DEFAULT_COUNTERS).seconds)
-    return min(untraced), min(traced)
+    return best_of(
+        3,
+        lambda: run(FAULTS, env={"PAPITRACE_ENABLE": "off"}),
+        lambda: run(FAULTS, env=DEFAULT_COUNTERS),
+    )
 
 
 def ping_pong(env: dict[str, str] | None = None) -> Round:
@@ -172,7 +171,18 @@ def python() -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (counters, threads, regions, functions, mpi, analysis, python, scale, peers)
+    for section in (
+        counters,
+        profile,
+        threads,
+        regions,
+        functions,
+        mpi,
+        analysis,
+        python,
+        scale,
+        peers,
+    )
 }
 
 

@@ -93,7 +93,8 @@ static bool write_journal(const char *folder, uint32_t rank, uint32_t size)
     char directory[PATH_MAX];
     struct stream stream;
     if (!path_format(directory, "%s/journals/%u", folder, rank) ||
-        !directory_create_with_parents(directory) || journal_open(directory, 64 << 10, "") != 0 ||
+        !directory_create_with_parents(directory) ||
+        journal_open(directory, (struct budget){64 << 10, false}, "") != 0 ||
         !stream_open(&stream, 0, 1))
         return false;
     log_process(rank, size);

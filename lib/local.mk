@@ -15,8 +15,8 @@ lib_libcore_la_SOURCES = \
 
 lib_libcore_la_SOURCES += \
     lib/host/copies.c lib/host/copies.h lib/host/deadline.c lib/host/deadline.h \
-    lib/host/descriptors.c lib/host/descriptors.h lib/host/guard.c lib/host/guard.h \
-    lib/host/handlers.c lib/host/handlers.h lib/host/imports.c lib/host/imports.h \
+    lib/host/descriptors.c lib/host/descriptors.h lib/host/floating_point.h lib/host/guard.c \
+    lib/host/guard.h lib/host/handlers.c lib/host/handlers.h lib/host/imports.c lib/host/imports.h \
     lib/host/library_copy.c lib/host/library_copy.h lib/host/loader.c lib/host/loader.h \
     lib/host/mappings.c lib/host/mappings.h lib/host/private_libraries.c \
     lib/host/private_libraries.h lib/host/program_notes.c lib/host/program_notes.h \
@@ -28,15 +28,15 @@ lib_libcore_la_SOURCES += \
     lib/job/settings.c lib/job/settings.h
 
 lib_libcore_la_SOURCES += \
-    lib/journal/file.c lib/journal/file.h lib/journal/file_system.c lib/journal/file_system.h \
-    lib/journal/format.h lib/journal/journal.c lib/journal/journal.h lib/journal/log.c \
-    lib/journal/log.h lib/journal/log_reader.c lib/journal/log_reader.h lib/journal/members.c \
-    lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h lib/journal/paradigms.h \
-    lib/journal/records.c lib/journal/records.def lib/journal/records.h lib/journal/room.c \
-    lib/journal/room.h lib/journal/sink.c lib/journal/sink.h lib/journal/snapshot.c \
-    lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h lib/journal/stream_reader.c \
-    lib/journal/stream_reader.h lib/journal/window.c lib/journal/window.h \
-    lib/journal/window_copy.c lib/journal/window_copy.h
+    lib/journal/block.h lib/journal/file.c lib/journal/file.h lib/journal/file_system.c \
+    lib/journal/file_system.h lib/journal/format.h lib/journal/journal.c lib/journal/journal.h \
+    lib/journal/log.c lib/journal/log.h lib/journal/log_reader.c lib/journal/log_reader.h \
+    lib/journal/members.c lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h \
+    lib/journal/paradigms.h lib/journal/records.c lib/journal/records.def lib/journal/records.h \
+    lib/journal/ring.h lib/journal/room.c lib/journal/room.h lib/journal/sink.c lib/journal/sink.h \
+    lib/journal/snapshot.c lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h \
+    lib/journal/stream_reader.c lib/journal/stream_reader.h lib/journal/window.c \
+    lib/journal/window.h lib/journal/window_copy.c lib/journal/window_copy.h
 
 lib_libcore_la_SOURCES += \
     lib/counters/appio.c lib/counters/appio.h lib/counters/catalog.c lib/counters/catalog.h \
@@ -59,33 +59,53 @@ lib_libcore_la_SOURCES += \
     lib/folder/output.h lib/folder/ownership.c lib/folder/ownership.h
 
 lib_libcore_la_SOURCES += \
-    lib/replay/constructs.c lib/replay/constructs.h lib/replay/consumer.h lib/replay/foresight.c \
-    lib/replay/foresight.h lib/replay/nesting.c lib/replay/nesting.h lib/replay/process_log.c \
-    lib/replay/process_log.h lib/replay/replay.c lib/replay/replay.h lib/replay/state.h \
-    lib/replay/teams.c lib/replay/teams.h
+    lib/replay/blocks.c lib/replay/blocks.h lib/replay/checkpoint.h lib/replay/constructs.c \
+    lib/replay/constructs.h lib/replay/consumer.h lib/replay/edits.h lib/replay/foresight.c \
+    lib/replay/foresight.h lib/replay/gap.c lib/replay/gap.h lib/replay/lookup.c \
+    lib/replay/lookup.h lib/replay/nesting.c lib/replay/nesting.h lib/replay/process_log.c \
+    lib/replay/process_log.h lib/replay/replay.c lib/replay/replay.h lib/replay/saved_state.c \
+    lib/replay/saved_state.h lib/replay/state.h lib/replay/teams.c lib/replay/teams.h
 
 lib_libcore_la_SOURCES += \
     lib/otf2/anchor.c lib/otf2/anchor.h lib/otf2/archive.c lib/otf2/archive.h lib/otf2/clocks.c \
-    lib/otf2/clocks.h lib/otf2/crew_callbacks.c lib/otf2/crew_callbacks.h lib/otf2/definitions.c \
-    lib/otf2/definitions.h lib/otf2/event_writer.c lib/otf2/event_writer.h \
-    lib/otf2/global_definitions.c lib/otf2/global_definitions.h lib/otf2/local_definitions.c \
-    lib/otf2/local_definitions.h lib/otf2/location.c lib/otf2/location.h lib/otf2/losses.c \
-    lib/otf2/losses.h lib/otf2/process.c lib/otf2/process.h lib/otf2/retirement.c \
-    lib/otf2/roots.c lib/otf2/roots.h lib/otf2/unify.c lib/otf2/unify.h lib/otf2/used_ids.c \
-    lib/otf2/used_ids.h lib/otf2/writer.c lib/otf2/writer.h
+    lib/otf2/clocks.h lib/otf2/common_gap.c lib/otf2/common_gap.h lib/otf2/crew_callbacks.c \
+    lib/otf2/crew_callbacks.h lib/otf2/definitions.c lib/otf2/definitions.h \
+    lib/otf2/event_writer.c lib/otf2/event_writer.h lib/otf2/global_definitions.c \
+    lib/otf2/global_definitions.h lib/otf2/job.h \
+    lib/otf2/local_definitions.c lib/otf2/local_definitions.h \
+    lib/otf2/location.c lib/otf2/location.h lib/otf2/losses.c lib/otf2/losses.h lib/otf2/plan.c \
+    lib/otf2/plan.h lib/otf2/process.c lib/otf2/process.h lib/otf2/profile_writer.c \
+    lib/otf2/profile_writer.h lib/otf2/retirement.c lib/otf2/roots.c lib/otf2/roots.h \
+    lib/otf2/unify.c lib/otf2/unify.h lib/otf2/used_ids.c lib/otf2/used_ids.h lib/otf2/writer.c \
+    lib/otf2/writer.h
+
+lib_libcore_la_SOURCES += \
+    lib/profile/fold.c lib/profile/fold.h lib/profile/format.h lib/profile/ledger.c \
+    lib/profile/ledger.h lib/profile/saved_fold.c lib/profile/saved_fold.h lib/profile/section.c \
+    lib/profile/section.h lib/profile/sequences.c lib/profile/sequences.h lib/profile/shape.c \
+    lib/profile/shape.h lib/profile/traffic.c lib/profile/traffic.h lib/profile/whole.c \
+    lib/profile/whole.h
+
+lib_libcore_la_SOURCES += \
+    lib/pairing/channels.c lib/pairing/channels.h lib/pairing/claims.c lib/pairing/claims.h \
+    lib/pairing/exchanges.c lib/pairing/exchanges.h
+
+lib_libcore_la_SOURCES += \
+    lib/status/causes.c lib/status/causes.h lib/status/diagnosis.c lib/status/diagnosis.h \
+    lib/status/survey.c lib/status/survey.h lib/status/wording.c lib/status/wording.h
 
 lib_libcore_la_SOURCES += \
     lib/record/adapter.c lib/record/adapter.h lib/record/clock_sync.c lib/record/clock_sync.h \
     lib/record/counter_definitions.c lib/record/counter_definitions.h lib/record/destination.c \
-    lib/record/destination.h lib/record/epoch.c lib/record/epoch.h lib/record/exit.c \
-    lib/record/facts.c lib/record/facts.h lib/record/filter.c lib/record/filter.h \
-    lib/record/filter_file.c lib/record/filter_file.h lib/record/finish.c lib/record/finish.h \
-    lib/record/orphans.c lib/record/orphans.h lib/record/patterns.c lib/record/patterns.h \
-    lib/record/polls.c lib/record/polls.h lib/record/readings.c lib/record/readings.h \
-    lib/record/record.c lib/record/record.h lib/record/recorder.c lib/record/recorder.h \
-    lib/record/recorder_state.h lib/record/regions.c lib/record/regions.h lib/record/registry.c \
-    lib/record/registry.h lib/record/session.c lib/record/session.h lib/record/thread_names.c \
-    lib/record/thread_names.h
+    lib/record/destination.h lib/record/digest.c lib/record/digest.h lib/record/epoch.c \
+    lib/record/epoch.h lib/record/exit.c lib/record/facts.c lib/record/facts.h lib/record/filter.c \
+    lib/record/filter.h lib/record/filter_file.c lib/record/filter_file.h lib/record/finish.c \
+    lib/record/finish.h lib/record/idle_streams.c lib/record/idle_streams.h lib/record/orphans.c \
+    lib/record/orphans.h lib/record/patterns.c lib/record/patterns.h lib/record/polls.c \
+    lib/record/polls.h lib/record/readings.c lib/record/readings.h lib/record/record.c \
+    lib/record/record.h lib/record/recorder.c lib/record/recorder.h lib/record/recorder_state.h \
+    lib/record/regions.c lib/record/regions.h lib/record/registry.c lib/record/registry.h \
+    lib/record/session.c lib/record/session.h lib/record/thread_names.c lib/record/thread_names.h
 
 lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libsymbols_la_SOURCES = \
@@ -143,7 +163,8 @@ $(STAMP): $(STAMPED)
 	    echo "#define BUILD_STAMP \"$$(cat $^ | cksum | tr ' ' -)\"" > $@
 
 MPI_ADAPTER_SOURCES = $(MPI_WRAPPERS) \
-    lib/adapters/mpi/arguments.c lib/adapters/mpi/arguments.h lib/adapters/mpi/call.c \
+    lib/adapters/mpi/arguments.c lib/adapters/mpi/arguments.h lib/adapters/mpi/awaiting.c \
+    lib/adapters/mpi/awaiting.h lib/adapters/mpi/call.c \
     lib/adapters/mpi/call.h lib/adapters/mpi/chain.c lib/adapters/mpi/chain.h \
     lib/adapters/mpi/collectives.c lib/adapters/mpi/collectives.h lib/adapters/mpi/comms.c \
     lib/adapters/mpi/comms.h lib/adapters/mpi/completion.c lib/adapters/mpi/completion.h \

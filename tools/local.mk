@@ -10,10 +10,12 @@ tools_papitrace_SOURCES = tools/main.c \
 tools_papitrace_SOURCES += \
     tools/analysis/analysis.c tools/analysis/analysis.h tools/analysis/anchors.c \
     tools/analysis/anchors.h tools/analysis/communication.c tools/analysis/communication.h \
-    tools/analysis/crowding.c tools/analysis/crowding.h tools/analysis/matcher.c \
-    tools/analysis/matcher.h tools/analysis/selection.c tools/analysis/selection.h \
-    tools/analysis/sorter.c tools/analysis/sorter.h tools/analysis/trace.c tools/analysis/trace.h \
-    tools/analysis/trace_definitions.c tools/analysis/trace_definitions.h \
+    tools/analysis/course.c tools/analysis/course.h tools/analysis/crowding.c \
+    tools/analysis/crowding.h tools/analysis/matcher.c tools/analysis/matcher.h \
+    tools/analysis/pass.c tools/analysis/profile_file.c tools/analysis/profile_file.h \
+    tools/analysis/selection.c tools/analysis/selection.h tools/analysis/sorter.c \
+    tools/analysis/sorter.h tools/analysis/totals.c tools/analysis/totals.h tools/analysis/trace.c \
+    tools/analysis/trace.h tools/analysis/trace_definitions.c tools/analysis/trace_definitions.h \
     tools/analysis/trace_file.c tools/analysis/trace_file.h tools/analysis/waits.c \
     tools/analysis/waits.h tools/analysis/walk.c tools/analysis/walk.h
 
@@ -42,7 +44,12 @@ tools_papitrace_SOURCES += \
     tools/commands/report/derived.h tools/commands/report/findings.c \
     tools/commands/report/findings.h tools/commands/report/formats.h \
     tools/commands/report/instrumented.c tools/commands/report/instrumented.h \
-    tools/commands/report/report.c
+    tools/commands/report/report.c tools/commands/report/whole_run.c \
+    tools/commands/report/whole_run.h
+
+tools_papitrace_SOURCES += \
+    tools/commands/status/formats.c tools/commands/status/formats.h tools/commands/status/look.c \
+    tools/commands/status/look.h tools/commands/status/status.c
 
 tools_papitrace_SOURCES += \
     tools/commands/view/timeline.c tools/commands/view/timeline.h tools/commands/view/view.c

@@ -13,7 +13,8 @@
 #include <string.h>
 
 /* A subcommand is a file or folder of commands/ that defines NAME_command, and a name here. */
-#define COMMANDS(X) X(run) X(finish) X(list) X(report) X(view) X(export) X(diff) X(events) X(doctor)
+#define COMMANDS(X)                                                                                \
+    X(run) X(status) X(finish) X(list) X(report) X(view) X(export) X(diff) X(events) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

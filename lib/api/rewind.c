@@ -23,10 +23,12 @@ int papitrace_rewind_begin(const char *name)
     struct buffer *points = &recorder->rewind_points;
     bool too_deep = BUFFER_COUNT(points, struct rewind_point) == DEPTH_MAX;
     struct rewind_point *point = too_deep ? NULL : BUFFER_PUSH(points, struct rewind_point);
-    if (point)
-        *point = (struct rewind_point){hash_text(name), present_offset(recorder)};
+    if (point) {
+        *point = (struct rewind_point){hash_text(name), present_offset(recorder), 0};
+        recorder_write_rewind_points(recorder);
+        point->content = present_offset(recorder);
+    }
     points->failed = false;
-    recorder->polled_regions = 0; /* a later poll must not add to a count that stays */
     errno = saved_errno;
     recorder_release(recorder);
     if (point)
@@ -52,9 +54,12 @@ int papitrace_rewind_end(const char *name, int keep)
         count--;
     if (count > 0) {
         recorder->rewind_points.size = (count - 1) * sizeof *points;
-        if (!keep && points[count - 1].offset < present_offset(recorder)) {
+        if (!keep && points[count - 1].content < present_offset(recorder)) {
             stream_set_flag(&recorder->stream, THREAD_DISCARDS);
-            RECORDER_WRITE(recorder, RECORD_DISCARD, 0, discard, .from = points[count - 1].offset);
+            RECORDER_WRITE(recorder, RECORD_DISCARD, 0, discard, .from = points[count - 1].offset,
+                           .open = count);
+        } else {
+            recorder_write_rewind_points(recorder);
         }
     }
     recorder_release(recorder);

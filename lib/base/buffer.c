@@ -50,13 +50,40 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size)
 void buffer_put_number(struct buffer *buffer, uint64_t number)
 {
     uint8_t bytes[VARINT_MAX_BYTES];
-    buffer_append(buffer, bytes, (size_t)(varint_put(bytes, number) - bytes));
+    if (!buffer->failed && buffer->capacity - buffer->size >= sizeof bytes)
+        buffer->size = (size_t)(varint_put(buffer->data + buffer->size, number) - buffer->data);
+    else
+        buffer_append(buffer, bytes, (size_t)(varint_put(bytes, number) - bytes));
 }
 
 void buffer_put_bytes(struct buffer *buffer, const void *data, size_t size)
 {
     buffer_put_number(buffer, size);
     buffer_append(buffer, data, size);
+}
+
+size_t buffer_begin_bytes(const struct buffer *buffer)
+{
+    return buffer->size;
+}
+
+void buffer_end_bytes(struct buffer *buffer, size_t start)
+{
+    uint8_t length[VARINT_MAX_BYTES];
+    size_t size = buffer->size - start;
+    size_t room = (size_t)(varint_put(length, size) - length);
+    if (!buffer_extend(buffer, room))
+        return;
+    memmove(buffer->data + start + room, buffer->data + start, size);
+    memcpy(buffer->data + start, length, room);
+}
+
+/* With its bytes reversed, a round number is a short one. */
+void buffer_put_real(struct buffer *buffer, double real)
+{
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    buffer_put_number(buffer, __builtin_bswap64(bits));
 }
 
 void buffer_put_text(struct buffer *buffer, const char *text)
@@ -88,6 +115,14 @@ struct cursor cursor_bytes(struct cursor *cursor)
     }
     cursor->next += size;
     return cursor_over(cursor->next - size, size);
+}
+
+double cursor_real(struct cursor *cursor)
+{
+    uint64_t bits = __builtin_bswap64(cursor_number(cursor));
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
 }
 
 const char *cursor_text(struct cursor *cursor)

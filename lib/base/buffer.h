@@ -24,6 +24,12 @@ void *buffer_slot(struct buffer *buffer, size_t index, size_t item_size);
 void buffer_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_put_number(struct buffer *buffer, uint64_t number);
 void buffer_put_bytes(struct buffer *buffer, const void *data, size_t size);
+
+/* What is appended between these two calls reads as if buffer_put_bytes had written it. */
+size_t buffer_begin_bytes(const struct buffer *buffer);
+void buffer_end_bytes(struct buffer *buffer, size_t start);
+
+void buffer_put_real(struct buffer *buffer, double real);
 void buffer_put_text(struct buffer *buffer, const char *text);
 void buffer_clear(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
@@ -62,8 +68,15 @@ static inline uint64_t cursor_number(struct cursor *cursor)
     return 0;
 }
 
+static inline void buffer_append_rest(struct buffer *buffer, struct cursor rest)
+{
+    buffer_append(buffer, rest.next, cursor_left(&rest));
+}
+
 /* What buffer_put_bytes wrote, in place. */
 struct cursor cursor_bytes(struct cursor *cursor);
+
+double cursor_real(struct cursor *cursor);
 
 /* What buffer_put_text wrote, in place; "" on failure. */
 const char *cursor_text(struct cursor *cursor);

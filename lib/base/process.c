@@ -34,6 +34,13 @@ static void read_system_names(void)
     uname(&system_names);
 }
 
+uint64_t process_resident_bytes(void)
+{
+    char pages[64];
+    file_read_text("/proc/self/statm", pages, sizeof pages);
+    return strtoull(pages + strcspn(pages, " "), NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 const char *process_host(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

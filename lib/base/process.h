@@ -14,6 +14,9 @@ enum status_field {
 /* Returns 0 if the process or the field is unknown. */
 long process_status_field(long pid, enum status_field wanted);
 
+/* 0 if that is unknown. */
+uint64_t process_resident_bytes(void);
+
 const char *process_host(void);
 const char *process_program(void);
 

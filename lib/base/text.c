@@ -96,21 +96,48 @@ static bool is_digit(char letter)
 }
 
 /* Not strtod, whose decimal point depends on the host's locale. */
-bool text_parse_size(const char *text, uint64_t *bytes)
+/* Returns what follows the number and its white space, or NULL. Unlike strtod it knows no locale.
+ */
+static const char *parse_amount(const char *text, double *value)
 {
     if (!is_digit(text[*text == '.']))
-        return false;
-    double value = 0;
-    for (; is_digit(*text); text++)
-        value = value * 10 + (*text - '0');
+        return NULL;
+    for (*value = 0; is_digit(*text); text++)
+        *value = *value * 10 + (*text - '0');
     if (*text == '.') {
         double weight = 1;
         for (text++; is_digit(*text); text++) {
             weight /= 10;
-            value += (*text - '0') * weight;
+            *value += (*text - '0') * weight;
         }
     }
-    text += strspn(text, white_space);
+    return text + strspn(text, white_space);
+}
+
+bool text_parse_duration(const char *text, uint64_t *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},   {"s", 1e9}, {"sec", 1e9}, {"seconds", 1e9}, {"ms", 1e6},
+                 {"us", 1e3}, {"ns", 1},  {"m", 60e9},  {"min", 60e9},    {"h", 3600e9}};
+    double value = 0;
+    const char *unit = parse_amount(text, &value);
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
+        if (text_equal_nocase(unit, units[i].name) && value * units[i].ns < 0x1p63) {
+            *ns = (uint64_t)(value * units[i].ns);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool text_parse_size(const char *text, uint64_t *bytes)
+{
+    double value = 0;
+    text = parse_amount(text, &value);
+    if (!text)
+        return false;
 
     static const char units[] = "KMGT";
     const char *unit = *text ? strchr(units, text_upper(*text)) : NULL;

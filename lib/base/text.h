@@ -34,6 +34,9 @@ bool text_parse_switch(const char *text, bool *value);
 /* "64M", "1.5 GiB" or "4096". Every unit is a power of 1024. */
 bool text_parse_size(const char *text, uint64_t *bytes);
 
+/* "30", "1.5 s", "20ms" or "2 min", in nanoseconds. */
+bool text_parse_duration(const char *text, uint64_t *ns);
+
 enum {
     SIZE_TEXT_MAX = 24
 };

@@ -8,12 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 /* An archive NAME has these parts, in the order in which they are published. */
-static const char *const part_suffixes[] = {"", ".def", ".marker", ".otf2"};
+static const char *const part_suffixes[] = {"", ".def", ".marker", PROFILE_SUFFIX, ".otf2"};
 
 struct part {
     char name[NAME_MAX + 1];
@@ -218,6 +219,19 @@ bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX])
             break;
     }
     return false;
+}
+
+int folder_lock_journals(const char *folder)
+{
+    char path[PATH_MAX];
+    int fd = path_format(path, "%s/" JOURNALS_DIRECTORY "/" FINISH_LOCK_NAME, folder)
+                 ? open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600)
+                 : -1;
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return fd;
+    close(fd);
+    errno = EWOULDBLOCK;
+    return -1;
 }
 
 bool folder_reclaim(const char *folder, const char *archive_name)

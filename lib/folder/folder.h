@@ -43,6 +43,10 @@ bool folder_name_journal(char journal[PATH_MAX], const char *folder, uint32_t ra
 /* Claims the wished folder or the next free one, and moves an earlier trace out of the way. */
 bool folder_claim(const struct folder_wish *wish, char claimed[PATH_MAX]);
 
+/* Keeps a second writer of the archive out, until the returned descriptor is closed or its process
+ * ends. Fails with EWOULDBLOCK if there is one. */
+int folder_lock_journals(const char *folder);
+
 /* Readies a folder whose claimant died: in publishing, or in moving an earlier trace aside. */
 bool folder_reclaim(const char *folder, const char *archive_name);
 

@@ -35,12 +35,18 @@ typedef void crew_merger(void *context, struct cursor *message);
 typedef void crew_packer(void *context, struct buffer *message);
 void crew_reduce(const struct crew *crew, crew_merger *merge, crew_packer *pack, void *context);
 
+/* The first member is given every member's pieces in order, and no member holds more than one piece
+ * of the others' at a time. `next` fills in one that is not empty, or returns false at the end. */
+void crew_collect(const struct crew *crew, bool (*next)(void *context, struct buffer *piece),
+                  void (*take)(void *context, const struct buffer *piece), void *context);
+
 bool crew_broadcast_bytes(const struct crew *crew, void *data, size_t size);
 void crew_broadcast(const struct crew *crew, struct buffer *message);
 
 /* Every member gets the result. A member that cannot be reached counts as UINT64_MAX or false. */
 uint64_t crew_maximum(const struct crew *crew, uint64_t value);
 uint64_t crew_sum(const struct crew *crew, uint64_t value);
+uint64_t crew_union(const struct crew *crew, uint64_t bits);
 bool crew_all(const struct crew *crew, bool condition);
 
 #endif

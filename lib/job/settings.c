@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define PREFIX "PAPITRACE_"
+#define MILLISECONDS(count) ((uint64_t)(count)*1000000)
 #define KIB(count) ((uint64_t)(count) << 10)
 
 const struct setting_definition setting_definitions[SETTING_COUNT] = {
@@ -42,8 +43,14 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
                         .help = "when the archive is written", .keywords = "now, later"},
     [SETTING_JOURNAL_DIR] = {PREFIX "JOURNAL_DIR", SETTING_IS_TEXT, "",
                              .help = "node-local storage for the newest events"},
+    [SETTING_SYNC_INTERVAL] = {PREFIX "SYNC_INTERVAL", SETTING_IS_DURATION, "30s",
+                               .help = "how often node-local events are copied to the folder",
+                               .smallest = MILLISECONDS(100), .largest = MILLISECONDS(3600000)},
+    [SETTING_MODE] = {PREFIX "MODE", SETTING_IS_KEYWORD, "trace",
+                      .help = "a long timeline, or 1 MiB of it beside the totals",
+                      .keywords = "trace, profile"},
     [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", SETTING_IS_SIZE, "2G",
-                          .help = "cap on one process's journal, or none", .smallest = KIB(64),
+                          .help = "budget for one process's timeline, or none", .smallest = KIB(64),
                           .largest = SETTING_NO_LIMIT},
     [SETTING_POLLS] = {PREFIX "POLLS", SETTING_IS_KEYWORD, "fold",
                        .help = "count MPI polls that find nothing, or record each",
@@ -116,6 +123,10 @@ bool setting_parse(enum setting setting, const char *text, uint64_t *number, cha
         return true;
     case SETTING_IS_SIZE:
         return parse_size(definition, text, number, expected, expected_size);
+    case SETTING_IS_DURATION:
+        text_format(expected, expected_size, "a time from 100ms to 1h, such as 30s");
+        return text_parse_duration(text, number) && *number >= definition->smallest &&
+               *number <= definition->largest;
     case SETTING_IS_KEYWORD:
         text_format(expected, expected_size, "one of %s", definition->keywords);
         return parse_keyword(definition->keywords, text, number);

@@ -23,6 +23,8 @@ enum setting {
     SETTING_CLOCK,
     SETTING_FINISH,
     SETTING_JOURNAL_DIR,
+    SETTING_SYNC_INTERVAL,
+    SETTING_MODE,
     SETTING_MAX_SIZE,
     SETTING_POLLS,
     SETTING_ARCHIVE_NAME,
@@ -41,6 +43,7 @@ enum setting_type {
     SETTING_IS_FILE_NAME,
     SETTING_IS_SWITCH,
     SETTING_IS_SIZE,
+    SETTING_IS_DURATION, /* in nanoseconds */
     SETTING_IS_KEYWORD
 };
 
@@ -73,6 +76,11 @@ enum domain_keyword {
 enum finish_keyword {
     FINISH_KEYWORD_NOW,
     FINISH_KEYWORD_LATER
+};
+
+enum mode_keyword {
+    MODE_KEYWORD_TRACE,
+    MODE_KEYWORD_PROFILE
 };
 
 enum polls_keyword {

@@ -15,12 +15,14 @@
 #define LOG_FILE "log"
 #define STREAM_PREFIX "stream-"
 #define WINDOW_PREFIX "window-"
+#define WINDOW_COPIES_FILE "window-copies"
 #define WINDOW_POINTER_FILE "local-windows"
 #define LOCAL_WINDOWS_PREFIX "papitrace-windows-"
 
 #define LOG_MAGIC UINT64_C(0x474f4c5449504150)    /* "PAPITLOG" */
 #define WINDOW_MAGIC UINT64_C(0x4e49575449504150) /* "PAPITWIN" */
 #define BLOCK_MAGIC UINT32_C(0x4b4c4250)          /* "PBLK" */
+#define CHECKPOINT_MAGIC UINT32_C(0x504b4350)     /* "PCKP" */
 
 struct log_header {
     uint64_t magic;
@@ -49,6 +51,28 @@ enum tally {
 #define NO_THREAD UINT32_MAX
 #define AWAITED_IN_OTHER_COMM (UINT32_C(1) << 31)
 
+enum awaited_kind {
+    AWAITS_RECEIVE,
+    AWAITS_SEND,
+    AWAITS_COLLECTIVE,
+    AWAITS_POSTED_COLLECTIVE
+};
+
+/* Something that the current MPI call waits for. */
+struct awaited {
+    uint32_t comm;
+    uint32_t peer; /* its rank in the communicator plus 1, or 0 for any */
+    uint32_t tag;  /* plus 1, or 0 for any */
+    uint8_t kind;
+    uint8_t is_posted; /* an earlier call has started it */
+    uint8_t suffices;  /* the call returns as soon as this one is done */
+    uint8_t unused;
+};
+
+enum {
+    AWAITED_MAX = 64
+};
+
 struct window_header {
     uint64_t magic;
     uint32_t version;
@@ -56,11 +80,31 @@ struct window_header {
     _Atomic uint64_t spilled;
     _Atomic uint64_t committed;
     _Atomic uint64_t tallies[TALLY_COUNT];
-    _Atomic uint64_t awaited_peer; /* 1 + the rank that the current MPI call waits for, or 0 */
+    uint64_t awaited_peer; /* all that version 1 says of a wait: the rank plus 1, or 0 */
+
+    /* These are all 0 in version 1, whose block begins where `awaited` does. */
+    uint32_t data_offset;
+    uint32_t awaited_count; /* may be more than the list holds */
+    uint64_t awaited_at;    /* the list is valid while this equals `committed` */
+    uint32_t number, size;
+    uint64_t copy_sequence, copy_checksum;
+    uint64_t unused[4];
+    struct awaited awaited[AWAITED_MAX];
+};
+
+/* Where a stream is kept once its blocks are recycled. `head_end` is both a stream offset and a
+ * position in the file; the ring follows it, and holds the offset `base` at its start. */
+struct ring_layout {
+    uint64_t head_end, head_tick;
+    uint64_t base, size; /* the size is 0 while the stream has no ring */
+    uint64_t slots_at, slot_size;
 };
 
 enum {
-    WINDOW_DATA_OFFSET = 128,
+    WINDOW_DATA_OFFSET = sizeof(struct window_header),
+    FIRST_WINDOW_DATA_OFFSET = 128,
+    SMALLEST_WINDOW_SIZE = 16 * 1024,
+    CHECKPOINT_SLOTS = 2,
     BLOCK_SIZE_MAX = 16 << 20,
     REGION_ID_MAX = (1 << 21) - 1,
     COUNTERS_PER_SET_MAX = 64,
@@ -92,6 +136,8 @@ enum entry_kind {
     ENTRY_FORMULA = 21,
     ENTRY_ROOT = 22,
     ENTRY_FACT = 23,
+    ENTRY_RING = 24,
+    ENTRY_MEMORY = 25,
     ENTRY_LIMIT
 };
 
@@ -121,6 +167,7 @@ enum thread_flag {
     THREAD_CHANGES_COUNTERS = 1,
     THREAD_DISCARDS = 2,
     THREAD_NESTS_IN_COLLECTIVES = 4,
+    THREAD_IS_SHARED = 8, /* threads that came later went on with its stream */
 };
 
 enum counter_flag {

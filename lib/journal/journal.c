@@ -5,23 +5,24 @@
 #include "journal/file_system.h"
 #include "journal/log.h"
 #include "journal/mirror.h"
-#include "journal/room.h"
 #include "journal/window.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static atomic_bool is_open;
 static char path[PATH_MAX];
 
-int journal_open(const char *directory, uint64_t max_size, const char *window_directory)
+int journal_open(const char *directory, struct budget budget, const char *window_directory)
 {
     GUARD(LOCK_JOURNAL);
     int error = path_format(path, "%s", directory) ? journal_log_open(path) : errno;
     if (error)
         return error;
     struct file_system file_system = file_system_at(path);
-    room_start(path, max_size, file_system.free_bytes);
+    room_start(path, budget, file_system.free_bytes);
     mirror_start(path, window_directory, file_system.suits_windows);
     is_open = true;
     return 0;
@@ -59,10 +60,40 @@ bool journal_move(const char *directory)
     return rename(path, directory) == 0 && path_format(path, "%s", directory);
 }
 
-bool journal_is_full(void)
+static bool link_file(const char *directory, const char *name, void *context)
+{
+    const char **target = context;
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    if (!path_format(from, "%s/%s", directory, name) || !path_format(to, "%s/%s", *target, name) ||
+        link(from, to) != 0)
+        *target = NULL;
+    return *target;
+}
+
+/* Until the rename both directories stand for this rank, and readers prefer the old, whole one. */
+bool journal_move_by_links(const char *directory, const char *discarded)
 {
     GUARD(LOCK_JOURNAL);
-    return is_open && room_is_exhausted();
+    const char *target = directory;
+    if (mkdir(directory, 0700) != 0)
+        return false;
+    if (directory_visit(path, link_file, (void *)&target) && target && rename(path, discarded) == 0)
+        return path_format(path, "%s", directory);
+    directory_remove_tree(directory);
+    return false;
+}
+
+bool journal_has_failed(void)
+{
+    GUARD(LOCK_JOURNAL);
+    return is_open && room_has_failed();
+}
+
+bool journal_is_at_budget(void)
+{
+    GUARD(LOCK_JOURNAL);
+    return is_open && room_is_spent();
 }
 
 uint64_t journal_spilled_bytes(void)

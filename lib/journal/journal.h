@@ -5,11 +5,10 @@
 #ifndef PAPITRACE_JOURNAL_JOURNAL_H
 #define PAPITRACE_JOURNAL_JOURNAL_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "journal/room.h"
 
 /* Starts a journal in an existing, empty directory. Returns 0 or an errno. */
-int journal_open(const char *directory, uint64_t max_size, const char *window_directory);
+int journal_open(const char *directory, struct budget budget, const char *window_directory);
 
 /* In a forked child, this leaves the parent's files as they are. */
 void journal_close(void);
@@ -22,8 +21,15 @@ const char *journal_directory(void);
 void journal_share_disk(uint32_t processes);
 bool journal_move(const char *directory);
 
+/* The same without renaming across directories, which Lustre does one at a time in the whole file
+ * system. What is left of the old directory is renamed to `discarded`, beside it. */
+bool journal_move_by_links(const char *directory, const char *discarded);
+
 /* True once the journal takes no more events, which a notice has then said. */
-bool journal_is_full(void);
+bool journal_has_failed(void);
+
+/* True once it grows no further, unless a new stream is opened. */
+bool journal_is_at_budget(void);
 
 /* The bytes that threads have spilled. Windows are left out, as most of one may be empty. */
 uint64_t journal_spilled_bytes(void);

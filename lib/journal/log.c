@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/process.h"
 #include "host/stacks.h"
 #include "journal/file.h"
 #include "journal/room.h"
@@ -12,17 +13,25 @@
 /* About ten seconds at the usual tick rates. */
 #define LONGEST_CLOCK_POINT_GAP (UINT64_C(1) << 35)
 
+enum {
+    SHORTEST_MEMORY_GAP_NS = 10000000,
+    MEMORY_SAMPLES_IN_RUN = 64
+};
+
 _Atomic uint64_t journal_clock_point_due;
 
 static struct journal_file file;
 static uint64_t file_size; /* 0 while the log is closed */
 static uint64_t first_tick;
+static uint64_t opened_ns, memory_due_ns;
 
 int journal_log_open(const char *directory)
 {
     const struct log_header header = {LOG_MAGIC, JOURNAL_VERSION, ~JOURNAL_VERSION};
     file = (struct journal_file){.directory = directory, .name = LOG_FILE, .shows_life = true};
     first_tick = 0;
+    opened_ns = clock_monotonic_ns();
+    memory_due_ns = opened_ns + SHORTEST_MEMORY_GAP_NS;
     file_size = sizeof header;
     int error = journal_file_write(&file, &header, sizeof header, 0) ? 0 : errno;
     if (error)
@@ -99,6 +108,25 @@ void journal_log_clock_point_if_due(void)
     GUARD(LOCK_JOURNAL);
     if (file_size > 0 && clock_tick() >= journal_clock_point_due)
         journal_log_clock_point();
+}
+
+uint64_t journal_log_first_tick(void)
+{
+    GUARD(LOCK_JOURNAL);
+    return first_tick;
+}
+
+void journal_log_memory_if_due(void)
+{
+    GUARD(LOCK_JOURNAL);
+    uint64_t now = clock_monotonic_ns();
+    if (file_size == 0 || now < memory_due_ns)
+        return;
+    memory_due_ns =
+        now + MAX_OF((now - opened_ns) / MEMORY_SAMPLES_IN_RUN, (uint64_t)SHORTEST_MEMORY_GAP_NS);
+    uint64_t bytes = process_resident_bytes();
+    if (bytes > 0)
+        JOURNAL_LOG(ENTRY_MEMORY, log_number(clock_tick()), log_number(bytes));
 }
 
 int journal_log_descriptor(void)

@@ -50,6 +50,12 @@ uint64_t journal_log_clock_point(void);
 void journal_log_clock_point_if_due(void);
 extern HIDDEN _Atomic uint64_t journal_clock_point_due;
 
+/* The tick of the journal's first clock point. */
+uint64_t journal_log_first_tick(void);
+
+/* Logs the process's resident memory, at gaps that grow with the run. */
+void journal_log_memory_if_due(void);
+
 /* The descriptor serves only for flushing, since the host may close it at any time. */
 int journal_log_descriptor(void);
 

@@ -1,16 +1,12 @@
 /* Keeps the windows off file systems where a shared mapping is slow or can raise SIGBUS.
  *
  * They then live in a local directory, which a batch system wipes when it kills the job. So one
- * helper thread copies them into the journal every few seconds, whether or not the program's
- * threads still make progress. Every function needs the journal's lock. */
+ * helper thread copies them into one file of the journal at an interval, whether or not the
+ * program's threads still make progress. Every function needs the journal's lock. */
 #ifndef PAPITRACE_JOURNAL_MIRROR_H
 #define PAPITRACE_JOURNAL_MIRROR_H
 
 #include <stdbool.h>
-
-enum {
-    MIRROR_INTERVAL_SECONDS = 2
-};
 
 /* Decides where a new journal's windows go. `wanted` may be "". */
 void mirror_start(const char *journal, const char *wanted, bool journal_suits_windows);

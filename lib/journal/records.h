@@ -20,7 +20,7 @@ enum record_family {
 };
 
 /* Each type of field has a C type and a function that encodes it.
- * - An OPTIONAL number comes last, and is left out if it is 0.
+ * - An OPTIONAL number is left out if it is 0, and then so must be all that follow it.
  * - A COUNT has a fixed size of 64 bits, so that it can be added to in place.
  * - The REST is a list of numbers up to the record's end, which its writer appends. */
 #define TYPE_NUMBER uint64_t

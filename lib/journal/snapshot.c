@@ -1,5 +1,6 @@
 #include "journal/snapshot.h"
 
+#include "base/text.h"
 #include "journal/window_copy.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ static void take_window(struct snapshot *snapshot, const struct buffer *image)
         header->thread == NO_THREAD ? NULL : snapshot_thread(snapshot, header->thread);
     if (!thread || (thread->has_window && thread->spilled > header->spilled))
         return;
-    const size_t records = WINDOW_DATA_OFFSET + sizeof(struct block_header);
+    const size_t records = window_data_offset(header) + sizeof(struct block_header);
     buffer_clear(&thread->unspilled);
     if (image->size > records)
         buffer_append(&thread->unspilled, image->data + records, image->size - records);
@@ -39,6 +40,14 @@ static void take_window(struct snapshot *snapshot, const struct buffer *image)
     thread->spilled = header->spilled & INT64_MAX;
     thread->committed = header->committed & INT64_MAX;
     thread->awaited_peer = header->awaited_peer;
+    bool awaits =
+        header->data_offset == WINDOW_DATA_OFFSET && header->awaited_at == header->committed;
+    thread->awaited_count = awaits ? header->awaited_count : 0;
+    buffer_clear(&thread->awaited);
+    if (thread->awaited_count > 0)
+        buffer_append(&thread->awaited, header->awaited,
+                      MIN_OF(thread->awaited_count, (uint32_t)AWAITED_MAX) *
+                          sizeof(struct awaited));
 }
 
 /* A file that is gone is no error: what it held shows as missing. */
@@ -71,6 +80,16 @@ static bool visit_window(const char *directory, const char *name, void *context)
     return !search->snapshot->failed;
 }
 
+static void visit_copy(const struct buffer *image, void *context)
+{
+    const struct window_search *search = context;
+    char name[32];
+    text_format(name, sizeof name, WINDOW_PREFIX "%u",
+                BUFFER_ITEMS(image, struct window_header)->number);
+    if (!search->preferred || !path_exists(search->preferred, name))
+        take_window(search->snapshot, image);
+}
+
 static bool visit_stream(const char *directory, const char *name, void *context)
 {
     char path[PATH_MAX];
@@ -97,7 +116,10 @@ void snapshot_take(struct snapshot *snapshot, const char *directory)
         search.preferred = local;
     else
         note_error(snapshot);
-    snapshot->has_only_copies = !search.preferred && path_exists(directory, WINDOW_POINTER_FILE);
+    bool has_copies = path_exists(directory, WINDOW_POINTER_FILE);
+    snapshot->has_only_copies = has_copies && !search.preferred;
+    errno = has_copies ? window_visit_copies(directory, visit_copy, &search) : 0;
+    note_error(snapshot);
     if (!directory_visit(directory, visit_window, &search) ||
         !directory_visit(directory, visit_stream, snapshot))
         snapshot->failed |= errno != ENOENT;
@@ -119,8 +141,14 @@ void snapshot_sort(struct snapshot *snapshot)
 
 void snapshot_release(struct snapshot *snapshot)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&snapshot->threads, struct thread_snapshot); i++)
-        buffer_release(&BUFFER_ITEMS(&snapshot->threads, struct thread_snapshot)[i].unspilled);
+    for (size_t i = 0; i < BUFFER_COUNT(&snapshot->threads, struct thread_snapshot); i++) {
+        struct thread_snapshot *thread =
+            &BUFFER_ITEMS(&snapshot->threads, struct thread_snapshot)[i];
+        buffer_release(&thread->unspilled);
+        buffer_release(&thread->awaited);
+        buffer_release(&thread->checkpoint.content);
+        buffer_release(&thread->checkpoint.tail_start);
+    }
     buffer_release(&snapshot->threads);
     map_release(&snapshot->positions);
 }

@@ -12,7 +12,9 @@ struct thread_snapshot {
     uint64_t file_size;
     bool has_window;
     uint64_t spilled, committed;
-    uint64_t awaited_peer;
+    uint64_t awaited_peer;   /* as in the window's header */
+    uint32_t awaited_count;  /* may be more than the list holds */
+    struct buffer awaited;   /* of struct awaited */
     struct buffer unspilled; /* the records in the window */
 
     /* From the log. */
@@ -21,6 +23,14 @@ struct thread_snapshot {
     uint64_t flags;
     bool ended;
     uint64_t final_size;
+    struct ring_layout ring;
+
+    /* From the stream's file, if it has a ring. */
+    struct checkpoint {
+        uint64_t offset;          /* where the tail begins */
+        struct buffer content;    /* empty if it is lost, and the tail with it */
+        struct buffer tail_start; /* a copy, as a running process is about to overwrite it */
+    } checkpoint;
 };
 
 struct snapshot {

@@ -14,9 +14,9 @@ bool stream_open(struct stream *stream, uint32_t thread, unsigned expansion)
 {
     GUARD(LOCK_JOURNAL);
     *stream = (struct stream){.thread = thread};
-    sink_open(&stream->sink, thread, expansion);
-    if (!window_acquire(&stream->window, thread, expansion))
+    if (!window_acquire(&stream->window, thread))
         return false;
+    sink_open(&stream->sink, thread, expansion);
     stream_end_pause(stream);
     start_block(stream, 0);
     return true;
@@ -53,6 +53,13 @@ void stream_close(struct stream *stream, bool spills)
     release_window(stream, spills && hand_over_block(stream));
     sink_close(&stream->sink);
     *stream = (struct stream){0};
+}
+
+void stream_set_idle(struct stream *stream, bool is_idle)
+{
+    journal_file_close(&stream->sink.file);
+    GUARD(LOCK_JOURNAL);
+    window_set_idle(&stream->window, is_idle);
 }
 
 void stream_set_flag(struct stream *stream, enum thread_flag flag)

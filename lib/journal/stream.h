@@ -131,6 +131,31 @@ static ALWAYS_INLINE bool stream_holds(const struct stream *stream, uint64_t off
            offset > atomic_load_explicit(&stream->window.header->spilled, memory_order_relaxed);
 }
 
+/* Notes one more thing that the thread waits for, in case it never returns. The next record ends
+ * all such notes. */
+static ALWAYS_INLINE void stream_note_awaited(struct stream *stream, struct awaited awaited)
+{
+    struct window_header *header = stream->window.header;
+    uint64_t offset = stream_offset(stream);
+    uint32_t count = header->awaited_at == offset ? header->awaited_count : 0;
+    if (likely(count < AWAITED_MAX))
+        header->awaited[count] = awaited;
+    header->awaited_count = count + 1;
+    atomic_signal_fence(memory_order_release);
+    header->awaited_at = offset;
+}
+
+/* True if that is noted already, or the list is full. */
+static inline bool stream_has_noted(const struct stream *stream, struct awaited awaited)
+{
+    const struct window_header *header = stream->window.header;
+    uint32_t count = header->awaited_at == stream_offset(stream) ? header->awaited_count : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (i == AWAITED_MAX || memcmp(&header->awaited[i], &awaited, sizeof awaited) == 0)
+            return true;
+    return false;
+}
+
 /* These need a guard. After an open or a spill, the next record must be a RECORD_BLOCK_START. */
 bool stream_open(struct stream *stream, uint32_t thread, unsigned expansion);
 bool stream_spill(struct stream *stream);
@@ -138,6 +163,9 @@ bool stream_spill(struct stream *stream);
 /* With `spills`, what is left is spilled and the window goes to the next thread. Without, nothing
  * is written, as is right for a stream whose journal is finished or belongs to the parent. */
 void stream_close(struct stream *stream, bool spills);
+
+/* An idle stream waits for another thread to go on with it, and holds no descriptor meanwhile. */
+void stream_set_idle(struct stream *stream, bool is_idle);
 
 /* Warns readers of something that they must know before they start on the stream. */
 void stream_set_flag(struct stream *stream, enum thread_flag flag);

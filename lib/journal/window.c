@@ -11,12 +11,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Making a window costs by its size. Beyond this many, the threads are seldom all busy ones. */
-enum {
-    FULL_WINDOWS_MAX = 64,
-    LATER_WINDOW_SIZE = 32 * 1024
-};
-
 static struct buffer unused_windows = {.paged = true}; /* still mapped */
 static uint32_t window_count;
 static uint32_t generation; /* tells this journal's windows from those of one that is closed */
@@ -50,13 +44,9 @@ static bool map_new_file(struct window *window)
     return window->header != NULL;
 }
 
-static bool create(struct window *window, unsigned expansion)
+static bool create(struct window *window)
 {
-    *window = (struct window){.size = room_window_size(), .number = window_count++};
-    if (window->number >= FULL_WINDOWS_MAX)
-        window->size = MIN_OF(window->size, (size_t)LATER_WINDOW_SIZE);
-    if (!room_take(window->size, 0, expansion))
-        return false;
+    *window = (struct window){.size = room_take_window(), .number = window_count++};
     if (!map_new_file(window)) {
         room_fail("map", errno);
         return false;
@@ -67,32 +57,44 @@ static bool create(struct window *window, unsigned expansion)
     return true;
 }
 
-bool window_acquire(struct window *window, uint32_t thread, unsigned expansion)
+bool window_acquire(struct window *window, uint32_t thread)
 {
+    if (room_has_failed())
+        return false;
     if (unused_windows.size > 0) {
         unused_windows.size -= sizeof *window;
         memcpy(window, unused_windows.data + unused_windows.size, sizeof *window);
-    } else if (!create(window, expansion)) {
+    } else if (!create(window)) {
         return false;
     }
     struct window_header *header = window->header;
     atomic_store(&header->committed, 0);
     atomic_store(&header->spilled, 0);
-    atomic_store(&header->awaited_peer, 0);
+    header->awaited_count = 0;
+    header->data_offset = WINDOW_DATA_OFFSET;
+    header->number = window->number;
+    header->size = (uint32_t)window->size;
     atomic_store(&header->thread, thread);
     header->version = JOURNAL_VERSION;
     TEST_POINT("window claimed");
     atomic_thread_fence(memory_order_release);
     header->magic = WINDOW_MAGIC;
     window->generation = generation;
-    mirror_count_window(+1);
+    window->is_idle = true;
+    window_set_idle(window, false);
     return true;
+}
+
+void window_set_idle(struct window *window, bool is_idle)
+{
+    if (window->generation == generation && window->is_idle != is_idle)
+        mirror_count_window(is_idle ? -1 : +1);
+    window->is_idle = is_idle;
 }
 
 void window_release(struct window *window, bool reusable)
 {
-    if (window->generation == generation)
-        mirror_count_window(-1);
+    window_set_idle(window, true);
     struct window *kept = NULL;
     if (reusable && window->generation == generation) {
         atomic_store(&window->header->thread, NO_THREAD);

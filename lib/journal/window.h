@@ -13,6 +13,7 @@ struct window {
     size_t size;
     uint32_t number;
     uint32_t generation;
+    bool is_idle;
 };
 
 /* Where the block that is being filled begins. This needs no lock. */
@@ -22,7 +23,10 @@ static inline uint8_t *window_block(const struct window *window)
 }
 
 /* Gives the thread an empty window: that of an ended thread if there is one. */
-bool window_acquire(struct window *window, uint32_t thread, unsigned expansion);
+bool window_acquire(struct window *window, uint32_t thread);
+
+/* An idle window keeps its records, but no thread writes to it. */
+void window_set_idle(struct window *window, bool is_idle);
 
 /* Only a window whose records are all spilled is `reusable`. */
 void window_release(struct window *window, bool reusable);

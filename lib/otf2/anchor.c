@@ -5,6 +5,7 @@
 #include "folder/marks.h"
 #include "journal/format.h"
 #include "otf2/losses.h"
+#include "status/wording.h"
 
 #include <string.h>
 
@@ -37,8 +38,40 @@ static void set_texts(struct writer *writer, const struct definitions *definitio
     }
 }
 
+static void set_status(struct writer *writer, struct plan *plan)
+{
+    struct diagnosis diagnosis = diagnosis_of(&plan->survey, plan->job->process_count);
+    struct buffer lines =
+        diagnosis.failed ? (struct buffer){.failed = true} : wording_lines(&diagnosis);
+    if (lines.failed)
+        writer_fail(writer, "out of memory");
+    unsigned number = 0;
+    for (size_t start = 0; !lines.failed && start < lines.size;
+         start += strlen((char *)lines.data + start) + 1) {
+        char name[48];
+        text_format(name, sizeof name, PROPERTY_STATUS "_%u", ++number);
+        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, name,
+                                                      (char *)lines.data + start, true));
+    }
+    buffer_release(&lines);
+    diagnosis_release(&diagnosis);
+}
+
+static void set_budget(struct writer *writer, const struct plan *plan)
+{
+    char gap[48];
+    text_format(gap, sizeof gap, "%llu %llu", (unsigned long long)plan->gap.from,
+                (unsigned long long)plan->gap.to);
+    if (plan->gap.to > 0)
+        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_GAP, gap, true));
+    char id[24];
+    text_format(id, sizeof id, "%llu", (unsigned long long)plan->profile_id);
+    if (plan->has_profile)
+        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_PROFILE, id, true));
+}
+
 void anchor_describe(struct writer *writer, const struct definitions *definitions,
-                     const char *machine_name, const char *description)
+                     struct plan *plan, const char *machine_name, const char *description)
 {
     OTF2_Archive *archive = writer->archive;
     writer_check(writer, OTF2_Archive_SetCreator(archive, ARCHIVE_CREATOR));
@@ -49,7 +82,7 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
 
     struct losses losses = losses_of(definitions);
     bool lost = losses.cut_short || losses.stopped_early || losses.damaged || losses.lost_ranks;
-    bool whole = !lost && !losses.lacks_ranks;
+    bool whole = !lost && !losses.lacks_ranks && !plan->has_gap;
     set_flag(writer, PROPERTY_CUT_SHORT, losses.cut_short);
     set_flag(writer, PROPERTY_LACKS_EVENTS, lost);
     set_flag(writer, "OTF2::MPI_COMMUNICATION_COMPLETE",
@@ -59,11 +92,14 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     set_flag(writer, "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", whole);
     set_flag(writer, "OTF2::THREAD_LOCK_EVENT_COMPLETE",
              whole && !(losses.incomplete & INCOMPLETE_LOCKS));
-    set_flag(writer, "OTF2::PTHREAD_LOCATION_REUSED", false);
+    set_flag(writer, "OTF2::PTHREAD_LOCATION_REUSED", losses.shares_locations);
     char error[24];
     text_format(error, sizeof error, "%llu", (unsigned long long)losses.clock_error_ns);
     if (definitions_count(definitions, DEF_CLOCK) > 1)
         writer_check(writer, OTF2_Archive_SetProperty(archive, PROPERTY_CLOCK_ERROR, error, true));
     set_texts(writer, definitions, DEF_NOTICE, PROPERTY_NOTICE, NOTICE_BYTES_MAX);
     set_texts(writer, definitions, DEF_FORMULA, PROPERTY_FORMULA, FORMULA_BYTES_MAX);
+    set_budget(writer, plan);
+    if (plan->has_survey)
+        set_status(writer, plan);
 }

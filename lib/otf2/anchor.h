@@ -3,9 +3,10 @@
 #define PAPITRACE_OTF2_ANCHOR_H
 
 #include "otf2/definitions.h"
+#include "otf2/plan.h"
 #include "otf2/writer.h"
 
 void anchor_describe(struct writer *writer, const struct definitions *definitions,
-                     const char *machine_name, const char *description);
+                     struct plan *plan, const char *machine_name, const char *description);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "folder/folder.h"
+#include "folder/marks.h"
 #include "job/notice.h"
 #include "job/settings.h"
 #include "otf2/anchor.h"
@@ -11,7 +12,7 @@
 #include "otf2/local_definitions.h"
 #include "otf2/location.h"
 #include "otf2/losses.h"
-#include "otf2/roots.h"
+#include "otf2/profile_writer.h"
 #include "otf2/unify.h"
 
 #include <errno.h>
@@ -44,7 +45,7 @@ struct build {
     char directory[PATH_MAX];
     struct writer writer;
     struct definitions definitions;
-    struct buffer roots;
+    struct plan plan;
     struct replayed *replayed;
     struct id_mapping global_ids;
     struct buffer offsets;      /* of struct clock_offsets, by global clock id */
@@ -68,13 +69,16 @@ static void write_location(struct build *build, struct process *process,
                            const struct thread_snapshot *thread, struct replayed *replayed)
 {
     struct writer *writer = &build->writer;
-    char name[32] = "Master thread";
+    char name[64] = "Master thread";
+    bool is_shared = thread->flags & THREAD_IS_SHARED;
     if (thread->thread > 0)
-        text_format(name, sizeof name, "Pthread thread %u", thread->thread);
+        text_format(name, sizeof name, "Pthread thread %u%s", thread->thread,
+                    is_shared ? " and later ones" : "");
     struct location_row row = {
         .rank = process->row.rank,
         .thread = thread->thread,
-        .name = definitions_add_string(&build->definitions, thread->name ? thread->name : name),
+        .name = definitions_add_string(&build->definitions,
+                                       thread->name && !is_shared ? thread->name : name),
         .clock = process->row.clock};
     uint64_t id = location_id(row.rank, row.thread, build->job->process_count);
     struct written_location *written = BUFFER_PUSH(&replayed->locations, struct written_location);
@@ -94,26 +98,30 @@ static void write_location(struct build *build, struct process *process,
     definitions_add(&build->definitions, DEF_LOCATION, &row);
 }
 
-static void write_process(struct build *build, const struct archive_source *source,
-                          struct replayed *replayed)
+static void write_process(struct build *build, size_t index)
 {
+    const struct archive_source *source = &build->job->sources[index];
+    struct replayed *replayed = &build->replayed[index];
     struct process process = {.definitions = &build->definitions,
                               .log = {.directory = source->journal,
                                       .is_running = source->is_running,
                                       .survives_read_errors = build->job->is_after_the_run},
                               .process_count = build->job->process_count,
-                              .roots = &build->roots,
-
+                              .roots = &build->plan.roots,
                               .row.rank = source->rank,
                               .row.flags = source->is_switched_off ? PROCESS_IS_SWITCHED_OFF : 0};
     process_open(&process);
-    if (process.failed)
+    if (process.failed || !plan_apply(&build->plan, index, &process.log))
         writer_fail(&build->writer, "a journal could not be read");
     const struct buffer *threads = &process.log.snapshot.threads;
     for (size_t i = 0; i < BUFFER_COUNT(threads, struct thread_snapshot); i++)
         if (!build->writer.failed)
             write_location(build, &process, &BUFFER_ITEMS(threads, struct thread_snapshot)[i],
                            replayed);
+    if (!build->writer.failed)
+        profile_define_regions(&process, &build->plan.processes[index].section);
+    if (process.failed)
+        writer_fail(&build->writer, "out of memory");
     replayed->ids = process.ids;
     replayed->clock = process.row.clock;
     process_close(&process);
@@ -130,7 +138,7 @@ static void write_events(struct build *build)
     }
     writer_check(writer, OTF2_Archive_OpenEvtFiles(writer->archive));
     for (size_t i = 0; i < job->source_count && !writer->failed; i++)
-        write_process(build, &job->sources[i], &build->replayed[i]);
+        write_process(build, i);
     if (!writer->failed)
         writer_check(writer, OTF2_Archive_CloseEvtFiles(writer->archive));
 }
@@ -188,21 +196,40 @@ static void set_definition_chunk_size(struct build *build)
                                      build->job->crew->rank == 0 ? size : OTF2_UNDEFINED_UINT64));
 }
 
+static const struct clock_offsets *offsets_of(const struct build *build, size_t source)
+{
+    uint32_t clock = id_mapping_get(&build->global_ids, DEF_CLOCK, build->replayed[source].clock);
+    return &BUFFER_ITEMS(&build->offsets, struct clock_offsets)[clock == NO_ID ? 0 : clock];
+}
+
 static void write_local_definitions(struct build *build)
 {
     struct writer *writer = &build->writer;
     writer_check(writer, OTF2_Archive_OpenDefFiles(writer->archive));
     for (size_t i = 0; i < build->job->source_count; i++) {
         struct replayed *process = &build->replayed[i];
-        uint32_t clock = id_mapping_get(&build->global_ids, DEF_CLOCK, process->clock);
         id_mapping_compose(&process->ids, &build->global_ids);
         for (size_t j = 0; j < location_count(process) && !writer->failed; j++)
-            local_definitions_write(
-                writer, location_at(process, j), &process->ids,
-                &BUFFER_ITEMS(&build->offsets, struct clock_offsets)[clock == NO_ID ? 0 : clock]);
+            local_definitions_write(writer, location_at(process, j), &process->ids,
+                                    offsets_of(build, i));
     }
     if (!writer->failed)
         writer_check(writer, OTF2_Archive_CloseDefFiles(writer->archive));
+}
+
+static struct profile_mapping mapping_of(void *context, size_t source)
+{
+    const struct build *build = context;
+    return (struct profile_mapping){&build->replayed[source].ids, offsets_of(build, source)};
+}
+
+static void write_profile(struct build *build)
+{
+    char path[PATH_MAX];
+    path_format(path, "%s/%s" PROFILE_SUFFIX, build->directory, build->options.name);
+    int error = profile_write(&build->plan, path, mapping_of, build);
+    if (error)
+        writer_fail(&build->writer, text_of_error(error));
 }
 
 static uint64_t first_command(struct definitions *definitions)
@@ -224,7 +251,7 @@ static void write_overview(struct build *build)
 {
     struct definitions *definitions = &build->definitions;
     if (build->job->inspect)
-        build->job->inspect(definitions);
+        build->job->inspect(&build->plan.survey);
     losses_report(definitions, build->job->is_after_the_run);
     struct losses losses = losses_of(definitions);
     build->left_something_unread = losses.damaged || losses.unknown_records > 0;
@@ -234,27 +261,18 @@ static void write_overview(struct build *build)
     uint64_t machine = given_or(definitions, build->options.machine_name, first_node->name);
     uint64_t description =
         given_or(definitions, build->options.description, first_command(definitions));
-    anchor_describe(&build->writer, definitions, definitions_string(definitions, machine),
+    anchor_describe(&build->writer, definitions, &build->plan,
+                    definitions_string(definitions, machine),
                     definitions_string(definitions, description));
     global_definitions_write(&build->writer, definitions,
                              BUFFER_ITEMS(&build->offsets, struct clock_offsets),
                              (uint32_t)machine);
 }
 
-static bool gather_roots(struct build *build)
-{
-    const struct archive_job *job = build->job;
-    bool is_read = true;
-    for (size_t i = 0; job->process_count > 1 && i < job->source_count; i++)
-        is_read &= !job->sources[i].journal || roots_read(&build->roots, job->sources[i].journal);
-    roots_share(&build->roots, job->crew);
-    return is_read && !build->roots.failed;
-}
-
 /* Every member takes the same path through here, because each branch follows an agreement. */
 static bool write_all(struct build *build)
 {
-    if (!gather_roots(build))
+    if (!plan_make(&build->plan, build->job, build->options.keeps_only_matched))
         writer_fail(&build->writer, "a journal could not be read");
     write_events(build);
     collect_notices(build);
@@ -266,6 +284,8 @@ static bool write_all(struct build *build)
         return false;
     set_definition_chunk_size(build);
     write_local_definitions(build);
+    if (build->plan.has_profile)
+        write_profile(build);
     if (build->job->crew->rank == 0)
         write_overview(build);
     return true;
@@ -280,7 +300,7 @@ static void release(struct build *build)
         buffer_release(&build->replayed[i].locations);
     }
     free(build->replayed);
-    buffer_release(&build->roots);
+    plan_release(&build->plan);
     definitions_release(&build->definitions);
     id_mapping_release(&build->global_ids);
     buffer_release(&build->offsets);

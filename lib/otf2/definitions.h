@@ -56,7 +56,6 @@ struct process_row {
 struct location_row {
     uint64_t rank, thread;
     uint64_t priority, name, clock, events, first_tick, last_tick, lost_bytes, lost_window;
-    uint64_t last_place; /* what was open when its process died, as a string; or NO_ID */
 };
 
 struct fact_row {

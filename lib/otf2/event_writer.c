@@ -190,6 +190,7 @@ void event_writer_record(struct consumer *consumer, const struct record *record)
     case RECORD_RESUMPTION:
     case RECORD_STOP:
     case RECORD_DISCARD:
+    case RECORD_REWIND_POINTS:
     case RECORD_FAILED_POLLS:
     case RECORD_THROTTLED:
     case RECORD_TEAM_BEGIN:

@@ -2,13 +2,11 @@
 
 #include "base/text.h"
 #include "folder/marks.h"
-#include "journal/paradigms.h"
 #include "otf2/event_writer.h"
 #include "replay/replay.h"
 
 enum {
     PROGRAM_ARGUMENTS_MAX = 256,
-    PLACE_DEPTH_MAX = 8,
     PROGRAM_REGION = 0 /* an id that no journal uses */
 };
 
@@ -109,17 +107,6 @@ static const char *name_of(const struct process *process, uint32_t region)
     return row ? definitions_string(process->definitions, row->name) : "?";
 }
 
-/* Tools know the regions that the archive makes up by their role and paradigm. `file` may be NULL.
- */
-static uint32_t artificial_region(struct process *process, const char *name, enum paradigm paradigm,
-                                  const char *file)
-{
-    struct region_row row = {.paradigm = paradigm, .role = OTF2_REGION_ROLE_ARTIFICIAL};
-    row.name = row.canonical_name = definitions_add_string(process->definitions, name);
-    row.file = row.key_file = file ? definitions_add_string(process->definitions, file) : NO_ID;
-    return process_add(process, DEF_REGION, &row);
-}
-
 /* Counted calls become visits of no length. These share the counters' values with the next Enter or
  * Leave, so all time and counts stay with the region that made the calls. */
 static void on_counted_calls(struct consumer *consumer, enum record_kind kind,
@@ -128,9 +115,7 @@ static void on_counted_calls(struct consumer *consumer, enum record_kind kind,
     struct event_writer *writer = (struct event_writer *)consumer;
     struct process *process = writer->process;
     bool are_polls = kind == RECORD_FAILED_POLLS;
-    uint32_t all = are_polls
-                       ? artificial_region(process, "MPI failed polls", PARADIGM_MPI, "MPI")
-                       : artificial_region(process, "Throttled calls", PARADIGM_FUNCTION, NULL);
+    uint32_t all = process_counted_calls_region(process, kind);
     write_boundary(writer, true, all, 0);
     for (const struct call_count *count = counts; count < counts + size; count++) {
         if (are_polls) {
@@ -159,39 +144,6 @@ static void on_team(struct consumer *consumer, const struct team_entry *team, bo
         EMIT(writer, ThreadTeamBegin, comm);
     else
         EMIT(writer, ThreadTeamEnd, comm);
-}
-
-static void describe_peer(char *place, size_t size, const char *call, uint64_t peer)
-{
-    const char *relation = strstr(call, "Wait") ? "for" : "from";
-    if (text_contains_nocase(call, "send") && !strstr(call, "recv"))
-        relation = "to";
-    text_append(place, size, " %s %u%s", relation, (unsigned)(peer & ~AWAITED_IN_OTHER_COMM) - 1,
-                peer & AWAITED_IN_OTHER_COMM ? " of another communicator" : "");
-}
-
-/* For a process that died, notes where the thread was, as in "solve > MPI_Recv from 0". */
-static void on_last_place(struct consumer *consumer, const uint32_t *regions, size_t depth,
-                          uint32_t polled)
-{
-    const struct event_writer *writer = (struct event_writer *)consumer;
-    const struct process *process = writer->process;
-    if ((process->log.flags & (PROCESS_HAS_JOURNAL | PROCESS_ENDED)) != PROCESS_HAS_JOURNAL)
-        return;
-    char place[1024] = "";
-    size_t first = depth > PLACE_DEPTH_MAX ? depth - PLACE_DEPTH_MAX : 0;
-    text_append(place, sizeof place, "%s", first ? "..." : "");
-    for (size_t level = first; level < depth; level++)
-        text_append(place, sizeof place, "%s%.80s", level ? " > " : "",
-                    name_of(process, regions[level]));
-    const struct region_row *innermost = depth ? row_of(process, regions[depth - 1]) : NULL;
-    if (writer->thread->awaited_peer && innermost && innermost->paradigm == PARADIGM_MPI)
-        describe_peer(place, sizeof place, name_of(process, regions[depth - 1]),
-                      writer->thread->awaited_peer);
-    if (polled)
-        text_append(place, sizeof place, "%spolling with %s", place[0] ? ", " : "",
-                    name_of(process, polled));
-    writer->location->last_place = definitions_add_string(process->definitions, place);
 }
 
 /* Scalasca insists on a region that has the program's name, and its command line as well. */
@@ -235,7 +187,6 @@ bool location_write(struct process *process, const struct thread_snapshot *threa
                                                .counted_calls = on_counted_calls,
                                                .collective_begins = on_collective_begins,
                                                .team = on_team,
-                                               .last_place = on_last_place,
                                                .progress = progress},
                                   .process = process,
                                   .thread = thread,
@@ -244,7 +195,6 @@ bool location_write(struct process *process, const struct thread_snapshot *threa
                                   .attributes = OTF2_AttributeList_New()};
     if (!writer.attributes)
         return false;
-    location->last_place = NO_ID;
     bool spans_process = replay_spans_process(&process->log, thread);
     if (spans_process)
         begin_program(&writer);

@@ -47,6 +47,7 @@ struct losses losses_of(const struct definitions *definitions)
         losses.cut_short |= is_cut_short(process);
         losses.stopped_early |= (process->flags & PROCESS_STOPPED_EARLY) != 0;
         losses.damaged |= has_damaged_log(process) || (process->flags & PROCESS_HAD_READ_ERROR);
+        losses.shares_locations |= (process->flags & PROCESS_SHARES_LOCATIONS) != 0;
         losses.lacks_ranks |= lacks_journal(process);
         losses.lost_ranks |= lacks_journal(process) && !(process->flags & PROCESS_IS_SWITCHED_OFF);
         losses.incomplete |= process->incomplete;
@@ -124,8 +125,9 @@ void losses_report(const struct definitions *definitions, bool after_the_run)
         report_ranks(definitions, lacks_journal, "the journal is missing, so there are no events");
     report_ranks(definitions, has_damaged_log,
                  "the journal's log is damaged, so names, counters or messages may be missing");
-    report_ranks(definitions, has_only_copies,
-                 "the node-local windows are out of reach, so the last few seconds may be missing");
+    report_ranks(
+        definitions, has_only_copies,
+        "the node-local windows are out of reach, so what came after their last copy is missing");
     report_ranks(definitions, has_uncounted_ends,
                  "regions that other threads had open at the end lack their last counts, and are "
                  "marked papitrace::unfinished. End the regions, or the threads, first");

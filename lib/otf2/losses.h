@@ -9,8 +9,9 @@ struct losses {
     bool stopped_early;
     bool damaged;
     bool lacks_ranks;
-    bool lost_ranks;     /* other than by being switched off */
-    uint64_t incomplete; /* of enum incomplete_flag */
+    bool shares_locations; /* threads that came and went have only one */
+    bool lost_ranks;       /* other than by being switched off */
+    uint64_t incomplete;   /* of enum incomplete_flag */
     uint64_t interrupted_calls, calls_after_stop, unknown_records;
     uint64_t fewest_clock_syncs;
     uint64_t clock_error_ns;

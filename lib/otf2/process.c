@@ -228,6 +228,18 @@ void process_use_region(struct process *process, uint32_t region)
     process_use(process, DEF_REGION, region);
 }
 
+/* Tools know the regions that the archive makes up by their role and paradigm. */
+uint32_t process_counted_calls_region(struct process *process, enum record_kind kind)
+{
+    bool are_polls = kind == RECORD_FAILED_POLLS;
+    struct region_row row = {.paradigm = are_polls ? PARADIGM_MPI : PARADIGM_FUNCTION,
+                             .role = OTF2_REGION_ROLE_ARTIFICIAL};
+    row.name = row.canonical_name =
+        string_of(process, are_polls ? "MPI failed polls" : "Throttled calls");
+    row.file = row.key_file = are_polls ? string_of(process, "MPI") : NO_ID;
+    return process_add(process, DEF_REGION, &row);
+}
+
 static uint32_t define_team(struct process *process, const struct team_entry *team,
                             unsigned nesting)
 {
@@ -274,6 +286,7 @@ void process_close(struct process *process)
     row->damaged_log_bytes = log->damaged_bytes;
     definitions_add(process->definitions, DEF_PROCESS, row);
 
+    map_release(&process->log.edits);
     process_log_close(&process->log);
     buffer_release(&process->counters);
     map_release(&process->added_ids);

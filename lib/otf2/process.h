@@ -39,6 +39,9 @@ uint32_t process_try_add(struct process *process, enum definition_kind kind, uin
 /* Readies a region's id, even if its log entry was lost. */
 void process_use_region(struct process *process, uint32_t region);
 
+/* The region under which the calls of a RECORD_FAILED_POLLS or RECORD_THROTTLED stand. */
+uint32_t process_counted_calls_region(struct process *process, enum record_kind kind);
+
 /* The local id of the team's communicator, which is defined at the first call. */
 uint32_t process_use_team(struct process *process, const struct team_entry *team);
 

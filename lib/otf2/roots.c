@@ -1,11 +1,5 @@
 #include "otf2/roots.h"
 
-#include "base/text.h"
-#include "job/notice.h"
-#include "journal/format.h"
-#include "journal/log_reader.h"
-
-#include <errno.h>
 #include <stdlib.h>
 
 /* It holds until the next one of the same communicator. */
@@ -15,24 +9,12 @@ struct root {
     uint32_t rank;
 };
 
-bool roots_read(struct buffer *roots, const char *journal)
+void roots_add(struct buffer *roots, struct cursor fields)
 {
-    struct log_reader log;
-    struct cursor fields;
-    uint64_t kind;
-    bool is_read = log_reader_open(&log, journal) != LOG_MISSING || errno == ENOENT;
-    if (!is_read)
-        notice_once("cannot read the journal in %.600s (%s)", journal, text_of_error(errno));
-    while (log_reader_next(&log, &kind, &fields)) {
-        if (kind != ENTRY_ROOT)
-            continue;
-        struct root root = {.comm_key = cursor_number(&fields)};
-        root.first_number = (uint32_t)cursor_number(&fields);
-        root.rank = (uint32_t)cursor_number(&fields);
-        buffer_append(roots, &root, sizeof root);
-    }
-    log_reader_close(&log);
-    return is_read;
+    struct root root = {.comm_key = cursor_number(&fields)};
+    root.first_number = (uint32_t)cursor_number(&fields);
+    root.rank = (uint32_t)cursor_number(&fields);
+    buffer_append(roots, &root, sizeof root);
 }
 
 static void merge(void *roots, struct cursor *message)

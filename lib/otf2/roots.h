@@ -5,8 +5,8 @@
 
 #include "job/crew.h"
 
-/* Adds what one journal's log says. False, after a notice, if it could not be read. */
-bool roots_read(struct buffer *roots, const char *journal);
+/* Takes the fields of an ENTRY_ROOT. */
+void roots_add(struct buffer *roots, struct cursor fields);
 
 /* Collective. Gives every member what all have read. */
 void roots_share(struct buffer *roots, const struct crew *crew);

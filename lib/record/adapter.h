@@ -51,12 +51,19 @@ static ALWAYS_INLINE void adapter_count_failed_poll(uint32_t region)
     polls_count(region);
 }
 
-/* Tells whom this thread waits for, in case it never returns. The value 0 takes that back. */
-static inline void adapter_set_awaited_peer(uint64_t peer)
+/* Notes one thing that this thread waits for in a recorded region, in case it never returns. */
+static ALWAYS_INLINE void adapter_await(struct awaited awaited)
 {
-    if (likely(recorder_is_current() && stream_is_open(&this_recorder->stream)))
-        atomic_store_explicit(&this_recorder->stream.window.header->awaited_peer, peer,
-                              memory_order_relaxed);
+    if (likely(this_recorder->gate == epoch_now() && stream_is_open(&this_recorder->stream)))
+        stream_note_awaited(&this_recorder->stream, awaited);
+}
+
+/* The same for a poll, which may have said so before. */
+static inline void adapter_await_again(struct awaited awaited)
+{
+    if (stream_is_open(&this_recorder->stream) && recorder_is_current() &&
+        !stream_has_noted(&this_recorder->stream, awaited))
+        adapter_await(awaited);
 }
 
 /* True if this thread's calls are followed, whether or not recording is switched on. */
@@ -177,7 +184,6 @@ static ALWAYS_INLINE uint64_t track_leave_tick(const struct track *track)
 static ALWAYS_INLINE void track_end_leave(struct track *track, uint32_t region)
 {
     struct recorder *recorder = recorder_of(track);
-    atomic_store_explicit(&recorder->stream.window.header->awaited_peer, 0, memory_order_relaxed);
     if (likely(!recorder->stopped))
         record_write_leave_at(recorder, region, recorder->stamp);
     else

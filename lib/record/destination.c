@@ -43,6 +43,17 @@ static void log_notice(const char *text, void *unused)
     JOURNAL_LOG(ENTRY_NOTICE, log_text(text));
 }
 
+static struct budget budget_from_settings(void)
+{
+    enum {
+        PROFILE_MODE_BYTES = 1 << 20
+    };
+    uint64_t bytes = setting_number(SETTING_MAX_SIZE);
+    bool is_profile = setting_number(SETTING_MODE) == MODE_KEYWORD_PROFILE;
+    return (struct budget){is_profile ? MIN_OF(bytes, (uint64_t)PROFILE_MODE_BYTES) : bytes,
+                           is_profile};
+}
+
 bool destination_open_journal(struct destination *destination)
 {
     struct output *output = &destination->output;
@@ -51,7 +62,7 @@ bool destination_open_journal(struct destination *destination)
     if (setting_text(SETTING_JOURNAL_DIR)[0])
         setting_make_absolute(windows, SETTING_JOURNAL_DIR, setting_text(SETTING_JOURNAL_DIR));
     bool staged = output_create_staging(output, staging);
-    int error = staged ? journal_open(staging, setting_number(SETTING_MAX_SIZE), windows) : errno;
+    int error = staged ? journal_open(staging, budget_from_settings(), windows) : errno;
     if (!staged || error) {
         notice("nothing is recorded: cannot write in %.600s (%s). Set PAPITRACE_OUTPUT to a folder "
                "that you can write to",
@@ -98,16 +109,36 @@ static bool claim(struct destination *destination, struct folder_wish wish)
     return false;
 }
 
+/* NFS keeps a file that is still open, so this is tried again once the journal is closed. */
+void destination_tidy(const struct destination *destination)
+{
+    if (destination->left_behind[0])
+        directory_remove_tree(destination->left_behind);
+    output_tidy(&destination->output, destination->claimed);
+}
+
+static bool move_by_links(struct destination *destination, const char *directory)
+{
+    const char *staging = journal_directory();
+    bool has_moved = path_format(destination->left_behind, "%.*s/" DISCARDED_PREFIX "%016llx",
+                                 (int)(strrchr(staging, '/') - staging), staging,
+                                 (unsigned long long)process_unique_number()) &&
+                     journal_move_by_links(directory, destination->left_behind);
+    if (!has_moved)
+        destination->left_behind[0] = '\0';
+    return has_moved;
+}
+
 /* A journal that cannot be moved, as to another file system, is simply read where it is. */
-static void move_journal(struct destination *destination, uint32_t rank)
+static void move_journal(struct destination *destination, const struct crew *crew)
 {
     char directory[PATH_MAX];
     TEST_POINT("folder claimed");
-    destination->journal_has_moved = journal_is_open() &&
-                                     folder_name_journal(directory, destination->claimed, rank) &&
-                                     journal_move(directory);
+    destination->journal_has_moved =
+        journal_is_open() && folder_name_journal(directory, destination->claimed, crew->rank) &&
+        ((crew->size > 1 && move_by_links(destination, directory)) || journal_move(directory));
     if (destination->journal_has_moved)
-        output_tidy(&destination->output, destination->claimed);
+        destination_tidy(destination);
 }
 
 bool destination_is_shared(const struct destination *destination)
@@ -125,7 +156,7 @@ bool destination_claim_alone(struct destination *destination)
                                     .must_be_new = destination->output.generated && !is_shared,
                                     .heed_stagings = true}))
         return false;
-    move_journal(destination, 0);
+    move_journal(destination, &crew_of_one);
     return true;
 }
 
@@ -156,7 +187,7 @@ bool destination_settle(struct destination *destination, const struct crew *crew
     JOURNAL_LOG(ENTRY_RANK, log_number(crew->rank), log_number(crew->size), log_number(run));
     if (!destination->claimed[0])
         return false;
-    move_journal(destination, crew->rank);
+    move_journal(destination, crew);
     journal_share_disk(crew->size);
     return true;
 }

@@ -14,6 +14,7 @@ struct destination {
     bool finishes_later;
     bool speaks_for_job; /* is the first of those that share the folder */
     bool journal_has_moved;
+    char left_behind[PATH_MAX]; /* what may remain of the staging directory, or "" */
 };
 
 /* Opens the journal in a new staging directory, and logs who this process is. */
@@ -33,6 +34,9 @@ void destination_claim_for_crew(struct destination *destination, const struct cr
                                 struct buffer *offer);
 bool destination_settle(struct destination *destination, const struct crew *crew,
                         struct cursor offer);
+
+/* Removes the folders that the journal has moved out of. */
+void destination_tidy(const struct destination *destination);
 
 /* From now on a notice is printed by only one process of the job. The markers that decide it are
  * among the journals while there are any, and otherwise in the folder itself. */

@@ -65,11 +65,16 @@ static bool write_archive(const struct crew *crew, const struct session_summary 
                               .sources = &source,
                               .source_count = 1,
                               .options = archive_options_from_settings()};
+
+    /* With its journals closed, a job on another host would look dead to papitrace finish. */
+    int lock = crew->rank == 0 ? folder_lock_journals(folder) : -1;
     enum archive_result result = archive_build(&job);
+    if (lock >= 0)
+        close(lock);
     archive_retire_journals(&job, result);
     bool written = result != ARCHIVE_FAILED;
-    if (written && !session->destination.journal_has_moved)
-        output_tidy(&session->destination.output, folder);
+    if (written && (!session->destination.journal_has_moved || session->destination.left_behind[0]))
+        destination_tidy(&session->destination);
     if (written && announce && !session->is_worker)
         say("trace written to %s/%s.otf2; open it in Vampir, or run: papitrace report %s", folder,
             job.options.name, text_for_shell(folder).text);

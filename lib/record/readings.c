@@ -8,7 +8,8 @@
 
 void readings_start_afresh(struct recorder *recorder)
 {
-    memset(recorder->written_values, 0, sizeof recorder->written_values);
+    for (size_t i = 0; recorder->counters && i < recorder->counters->count; i++)
+        recorder->written_values[i] = -recorder->counter_bases[i];
     recorder->written_rate = 0;
     if (recorder->counters)
         recorder->counters->software.steady_until = 0;

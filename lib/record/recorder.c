@@ -5,6 +5,7 @@
 #include "host/loader.h"
 #include "host/stacks.h"
 #include "job/notice.h"
+#include "journal/journal.h"
 #include "papitrace.h"
 #include "record/readings.h"
 #include "record/registry.h"
@@ -56,10 +57,6 @@ static void detach(struct recorder *recorder, bool is_exiting)
     recorder->stamp = recorder->polled_regions = 0;
     recorder->stopped = false;
     mark_frames_unwritten(recorder);
-
-    /* Open rewind points move to the start of the thread's next stream. */
-    for (size_t i = 0; i < BUFFER_COUNT(&recorder->rewind_points, struct rewind_point); i++)
-        BUFFER_ITEMS(&recorder->rewind_points, struct rewind_point)[i].offset = 0;
     NOTIFY_ADAPTERS(on_thread_end, is_exiting);
 }
 
@@ -111,6 +108,27 @@ static bool spill(struct recorder *recorder, bool may_advance_time)
     return true;
 }
 
+/* Open rewind points move to the start of the thread's part of the stream. */
+static void begin_stream(struct recorder *recorder)
+{
+    struct buffer *points = &recorder->rewind_points;
+    write_block_start(recorder, clock_tick());
+    uint64_t offset = stream_offset(&recorder->stream);
+    if (points->size > 0)
+        recorder_write_rewind_points(recorder);
+    for (size_t i = 0; i < BUFFER_COUNT(points, struct rewind_point); i++) {
+        BUFFER_ITEMS(points, struct rewind_point)[i].offset = offset;
+        BUFFER_ITEMS(points, struct rewind_point)[i].content = stream_offset(&recorder->stream);
+    }
+}
+
+void recorder_write_rewind_points(struct recorder *recorder)
+{
+    if (stream_is_open(&recorder->stream))
+        RECORDER_WRITE(recorder, RECORD_REWIND_POINTS, 0, rewind_points,
+                       .open = BUFFER_COUNT(&recorder->rewind_points, struct rewind_point));
+}
+
 /* A pause is the work that the hot path leaves for later: opening, spilling and logging. */
 struct pause {
     struct recorder *recorder;
@@ -133,7 +151,7 @@ static void work_in_pause(void *opaque)
     }
     stream_end_pause(stream);
     if (!was_open)
-        write_block_start(recorder, clock_tick());
+        begin_stream(recorder);
 }
 
 static bool take_pause(struct pause pause)
@@ -201,6 +219,26 @@ static void destroy(struct recorder *recorder)
     pages_release(recorder, sizeof *recorder);
 }
 
+/* The next thread must find recording on, no rewind point open, and room for its first records. */
+static void pass_stream_on(struct recorder *recorder)
+{
+    buffer_clear(&recorder->rewind_points);
+    recorder_write_rewind_points(recorder);
+    if (recorder->switched_off)
+        RECORDER_WRITE(recorder, RECORD_SWITCH, 0, recording, .is_on = true);
+    readings_stamp(recorder);
+    if (recorder_make_room(recorder, true))
+        session_keep_stream(recorder);
+}
+
+static void end_stream(void *opaque)
+{
+    struct recorder *recorder = opaque;
+    if (stream_is_open(&recorder->stream) && recorder->stream.thread > 0 && journal_is_at_budget())
+        pass_stream_on(recorder);
+    stream_close(&recorder->stream, true);
+}
+
 static void at_thread_exit(void *opaque)
 {
     /* Setting the key again makes this run again later, after the program's own destructors, which
@@ -213,7 +251,8 @@ static void at_thread_exit(void *opaque)
         end_abandoned_hold(recorder);
     bool is_current = recorder_close_all();
     GUARD(NO_LOCK);
-    stream_close(&recorder->stream, is_current);
+    if (is_current)
+        stack_call_on_own(end_stream, recorder);
     detach(recorder, true);
     this_recorder = &unborn;
     destroy(recorder);
@@ -268,7 +307,7 @@ static void follow_session(void *opaque)
         detach(recorder, false);
     recorder->generation = view.generation;
     recorder->open_gate = view.epoch | (view.is_switched_off ? GATE_MUTED : 0);
-    if (recorder->stopped || view.is_full)
+    if (recorder->stopped || view.has_failed)
         stop(recorder);
     if (view.is_switched_off != recorder->switched_off && stream_is_open(&recorder->stream))
         RECORDER_WRITE(recorder, RECORD_SWITCH, view.switch_tick, recording,

@@ -95,6 +95,9 @@ bool recorder_make_room(struct recorder *recorder, bool may_advance_time);
 
 bool recorder_grow_stack(struct recorder *recorder);
 
+/* Tells the stream how many are open now, so that a profile can set aside what may be discarded. */
+void recorder_write_rewind_points(struct recorder *recorder);
+
 /* True if recording is on and there is room. Ask before a record that begins something. */
 static inline bool recorder_can_write(struct recorder *recorder)
 {

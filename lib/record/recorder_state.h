@@ -30,6 +30,7 @@ enum {
 struct rewind_point {
     uint64_t name_hash;
     uint64_t offset;
+    uint64_t content; /* the offset after the record that announces it */
 };
 
 struct recorder {
@@ -67,6 +68,7 @@ struct recorder {
 
     uint64_t written_rate;
     uint64_t written_values[COUNTERS_PER_SET_MAX];
+    uint64_t counter_bases[COUNTERS_PER_SET_MAX]; /* what earlier threads counted in its stream */
 };
 
 #endif

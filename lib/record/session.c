@@ -12,9 +12,11 @@
 #include "journal/log.h"
 #include "papitrace.h"
 #include "record/counter_definitions.h"
+#include "record/digest.h"
 #include "record/epoch.h"
 #include "record/facts.h"
 #include "record/filter.h"
+#include "record/idle_streams.h"
 #include "record/registry.h"
 
 #include <errno.h>
@@ -99,6 +101,7 @@ static void begin_generation(void)
     epoch_prepare();
     process_load_own_code();
     thread_names_delist_all();
+    idle_streams_close();
     session.pid = getpid();
     session.generation++;
     current.other_threads = 0;
@@ -343,8 +346,9 @@ struct session_view session_view(void)
 {
     GUARD(LOCK_SESSION);
     start();
-    return (struct session_view){session.phase,     session.generation,      epoch_now(),
-                                 journal_is_full(), session.is_switched_off, session.switch_tick};
+    return (struct session_view){
+        session.phase,        session.generation,      epoch_now(),
+        journal_has_failed(), session.is_switched_off, session.switch_tick};
 }
 
 /* OTF2 spends up to ten bytes on a counter for which the journal needs one, or none if steady. */
@@ -352,6 +356,16 @@ static unsigned archive_expansion(const struct counters *counters)
 {
     size_t count = counters ? counters->count : 0;
     return (unsigned)((20 + 10 * count) / (5 + (count && counters->can_be_steady ? 0 : count)));
+}
+
+static bool open_stream(struct recorder *recorder, bool is_main)
+{
+    uint32_t thread = is_main ? 0 : ++current.other_threads;
+    if (!stream_open(&recorder->stream, thread, archive_expansion(recorder->counters)))
+        return false;
+    memset(recorder->counter_bases, 0, sizeof recorder->counter_bases);
+    thread_name_enlist(&recorder->name, thread);
+    return true;
 }
 
 static bool admit_thread(struct recorder *recorder)
@@ -363,12 +377,9 @@ static bool admit_thread(struct recorder *recorder)
          */
         bool is_main = syscall(SYS_gettid) == session.pid && !current.has_main_thread;
         current.has_main_thread |= is_main;
-        uint32_t thread = is_main ? 0 : ++current.other_threads;
         recorder->counters = selection_open();
         recorder->counter_set = counter_definitions_log(recorder->counters);
-        opened = stream_open(&recorder->stream, thread, archive_expansion(recorder->counters));
-        if (opened)
-            thread_name_enlist(&recorder->name, thread);
+        opened = (!is_main && idle_streams_take(recorder)) || open_stream(recorder, is_main);
     }
     if (is_first)
         session_enforce_strict();
@@ -384,9 +395,18 @@ bool session_serve_thread(struct recorder *recorder)
     struct counters *counters = recorder->counters;
     if (counters && counters->needs_maintenance && counters_maintain(counters))
         counter_definitions_update(counters);
+    digest_attach(&recorder->stream.sink, counters, recorder->counter_set);
     thread_name_refresh(&recorder->name);
     journal_log_clock_point_if_due();
+    journal_log_memory_if_due();
     return true;
+}
+
+void session_keep_stream(struct recorder *recorder)
+{
+    GUARD(LOCK_SESSION);
+    if (recorder->generation == session.generation && session.phase == SESSION_RUNNING)
+        idle_streams_add(recorder);
 }
 
 static void close_counters(struct recorder *recorder)
@@ -456,6 +476,7 @@ static void stop_recording(void)
     enter_phase(SESSION_FINALIZED);
     if (was_running && journal_is_open()) {
         thread_names_refresh();
+        journal_log_memory_if_due();
         JOURNAL_LOG(ENTRY_END, log_number(journal_log_clock_point()),
                     log_number(current.interruptions), log_number(current.calls_without_stream));
         TEST_POINT("recording stopped");

@@ -58,7 +58,7 @@ struct session_view {
     enum session_phase phase;
     uint32_t generation;
     uint64_t epoch;
-    bool is_full;
+    bool has_failed; /* the journal takes no more events */
     bool is_switched_off;
     uint64_t switch_tick; /* when that last changed */
 };
@@ -69,6 +69,9 @@ struct session_view session_view(void);
 /* Gives the thread its stream and counters if it has none, and brings their definitions up to date.
  * False if the thread cannot record in this trace. */
 bool session_serve_thread(struct recorder *recorder);
+
+/* Takes an ending thread's stream, if that is to serve a later thread. */
+void session_keep_stream(struct recorder *recorder);
 void session_dismiss_thread(struct recorder *recorder);
 void session_name_thread(struct recorder *recorder, enum name_source source, const char *text);
 

@@ -14,19 +14,31 @@
 /* What holds at the event that is being given. */
 struct moment {
     uint64_t tick;
+    uint64_t offset; /* at which the record ends in its stream; kept only for `record` */
     bool is_switched_off;
+    uint32_t counter_set;
     uint8_t counter_count;
     uint64_t values[COUNTERS_PER_SET_MAX];
 };
 
 enum visit_mark {
-    VISIT_RESUMED = 1,   /* this Enter continues an earlier visit */
-    VISIT_UNFINISHED = 2 /* this Leave is not the region's real end */
+    VISIT_RESUMED = 1,    /* this Enter continues an earlier visit */
+    VISIT_UNFINISHED = 2, /* this Leave is not the region's real end */
+    VISIT_SPLIT = 4 /* it is resumed one level further out, since a region around it has ended */
 };
 
 struct call_count {
     uint32_t region;
     uint64_t calls;
+};
+
+/* Where a thread is when its stream is over. */
+struct last_place {
+    const uint32_t *regions; /* that are still open, outermost first */
+    size_t depth;
+    uint32_t polled; /* the region of the polls that have failed since, or 0 */
+    uint64_t failed_polls;
+    uint64_t since; /* the tick of its last event */
 };
 
 struct consumer {
@@ -39,6 +51,13 @@ struct consumer {
     int (*leave)(struct consumer *consumer, uint32_t region, unsigned marks);
 
     /* The rest may be NULL. */
+
+    /* A quicker way to give an Enter and its Leave with nothing between them, which most events
+     * are. No counter rose but those with a bit in `clocks`, each by `clock_ns`. `now` is not kept
+     * up to date meanwhile. If it returns false, the two are given the usual way. Not for
+     * timelines. */
+    bool (*brief_visit)(struct consumer *consumer, uint32_t region, uint64_t tick, uint64_t ticks,
+                        uint64_t clocks, uint64_t clock_ns);
 
     /* The counters in `now` have changed to those with these ids. */
     void (*counters)(struct consumer *consumer, const uint32_t *ids);
@@ -57,9 +76,7 @@ struct consumer {
 
     void (*team)(struct consumer *consumer, const struct team_entry *team, bool begins);
 
-    /* The stream is over, and these regions are still open. `polled` is a region, or 0. */
-    void (*last_place)(struct consumer *consumer, const uint32_t *regions, size_t depth,
-                       uint32_t polled);
+    void (*last_place)(struct consumer *consumer, const struct last_place *place);
 
     /* This many bytes of the stream have been replayed since the last call. */
     void (*progress)(uint64_t bytes);

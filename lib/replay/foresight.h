@@ -8,6 +8,7 @@
 /* Stream offsets: the records that start at or after `from`, and before `to`. */
 struct stretch {
     uint64_t from, to;
+    uint64_t last_tick;
 };
 
 /* Each is a list of stretches in rising order. */

@@ -15,7 +15,7 @@ static void give(struct replay *replay, __typeof__(replay->consumer->enter) even
 
 static void choose_way(struct replay *replay)
 {
-    replay->needs_slow_way = replay->poll_count > 0 || replay->is_discarding || replay->resumed;
+    replay->needs_slow_way = replay->poll_count > 0 || replay_leaves_out(replay) || replay->resumed;
 }
 
 void nesting_note_resumption(struct replay *replay, uint32_t region)
@@ -36,7 +36,7 @@ void nesting_add_failed_polls(struct replay *replay, struct call_count polls)
     choose_way(replay);
 }
 
-static void give_polls(struct replay *replay)
+void nesting_give_polls(struct replay *replay)
 {
     if (replay->poll_count > 0)
         TELL(replay, counted_calls, RECORD_FAILED_POLLS, replay->polls, replay->poll_count);
@@ -46,9 +46,10 @@ static void give_polls(struct replay *replay)
 
 void nesting_switch(struct replay *replay, bool off)
 {
-    if (off == replay->consumer->now.is_switched_off)
+    replay->is_off_after_gap = off;
+    if (replay->is_in_gap || off == replay->consumer->now.is_switched_off)
         return;
-    give_polls(replay);
+    nesting_give_polls(replay);
     replay->consumer->now.is_switched_off = off;
     TELL(replay, record, &(struct record){.kind = RECORD_SWITCH, .recording.is_on = !off});
 }
@@ -66,11 +67,12 @@ void nesting_set_discarding(struct replay *replay, bool is_discarding)
 
 void nesting_enter_slow(struct replay *replay, uint32_t region)
 {
-    give_polls(replay);
-    uint32_t entry = replay->is_discarding ? region | HIDDEN_REGION : region;
+    nesting_give_polls(replay);
+    uint32_t entry = region | (replay->is_discarding ? DISCARDED_REGION : 0) |
+                     (replay->is_in_gap ? SUSPENDED_REGION : 0);
     buffer_append(&replay->stack, &entry, sizeof entry);
     replay->consumer->failed |= replay->stack.failed;
-    if (!replay->is_discarding)
+    if (!(entry & HIDDEN_REGION))
         give(replay, replay->consumer->enter, region,
              replay->resumed == region ? VISIT_RESUMED : 0);
     nesting_note_resumption(replay, 0);
@@ -78,7 +80,7 @@ void nesting_enter_slow(struct replay *replay, uint32_t region)
 
 void nesting_close_down_to(struct replay *replay, size_t depth, unsigned marks)
 {
-    give_polls(replay);
+    nesting_give_polls(replay);
     while (nesting_depth(replay) > depth) {
         uint32_t region = nesting_innermost(replay);
         replay->stack.size -= sizeof region;
@@ -119,12 +121,34 @@ void nesting_leave_beneath(struct replay *replay, uint32_t region)
     for (size_t level = depth; level < top; level++) {
         stack[level - 1] = stack[level];
         if (was_given && !(stack[level] & HIDDEN_REGION))
-            give(replay, replay->consumer->enter, stack[level], VISIT_RESUMED);
+            give(replay, replay->consumer->enter, stack[level], VISIT_RESUMED | VISIT_SPLIT);
     }
     replay->stack.size = (top - 1) * sizeof *stack;
 }
 
-void nesting_bridge_gap(struct replay *replay, struct cursor open_regions, uint64_t tick)
+void nesting_suspend(struct replay *replay, size_t depth)
+{
+    nesting_give_polls(replay);
+    uint32_t *stack = stack_of(replay);
+    for (size_t level = nesting_depth(replay); level-- > depth;) {
+        if (!(stack[level] & HIDDEN_REGION))
+            give(replay, replay->consumer->leave, stack[level], VISIT_UNFINISHED);
+        stack[level] |= SUSPENDED_REGION;
+    }
+}
+
+void nesting_resume(struct replay *replay)
+{
+    uint32_t *stack = stack_of(replay);
+    for (size_t level = 0; level < nesting_depth(replay); level++) {
+        stack[level] &= ~SUSPENDED_REGION;
+        if (!(stack[level] & HIDDEN_REGION))
+            give(replay, replay->consumer->enter, stack[level], VISIT_RESUMED);
+    }
+    choose_way(replay);
+}
+
+void nesting_bridge_loss(struct replay *replay, struct cursor open_regions, uint64_t tick)
 {
     size_t shared = 0;
     struct cursor rest = open_regions;

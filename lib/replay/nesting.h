@@ -5,8 +5,11 @@
 
 #include "replay/state.h"
 
-/* Marks a region on the stack whose Enter was discarded, so that its Leave is not given either. */
-#define HIDDEN_REGION (UINT32_C(1) << 31)
+/* These mark a region on the stack whose Leave is not to be given. Its Enter was discarded, or it
+ * waits to be resumed when the gap ends. */
+#define DISCARDED_REGION (UINT32_C(1) << 31)
+#define SUSPENDED_REGION (UINT32_C(1) << 30)
+#define HIDDEN_REGION (DISCARDED_REGION | SUSPENDED_REGION)
 
 static inline size_t nesting_depth(const struct replay *replay)
 {
@@ -57,11 +60,17 @@ void nesting_leave_beneath(struct replay *replay, uint32_t region);
 
 void nesting_close_down_to(struct replay *replay, size_t depth, unsigned marks);
 
-/* After a gap, leaves what has ended meanwhile, and enters what has begun. */
-void nesting_bridge_gap(struct replay *replay, struct cursor open_regions, uint64_t tick);
+/* These two leave the regions from `depth` on for the length of the gap, and enter them all again.
+ */
+void nesting_suspend(struct replay *replay, size_t depth);
+void nesting_resume(struct replay *replay);
+
+/* After a loss, leaves what has ended meanwhile, and enters what has begun. */
+void nesting_bridge_loss(struct replay *replay, struct cursor open_regions, uint64_t tick);
 
 void nesting_note_resumption(struct replay *replay, uint32_t region);
 void nesting_add_failed_polls(struct replay *replay, struct call_count polls);
+void nesting_give_polls(struct replay *replay);
 void nesting_switch(struct replay *replay, bool off);
 void nesting_set_discarding(struct replay *replay, bool is_discarding);
 

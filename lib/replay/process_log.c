@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 #include "job/notice.h"
+#include "job/settings.h"
+#include "journal/stream_reader.h"
+#include "replay/checkpoint.h"
 #include "replay/teams.h"
 
 #include <errno.h>
@@ -28,6 +31,7 @@ static const struct {
 static bool define(struct process_log *log, enum entry_kind kind, struct cursor fields)
 {
     uint64_t id = cursor_number(&fields);
+    struct cursor after_id = fields;
     uint64_t key_or_paradigm = cursor_number(&fields);
     for (size_t i = 0; i < COUNT_OF(definitions[kind].needs) && definitions[kind].needs[i]; i++)
         if (!process_log_defines(log, definitions[kind].needs[i], cursor_number(&fields)))
@@ -41,8 +45,11 @@ static bool define(struct process_log *log, enum entry_kind kind, struct cursor 
     if (mark)
         *mark = (uint8_t)(1 + (kind == ENTRY_REGION && key_or_paradigm < UINT8_MAX ? key_or_paradigm
                                                                                    : 0));
-    log->failed |= !mark;
-    return mark != NULL;
+    struct cursor *kept = buffer_slot(&log->fields[kind], id, sizeof *kept);
+    if (kept)
+        *kept = after_id;
+    log->failed |= !mark || !kept;
+    return mark && kept;
 }
 
 static void read_counter_set(struct process_log *log, struct cursor *fields)
@@ -91,6 +98,27 @@ static void read_clock_sync(struct clock_evidence *clock, struct cursor *fields)
     }
 }
 
+static void read_ring(struct ring_layout *ring, struct cursor *fields)
+{
+    uint64_t *numbers[] = {&ring->head_end, &ring->head_tick, &ring->base,
+                           &ring->size,     &ring->slots_at,  &ring->slot_size};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        *numbers[i] = cursor_number(fields) & INT64_MAX >> 1;
+}
+
+static void read_memory(struct process_log *log, struct cursor *fields)
+{
+    struct memory_sample sample = {.tick = cursor_number(fields)};
+    sample.bytes = cursor_number(fields);
+    buffer_append(&log->memory, &sample, sizeof sample);
+}
+
+static void read_setting(struct process_log *log, struct cursor fields)
+{
+    if (strcmp(cursor_text(&fields), setting_definitions[SETTING_SYNC_INTERVAL].name) == 0)
+        text_parse_duration(cursor_text(&fields), &log->sync_interval_ns);
+}
+
 static void read_thread(struct process_log *log, uint64_t kind, struct cursor *fields)
 {
     struct thread_snapshot *thread =
@@ -101,6 +129,8 @@ static void read_thread(struct process_log *log, uint64_t kind, struct cursor *f
         thread->name = cursor_text(fields);
     if (thread && kind == ENTRY_THREAD_FLAGS)
         thread->flags |= cursor_number(fields);
+    if (thread && kind == ENTRY_RING)
+        read_ring(&thread->ring, fields);
     if (thread && kind == ENTRY_THREAD_END) {
         thread->ended = true;
         thread->final_size = cursor_number(fields);
@@ -132,7 +162,12 @@ static void read_entry(struct process_log *log, uint64_t kind, struct cursor *fi
     case ENTRY_CLOCK_SYNC:
         read_clock_sync(&log->clock, fields);
         break;
+    case ENTRY_MEMORY:
+        read_memory(log, fields);
+        break;
     case ENTRY_SETTING:
+        read_setting(log, *fields);
+        break;
     case ENTRY_ROOT:
     case ENTRY_FACT:
     case ENTRY_NOTICE:
@@ -148,6 +183,7 @@ static void read_entry(struct process_log *log, uint64_t kind, struct cursor *fi
     case ENTRY_THREAD:
     case ENTRY_THREAD_FLAGS:
     case ENTRY_THREAD_END:
+    case ENTRY_RING:
         read_thread(log, kind, fields);
         break;
     case ENTRY_COUNTER_SET:
@@ -210,6 +246,39 @@ static void read_journal(struct process_log *log)
         log->flags |= PROCESS_HAS_ONLY_COPIES;
     log->interrupted_calls += log->snapshot.tallies[TALLY_INTERRUPTED];
     log->calls_after_stop += log->snapshot.tallies[TALLY_AFTER_STOP];
+    for (size_t i = 0; i < process_log_thread_count(log); i++) {
+        struct thread_snapshot *thread =
+            &BUFFER_ITEMS(&log->snapshot.threads, struct thread_snapshot)[i];
+        log->flags |= thread->flags & THREAD_IS_SHARED ? PROCESS_SHARES_LOCATIONS : 0;
+        if (thread->ring.size > 0)
+            process_log_note_read_error(
+                log, stream_reader_find_tail(log->directory, thread, log->is_running));
+    }
+}
+
+double process_log_seconds_per_tick(const struct process_log *log)
+{
+    const struct clock_point *first = &log->clock.first_point;
+    const struct clock_point *last = &log->clock.last_point;
+    return last->tick > first->tick && last->monotonic_ns > first->monotonic_ns
+               ? (double)(last->monotonic_ns - first->monotonic_ns) / 1e9 /
+                     (double)(last->tick - first->tick)
+               : 1e-9;
+}
+
+/* Records on both sides of an edge may share its tick, so the head's last one is left out. */
+struct gap process_log_recycled(const struct process_log *log)
+{
+    struct gap gap = {UINT64_MAX, 0};
+    for (size_t i = 0; i < process_log_thread_count(log); i++) {
+        const struct thread_snapshot *thread = process_log_thread(log, i);
+        struct checkpoint_parts parts = checkpoint_parts_of(thread);
+        if (parts.exists && thread->ring.head_tick > 0) {
+            gap.from = MIN_OF(gap.from, thread->ring.head_tick - 1);
+            gap.to = MAX_OF(gap.to, MAX_OF(parts.tick, thread->ring.head_tick));
+        }
+    }
+    return gap;
 }
 
 /* A hung process logs nothing, but if it shares our clock we can take a point for it. On another
@@ -233,6 +302,7 @@ void process_log_open(struct process_log *log)
     log->host = "unknown";
     log->clock_domain = log->program = "";
     log->command = cursor_over(NULL, 0);
+    text_parse_duration(setting_definitions[SETTING_SYNC_INTERVAL].preset, &log->sync_interval_ns);
     if (log->directory)
         read_journal(log);
     if (log->is_running && !(log->flags & PROCESS_ENDED))
@@ -248,8 +318,11 @@ void process_log_close(struct process_log *log)
 {
     snapshot_release(&log->snapshot);
     log_reader_close(&log->reader);
-    for (size_t kind = 0; kind < ENTRY_LIMIT; kind++)
+    for (size_t kind = 0; kind < ENTRY_LIMIT; kind++) {
         buffer_release(&log->defined[kind]);
+        buffer_release(&log->fields[kind]);
+    }
+    buffer_release(&log->memory);
     buffer_release(&log->sets);
     buffer_release(&log->teams);
 }

@@ -2,8 +2,26 @@
 
 #include "journal/members.h"
 #include "journal/stream_reader.h"
+#include "replay/checkpoint.h"
 
 #include <stdlib.h>
+
+void saved_construct_put(struct buffer *out, const struct saved_construct *construct)
+{
+    const uint64_t fields[] = {construct->kind,       construct->team.key, construct->team.instance,
+                               construct->team.index, construct->depth,    construct->tick};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        buffer_put_number(out, fields[i]);
+}
+
+bool saved_construct_take(struct cursor *list, struct saved_construct *construct)
+{
+    uint64_t *fields[] = {&construct->kind,       &construct->team.key, &construct->team.instance,
+                          &construct->team.index, &construct->depth,    &construct->tick};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        *fields[i] = cursor_number(list);
+    return !list->failed;
+}
 
 void teams_read_entry(struct buffer *teams, struct cursor *fields)
 {
@@ -50,15 +68,31 @@ struct membership {
     struct team_entry *led; /* NULL in a team where the thread is a worker */
 };
 
+static struct membership membership_in(const struct buffer *teams, const struct team_record *team)
+{
+    return (struct membership){team->index == 0 ? entry_for(teams, team->key, team->instance)
+                                                : NULL};
+}
+
+static void note_recycled(struct buffer *teams, struct buffer *open, struct cursor constructs)
+{
+    buffer_clear(open);
+    for (struct saved_construct saved; saved_construct_take(&constructs, &saved);) {
+        struct membership membership = membership_in(teams, &saved.team);
+        if (saved.kind == RECORD_TEAM_BEGIN)
+            buffer_append(open, &membership, sizeof membership);
+        else if (saved.kind == RECORD_TEAM_END && membership.led)
+            membership.led->master_left_at = saved.tick & INT64_MAX;
+    }
+}
+
 static void note_departures(struct buffer *teams, struct buffer *open, struct block block)
 {
     struct raw_record raw;
     struct record record;
     while (block_next_record(&block, &raw)) {
         if (raw.kind == RECORD_TEAM_BEGIN && record_decode(&record, raw.kind, raw.fields)) {
-            struct membership begun = {record.team.index == 0
-                                           ? entry_for(teams, record.team.key, record.team.instance)
-                                           : NULL};
+            struct membership begun = membership_in(teams, &record.team);
             buffer_append(open, &begun, sizeof begun);
         } else if (raw.kind == RECORD_TEAM_END && open->size > 0) {
             open->size -= sizeof(struct membership);
@@ -77,6 +111,8 @@ static void survey_master(struct buffer *teams, const char *directory,
     struct stream_reader reader;
     struct block block;
     stream_reader_open(&reader, directory, thread);
+    if (stream_reader_cross_gap(&reader))
+        note_recycled(teams, &open, checkpoint_parts_of(thread).constructs);
     while (stream_reader_next(&reader, &block))
         note_departures(teams, &open, block);
     teams->failed |= open.failed;

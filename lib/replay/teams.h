@@ -3,6 +3,7 @@
 #ifndef PAPITRACE_REPLAY_TEAMS_H
 #define PAPITRACE_REPLAY_TEAMS_H
 
+#include "journal/records.h"
 #include "journal/snapshot.h"
 
 struct team_entry {
@@ -11,6 +12,18 @@ struct team_entry {
     struct cursor runs;      /* of thread numbers */
     uint64_t master_left_at; /* for the last time, or 0 */
 };
+
+/* How a checkpoint keeps an open fork or team, or with RECORD_TEAM_END a team that has ended. */
+struct saved_construct {
+    uint64_t kind;
+    struct team_record team;
+    uint64_t depth, tick;
+};
+
+void saved_construct_put(struct buffer *out, const struct saved_construct *construct);
+
+/* False at the end of the list. */
+bool saved_construct_take(struct cursor *list, struct saved_construct *construct);
 
 void teams_read_entry(struct buffer *teams, struct cursor *fields);
 

@@ -127,7 +127,7 @@ def test_the_man_pages_are_complete(run, prefix):
     "line, offers",
     [
         ("r", "run report"),
-        ("finish --", "--help --output --snapshot --force --jobs"),
+        ("finish --", "--help --output --snapshot --matched --force --jobs"),
         ("report --format ", "text json csv filter"),
         ("export --format = p", "perfetto papi-hl"),
         ("report ", ""),

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, SOURCE, TOOL, native, output_of, uninstrumented
+from profiles import TIGHT, calls_of, report_of
 from traces import Trace
 
 pytestmark = [uninstrumented, native]
 PROGRAM = Path(BUILD.build) / "tests/test_points"
-SMALL_WINDOWS = {"MAX_SIZE": "600K"}
+SMALL_WINDOWS = {"MAX_SIZE": "1M"}
 STEPS = 12000
 
 # Each point comes with a passage at which some steps have been taken.
@@ -32,6 +33,13 @@ ELSEWHERE = [
     ("archive published", 1),
     ("journals discarded", 1),
 ]
+IN_RECYCLING = [
+    ("checkpoint written", 1),
+    ("checkpoint written", 2),
+    ("checkpoint written", 5),
+    ("ring logged", 1),
+    *((point, 9) for point, _ in IN_SPILL),
+]
 EVERY = IN_HOT_PATH + IN_SPILL + ELSEWHERE
 
 
@@ -42,7 +50,7 @@ def numbered_steps(trace):
 def test_every_point_is_tried_and_none_is_in_the_product():
     texts = [path.read_text() for path in (SOURCE / "lib").rglob("*.[ch]")]
     points = set(re.findall(r'TEST_POINT\("(.*?)"\)', "".join(texts)))
-    assert points == {point for point, _ in EVERY}
+    assert points == {point for point, _ in EVERY + IN_RECYCLING}
     assert ("papitrace_test_point" in output_of("nm", TOOL)) <= ("WITH_CHECKS" in BUILD.cflags)
 
 
@@ -75,3 +83,13 @@ def test_recording_resumes_after_a_jump_out_of_it(run, point, passage):
     trace = run(PROGRAM, "jump", point, passage, **SMALL_WINDOWS).trace
     assert set(numbered_steps(trace)) == set(range(STEPS))
     assert len(trace.visits("step")) in (STEPS, STEPS + 1)
+
+
+@pytest.mark.parametrize("point, passage", IN_RECYCLING)
+def test_a_death_while_recycling_loses_and_repeats_nothing(run, point, passage):
+    outcome = run(PROGRAM, "kill", point, passage, status=-signal.SIGKILL, **TIGHT)
+    steps = int(outcome.stdout.split()[0])
+    assert [line for line in run.finish().warnings if "cut short" not in line] == []
+    assert calls_of(report_of(run))["step"] in (steps, steps + 1)
+    numbers = numbered_steps(Trace(run.folder))
+    assert numbers[0] == 0 and len(numbers) == len(set(numbers)) and numbers[-1] >= steps - 1

@@ -137,7 +137,9 @@ def test_snapshots_of_a_busy_thread_are_sound(run):
 
 @pytest.mark.parametrize("locks_work", [True, False])
 def test_a_live_job_is_refused_from_another_host(run, other_host, locks_work):
-    job = run.start_script("pairs a 1 say ready await go", JOURNAL_DIR="local")
+    job = run.start_script(
+        "pairs a 1 say ready await go", JOURNAL_DIR="local", SYNC_INTERVAL="200ms"
+    )
     if not locks_work:
         log = journal_in(run.folder) / "log"
         shutil.copy(log, log.with_name("unlocked"))

@@ -382,10 +382,11 @@ def test_what_the_waiting_times_miss_is_said(run):
 
 def test_a_trace_that_lacks_events_fails_the_check(run):
     run.script("pairs tiny 100000", OUTPUT="whole")
-    run.script("pairs tiny 300000", OUTPUT="capped", MAX_SIZE="64K")
-    assert "stopped early" in run(TOOL, "diff", "whole", "capped").stderr
-    failed = run(TOOL, "diff", "--fail-above", "1000", "whole", "capped", status=1)
-    assert "capped lacks events" in failed.stderr
+    run.script("pairs tiny 300000 crash kill", OUTPUT="killed", status=-9)
+    run(TOOL, "finish", "killed")
+    assert "cut short" in run(TOOL, "diff", "whole", "killed").stderr
+    failed = run(TOOL, "diff", "--fail-above", "1000", "whole", "killed", status=1)
+    assert "killed lacks events" in failed.stderr
 
 
 def test_a_metric_on_a_location_of_its_own_has_a_total_and_no_regions(run):

@@ -1,11 +1,13 @@
 """Node-local windows, full disks, limits and shared folders."""
 
+import itertools
 import resource
 import shutil
 import stat
 
 import pytest
 from harness import ARCHIVE, TOOL, listing, native, needs_mpi, uninstrumented, wait_until
+from profiles import GAP_NOTICE, calls_of, report_of
 from traces import Trace, count_records
 
 
@@ -23,21 +25,21 @@ def test_local_windows_are_tidied_away(run):
     assert listing(run.directory / "local/x") == []
 
 
-def window_headers(parent):
-    """Each says how far its thread has come, and what that waits for."""
-    return sorted(path.read_bytes()[:64] for path in parent.glob("*/window-0"))
+def is_copied(run):
+    """A window's header says how far its thread has come, and what that waits for."""
+    copies = b"".join(path.read_bytes() for path in run.folder.glob("journals/*/window-copies"))
+    windows = [path.read_bytes() for path in run.directory.glob("local/*/window-0")]
+    return len(windows) == 2 and all(window[:72] in copies for window in windows)
 
 
 @needs_mpi
 def test_a_hung_job_survives_the_loss_of_its_local_storage(run):
     script = "mpi_init begin solve pairs tiny 40000 say ready rank 1 { recv 0 } barrier"
-    job = run.start_script(script, ranks=2, ready=2, JOURNAL_DIR="local")
-    local = run.directory / "local"
-    assert len(window_headers(local)) == 2
+    job = run.start_script(script, ranks=2, ready=2, JOURNAL_DIR="local", SYNC_INTERVAL="200ms")
     run.wait_until_seen("rank 0: solve > MPI_Barrier", "rank 1: solve > MPI_Recv from 0")
-    wait_until(lambda: window_headers(run.folder / "journals") == window_headers(local))
+    wait_until(lambda: is_copied(run))
     run.kill(job)
-    shutil.rmtree(local)
+    shutil.rmtree(run.directory / "local")
     outcome = run.finish()
     assert "rank 1: solve > MPI_Recv from 0" in outcome.stdout
     assert "ranks 0-1: the node-local windows are out of reach" in outcome.stderr
@@ -64,24 +66,21 @@ def test_an_unsuitable_file_system_gets_local_windows_by_default(run, can_mount)
     assert (outcome.lines[0], outcome.trace.shape()) == ("window-0", "a a")
 
 
-def assert_stopped_but_valid(outcome, cause):
-    assert cause in outcome.warnings[0] and "recording stopped early" in outcome.warnings[0]
-    recorded = count_records(outcome.folder / "traces.otf2")["LEAVE", "tiny"]
-    assert recorded > 0
-    assert f"{1000000 - recorded} regions began after" in outcome.warnings[1]
-    trace = outcome.trace
-    assert trace.visits("main")[0].attributes == {"papitrace::unfinished": 1}
-    assert trace.notices == outcome.warnings and not trace.complete
+def assert_whole_but_for_a_gap(run, outcome, cause):
+    outcome.warning(GAP_NOTICE, cause)
+    assert 0 < count_records(outcome.folder / "traces.otf2")["LEAVE", "tiny"] < 1000000
+    assert calls_of(report_of(run)) == {"main": 1, "tiny": 1000000}
+    assert outcome.trace.notices == outcome.warnings
 
 
 FLOOD = "begin main pairs tiny 1000000 end main"
 
 
 @pytest.mark.parametrize("events", ["none", "faults,task-clock"])
-def test_the_size_cap_stops_the_recording_not_the_program(run, events):
+def test_the_budget_bounds_the_timeline(run, events):
     outcome = run.script(f"{FLOOD} say done", MAX_SIZE="200 KiB", EVENTS=events)
     assert outcome.lines == ["done"]
-    assert_stopped_but_valid(outcome, "PAPITRACE_MAX_SIZE")
+    assert_whole_but_for_a_gap(run, outcome, "PAPITRACE_MAX_SIZE")
 
 
 def limit_file_size(size):
@@ -91,7 +90,7 @@ def limit_file_size(size):
 def test_a_file_size_limit(run):
     outcome = run.script(f"{FLOOD} show_signals", preexec_fn=limit_file_size(500000))
     assert outcome.lines == run.script("show_signals", ENABLE="off").lines
-    assert_stopped_but_valid(outcome, "ulimit -f")
+    assert_whole_but_for_a_gap(run, outcome, "ulimit -f")
 
 
 @pytest.mark.parametrize("size", [0, 100, 5000, 17000])
@@ -106,7 +105,7 @@ def test_a_full_disk_leaves_room_for_the_archive_and_the_program(run, can_mount)
     command = run.script_command(f"{FLOOD} write_file disk/results 400")
     outcome = run(*prefix, *command, OUTPUT="disk/trace")
     assert outcome.lines == []
-    assert_stopped_but_valid(outcome, "disk is nearly full")
+    assert_whole_but_for_a_gap(run, outcome, "disk is nearly full")
 
 
 @native
@@ -194,10 +193,21 @@ def test_local_windows_that_are_deleted_are_missed(run):
     assert outcome.warnings[0] in outcome.trace.notices
 
 
-def test_regions_of_threads_that_start_after_the_stop_are_counted(run):
-    outcome = run.script("pairs tiny 100000 thread { pairs tiny 5000 }", MAX_SIZE="64K")
-    missing = int(outcome.warnings[-1].split()[0])
-    assert missing + count_records(run.folder / "traces.otf2")["ENTER", "tiny"] == 105000
+@native
+@uninstrumented
+def test_a_failed_write_stops_the_recording_and_counts_what_is_missing(run):
+    script = "begin main pairs tiny 100000 thread { pairs tiny 5000 } end main"
+    command = [run.compiler.script("faults.c"), *script.split()]
+    for number in itertools.count(1):
+        shutil.rmtree(run.folder, ignore_errors=True)
+        outcome = run(*command, env={"FAULT": f"pwrite {number} once"}, MAX_SIZE="1M")
+        if (run.folder / "traces.otf2").exists():
+            recorded = count_records(run.folder / "traces.otf2")["ENTER", "tiny"]
+            if recorded > 10000:
+                break
+    assert "recording stopped early: could not write" in outcome.warnings[0]
+    assert int(outcome.warnings[-1].split()[0]) + recorded == 105000
+    assert outcome.trace.visits("main")[0].attributes == {"papitrace::unfinished": 1}
 
 
 @native

@@ -113,3 +113,23 @@ def test_a_large_trace_is_summarised_and_a_range_is_not(run, browser):
     middle = page.evaluate("timeline.data.length") / 2e9
     page = Page(run, browser, "--from", middle, "--to", middle * 1.1)
     assert not page["summarised"].is_displayed()
+
+
+def test_a_long_run_shows_its_shape_its_last_place_and_both_sides_of_the_gap(run, browser):
+    run.script("begin <b>main pairs tiny 200000 crash kill", MAX_SIZE="64K", status=-9)
+    run.finish()
+    page = Page(run, browser)
+    assert "rank 0: <b>main" in page["status"].text and "200,000" in page["profile"].text
+    assert "compute 100%" in page.tooltip("shape", 300, 40)
+    page["beginning"].click()
+    before = page.evaluate("[timeline.from, timeline.to]")
+    page["end"].click()
+    after = page.evaluate("[timeline.from, timeline.to]")
+    assert (
+        0
+        == before[0]
+        < before[1]
+        < after[0]
+        < after[1]
+        == pytest.approx(page.evaluate("timelineData.length"))
+    )

@@ -19,7 +19,7 @@ static struct stream stream;
 static void open_journal(void)
 {
     ck_assert_ptr_nonnull(mkdtemp(directory));
-    ck_assert_int_eq(journal_open(directory, UINT64_MAX, ""), 0);
+    ck_assert_int_eq(journal_open(directory, (struct budget){UINT64_MAX, false}, ""), 0);
     ck_assert(stream_open(&stream, 0, 4));
 }
 

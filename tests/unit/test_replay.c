@@ -40,7 +40,7 @@ static void begin_thread(uint32_t thread)
 static void begin_journal(void)
 {
     ck_assert_ptr_nonnull(mkdtemp(directory));
-    ck_assert_int_eq(journal_open(directory, UINT64_MAX, ""), 0);
+    ck_assert_int_eq(journal_open(directory, (struct budget){UINT64_MAX, false}, ""), 0);
     for (uint64_t id = 1; id <= MPI_REGION; id++)
         JOURNAL_LOG(ENTRY_REGION, log_number(id),
                     log_number(id == MPI_REGION ? PARADIGM_MPI : PARADIGM_USER));

@@ -1,9 +1,12 @@
-/* The one analysis behind report, view, export and diff: a single pass over the events. */
+/* The one analysis behind report, view, export and diff: a single pass over the events. Its
+ * totals come from the trace's profile if there is one, unless a stretch of time is selected. */
 #ifndef PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 #define PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 
 #include "analysis/communication.h"
 #include "analysis/waits.h"
+#include "common/support.h"
+#include "profile/format.h"
 
 /* Each call path and each region has these quantities, then two for each counter. */
 enum {
@@ -59,6 +62,33 @@ struct location_summary {
     uint32_t depth;
 };
 
+/* Of the visits to one region, in ticks. */
+struct durations {
+    bool exist;
+    uint64_t least, most;
+    uint64_t visits[HISTOGRAM_BUCKETS];
+};
+
+static inline void durations_add_range(struct durations *durations, uint64_t least, uint64_t most)
+{
+    durations->least = durations->exist ? MIN_OF(durations->least, least) : least;
+    durations->most = MAX_OF(durations->most, most);
+    durations->exist = true;
+}
+
+/* The messages of one size class in one call, as a profile has them. */
+struct sized_traffic {
+    uint32_t region;
+    enum traffic_kind kind;
+    unsigned size_class;
+    uint64_t count, bytes;
+};
+
+/* POP's efficiencies cover a rank's main thread from the end of MPI_Init to MPI_Finalize. */
+struct rank_span {
+    uint64_t start, end, in_mpi;
+};
+
 struct efficiency {
     double load_balance, communication, parallel;
     double mean_useful, most_useful, runtime; /* ticks */
@@ -84,6 +114,16 @@ struct analysis {
     uint64_t visits;
     uint64_t flush_ticks, thread_ticks;
     uint64_t shortest_visit;
+    struct durations *durations; /* for each region */
+    double timeline_share; /* of the selected time. Readings and waits for messages cover only it */
+
+    bool uses_profile;
+    struct buffer courses;       /* of struct course, for the selected ranks */
+    struct buffer sized_traffic; /* of struct sized_traffic */
+
+    /* While it runs. */
+    struct map children, sized_positions;
+    uint32_t *rank_of_region;
 };
 
 /* Set `trace` and `selection` first, and `communication.on_message` if wanted. */
@@ -116,6 +156,32 @@ static inline struct statistic *table_row(const struct analysis *analysis,
 {
     return BUFFER_ITEMS(&table->statistics, struct statistic) + row * analysis->width;
 }
+
+/* The pass and the profile build the analysis with these. A parent or a result may be NONE. */
+uint32_t analysis_find_child(const struct analysis *analysis, uint32_t parent, uint32_t region);
+uint32_t analysis_add_child(struct analysis *analysis, uint32_t parent, uint32_t region,
+                            bool is_recursive);
+void analysis_add_thread(struct analysis *analysis, uint64_t first, uint64_t last);
+void analysis_add_main_thread(struct analysis *analysis, uint32_t rank, uint64_t first,
+                              uint64_t last, struct rank_span span);
+void analysis_end_rank(struct analysis *analysis, uint32_t rank);
+
+/* The node's row, to whose running values the present rank adds. */
+static inline struct statistic *analysis_touch(struct analysis *analysis, uint32_t index)
+{
+    struct node *node = &BUFFER_ITEMS(&analysis->nodes, struct node)[index];
+    if (!node->touched)
+        *PUSH(&analysis->by_node.touched, uint32_t) = index;
+    node->touched = true;
+    return table_row(analysis, &analysis->by_node, index);
+}
+
+/* What follows a figure that only the timeline gives, as in " in the 4% of the run that the
+ * timeline covers"; or "" if it has no gap. */
+struct caveat {
+    char text[80];
+};
+struct caveat timeline_caveat(const struct analysis *analysis);
 
 /* Appends the names along the node's path and a terminator. Very deep paths lose their start. */
 void analysis_path(const struct analysis *analysis, uint32_t node, const char *separator,

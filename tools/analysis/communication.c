@@ -24,17 +24,20 @@ void communication_take_edge(struct communication *communication, const struct e
         communication->on_message(communication->context,
                                   &(struct message){send->location, receive->location, send->time,
                                                     receive->time, edge->bytes});
-    if (send->time < selection->from)
+    if (send->time >= selection->from && !communication->is_counted_elsewhere)
+        communication_count(communication, edge->from_process, edge->to_process, 1, edge->bytes);
+}
+
+void communication_count(struct communication *communication, uint32_t from, uint32_t to,
+                         uint64_t messages, uint64_t bytes)
+{
+    communication->messages += messages;
+    communication->bytes += bytes;
+    if (to == NONE)
         return;
-    communication->messages++;
-    communication->bytes += edge->bytes;
-    if (edge->to_process == NONE)
-        return;
-    struct traffic *traffic =
-        FIND_OR_ADD(&communication->traffic, &communication->traffic_positions,
-                    pair(edge->from_process, edge->to_process), struct traffic);
-    *traffic = (struct traffic){edge->from_process, edge->to_process, traffic->messages + 1,
-                                traffic->bytes + edge->bytes};
+    struct traffic *traffic = FIND_OR_ADD(
+        &communication->traffic, &communication->traffic_positions, pair(from, to), struct traffic);
+    *traffic = (struct traffic){from, to, traffic->messages + messages, traffic->bytes + bytes};
 }
 
 static int by_bytes(const void *a, const void *b)

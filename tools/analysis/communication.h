@@ -23,11 +23,16 @@ struct communication {
     void (*on_message)(void *context, const struct message *message);
     void *context;
 
+    bool is_counted_elsewhere; /* then edges add nothing to the totals */
     struct map traffic_positions;
 };
 
 void communication_take_edge(struct communication *communication, const struct edge *edge,
                              const struct selection *selection);
+
+/* `to` may be NONE. */
+void communication_count(struct communication *communication, uint32_t from, uint32_t to,
+                         uint64_t messages, uint64_t bytes);
 void communication_conclude(struct communication *communication);
 
 #endif

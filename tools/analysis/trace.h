@@ -22,8 +22,9 @@ struct region {
     bool is_mpi;
     bool is_openmp;
     bool is_openmp_barrier;
-    bool is_probe;        /* waits for a message that a later call receives */
-    bool is_failed_polls; /* stands for calls that were only counted */
+    bool is_probe;           /* waits for a message that a later call receives */
+    bool is_failed_polls;    /* stands for calls that were only counted */
+    bool is_throttled_calls; /* likewise */
 };
 
 static inline bool region_starts_mpi(const char *name)
@@ -66,12 +67,15 @@ struct trace {
     uint64_t event_count;
     struct run_facts run;
     bool is_cut_short, lacks_events, lacks_communication; /* by its own account */
+    uint64_t profile_id;                                  /* 0 if it has no profile */
+    uint64_t gap_from, gap_to; /* the ticks that its timeline leaves out, or both 0 */
 
     struct buffer regions;   /* of struct region */
     struct buffer counters;  /* of struct trace_counter */
     struct buffer locations; /* of struct location, by process and then as defined */
     struct buffer processes; /* of struct trace_process; the index is the rank */
     struct buffer notices;   /* of char *: what the tracer could not record */
+    struct buffer status;    /* of char *: where a job that died was, and why */
     struct buffer formulas;  /* of char *, as NAME=FORMULA */
 
     /* From the archive's ids. Each value is an index plus one, or a pointer. */
@@ -103,6 +107,11 @@ const char *trace_host_of(const struct trace *trace, uint32_t process);
 static inline uint64_t trace_function_key(const char *name, const char *file, uint32_t line)
 {
     return hash_mix(hash_text(name), hash_text(file) + (file[0] ? line : 0) + 1);
+}
+
+static inline uint64_t trace_counter_key(const char *name, bool accumulates)
+{
+    return hash_text(name) + accumulates;
 }
 
 #define TRACE_ITEMS(name, type)                                                                    \

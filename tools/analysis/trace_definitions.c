@@ -72,12 +72,13 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
         bool is_probe = strcmp(text, "MPI_Probe") == 0 || strcmp(text, "MPI_Mprobe") == 0;
-        add_region(
-            trace,
-            (struct region){text, text, file_name, first_line, NONE, is_mpi, is_openmp,
-                            is_openmp && is_barrier, is_probe,
-                            paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL},
-            paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
+        add_region(trace,
+                   (struct region){
+                       text, text, file_name, first_line, NONE, is_mpi, is_openmp,
+                       is_openmp && is_barrier, is_probe,
+                       paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL,
+                       paradigm == OTF2_PARADIGM_COMPILER && role == OTF2_REGION_ROLE_ARTIFICIAL},
+                   paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
@@ -184,7 +185,7 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
     struct trace_counter counter = {string_of(trace, name), string_of(trace, unit),
                                     mode == OTF2_METRIC_ACCUMULATED_START,
                                     pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent)};
-    uint64_t key = hash_text(counter.name) + counter.accumulates;
+    uint64_t key = trace_counter_key(counter.name, counter.accumulates);
     if (!map_get(&trace->counter_names, key)) {
         *PUSH(&trace->counters, struct trace_counter) = counter;
         remember(&trace->counter_names, key, trace_count_counters(trace));

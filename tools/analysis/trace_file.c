@@ -54,6 +54,18 @@ static void read_texts(const struct trace *trace, const char *label, struct buff
     }
 }
 
+static void read_numbers(const struct trace *trace, const char *name, uint64_t *first,
+                         uint64_t *second)
+{
+    char *text = NULL;
+    char *rest = NULL;
+    if (OTF2_Reader_GetProperty(trace->reader, name, &text) != OTF2_SUCCESS)
+        return;
+    *first = strtoull(text, &rest, 10);
+    *second = strtoull(rest, NULL, 10);
+    free(text);
+}
+
 static void read_anchor(struct trace *trace)
 {
     char *creator = NULL;
@@ -65,6 +77,9 @@ static void read_anchor(struct trace *trace)
     trace->is_cut_short = has_flag(trace, PROPERTY_CUT_SHORT, true);
     trace->lacks_events = has_flag(trace, PROPERTY_LACKS_EVENTS, true);
     trace->lacks_communication = has_flag(trace, "OTF2::MPI_COMMUNICATION_COMPLETE", false);
+    read_numbers(trace, PROPERTY_PROFILE, &trace->profile_id, &(uint64_t){0});
+    read_numbers(trace, PROPERTY_GAP, &trace->gap_from, &trace->gap_to);
+    read_texts(trace, PROPERTY_STATUS, &trace->status);
     read_texts(trace, PROPERTY_NOTICE, &trace->notices);
     read_texts(trace, PROPERTY_FORMULA, &trace->formulas);
 }

@@ -9,6 +9,7 @@
 #include "common/probe.h"
 #include "common/support.h"
 #include "folder/folder.h"
+#include "folder/marks.h"
 #include "replay/process_log.h"
 
 #include <math.h>
@@ -73,6 +74,8 @@ static void add_archive(struct buffer *rows, const char *directory, const char *
     path_format(row->path, "%s", strcmp(name, "traces" ANCHOR_SUFFIX) == 0 ? directory : anchor);
     path_format(part, "%s/%.*s.def", directory, stem, name);
     row->bytes = file_size(anchor) + file_size(part);
+    path_format(part, "%s/%.*s" PROFILE_SUFFIX, directory, stem, name);
+    row->bytes += file_size(part);
     path_format(part, "%s/%.*s", directory, stem, name);
     directory_visit(part, add_size, &row->bytes);
 }
@@ -103,7 +106,7 @@ static void add_unfinished(struct buffer *rows, const struct run *run)
     const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
     struct row *row = PUSH(rows, struct row);
     struct process_log log = {.directory = journals->directory,
-                              .is_running = run_live_journal(run) != NULL,
+                              .is_running = run_seems_alive(run),
                               .survives_read_errors = true,
                               .on_definition = take_job,
                               .context = row};

@@ -114,6 +114,7 @@ static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"events", required_argument, NULL, 'e'},
+                                            {"profile", no_argument, NULL, 'P'},
                                             {"openmp", no_argument, NULL, 'O'},
                                             {0}};
     bool openmp = false;
@@ -121,6 +122,8 @@ static int run(int argc, char **argv)
     for (int option; (option = next_option(argc, argv, "+o:e:", options)) != -1;) {
         if (option == 'O')
             openmp = true;
+        else if (option == 'P')
+            setenv("PAPITRACE_MODE", "profile", 1);
         else if (!optarg[0])
             usage_error("-%c needs a value", option);
         else if (option == 'o')
@@ -163,13 +166,14 @@ static int run(int argc, char **argv)
 const struct command run_command = {
     .name = "run",
     .summary = "trace a program without relinking it",
-    .usage = "[-o FOLDER] [-e EVENTS] [--openmp] [--] PROGRAM [ARGUMENT...]",
+    .usage = "[-o FOLDER] [-e EVENTS] [--profile] [--openmp] [--] PROGRAM [ARGUMENT...]",
     .help =
         "Runs PROGRAM with its MPI calls, OpenMP constructs and instrumented functions traced.\n"
         "It goes after the launcher:\n"
         "  mpiexec -n 4 papitrace run -o trace -- ./app\n\n"
         "  -o, --output FOLDER   folder of the trace (PAPITRACE_OUTPUT)\n"
         "  -e, --events EVENTS   counters to record, or none (PAPITRACE_EVENTS)\n"
+        "      --profile         totals, and only 1 MiB of timeline (PAPITRACE_MODE=profile)\n"
         "      --openmp          run a program built by GCC on LLVM's OpenMP runtime, which "
         "reports\n"
         "                        its constructs\n",

@@ -53,6 +53,12 @@ void json_text(struct json *json, const char *key, const char *text)
     put_string(json->out, text);
 }
 
+void json_flag(struct json *json, const char *key, bool flag)
+{
+    begin_value(json, key);
+    fputs(flag ? "true" : "false", json->out);
+}
+
 void json_number(struct json *json, const char *key, double number)
 {
     begin_value(json, key);

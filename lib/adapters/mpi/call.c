@@ -65,12 +65,10 @@ void call_failed(int result)
 void call_end(struct call *call)
 {
     call_pop(call);
-    if (likely(call->track)) {
+    if (likely(call->track))
         track_end_leave(call->track, call->region);
-    } else if (call->region) {
+    else if (call->region)
         adapter_leave(call->region);
-        adapter_set_awaited_peer(0);
-    }
 }
 
 void call_note_out_of_memory(void)

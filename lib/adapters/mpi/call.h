@@ -158,14 +158,18 @@ static ALWAYS_INLINE bool poll_begin(struct call *call, enum call_id id, enum la
     return true;
 }
 
-static ALWAYS_INLINE void poll_failed(struct call *call)
+static ALWAYS_INLINE void poll_failed(const struct call *call)
 {
-    if (likely(call->folded_region)) {
+    if (likely(call->folded_region))
         adapter_count_failed_poll(call->folded_region);
+}
+
+static ALWAYS_INLINE void poll_end_failed(struct call *call)
+{
+    if (likely(call->folded_region))
         call_pop(call);
-    } else {
+    else
         call_end(call);
-    }
 }
 
 void poll_returned(struct call *call);

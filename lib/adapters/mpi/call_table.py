@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-KEYWORDS = "before after on_failure nonblocking poll no_region starts_mpi mpi_4".split()
+KEYWORDS = "before after on_failure nonblocking poll on_miss no_region starts_mpi mpi_4".split()
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ def parse_parameter(declaration: str) -> Parameter:
     return Parameter(declaration.strip(), name, base_type, "*" in declaration or "[" in declaration)
 
 
+def waits_on_comm(call: Call) -> bool:
+    return any(p.declaration == "MPI_Comm comm" for p in call.parameters)
+
+
 def with_request_forms(call: Call) -> list[Call]:
     if not call.has("nonblocking"):
         return [call]
@@ -44,6 +48,8 @@ def with_request_forms(call: Call) -> list[Call]:
         keyword: [re.sub(r"\brequest\b", "NULL", code) for code in lines]
         for keyword, lines in call.attributes.items()
     }
+    if waits_on_comm(call):
+        without_request["before"] = [*call.code("before"), "await_members(call, comm)"]
     info, request = parse_parameter("MPI_Info info"), parse_parameter("MPI_Request *request")
     nonblocking = "MPI_" + call.code("nonblocking")[0]
     forms = [

@@ -25,9 +25,12 @@ void request_write_start(struct call *call, const struct request *request)
                        .peer = request->peer, .tag = request->tag, .bytes = request->bytes[0],
                        .request = request->id);
     else if (request->kind == REQUEST_RECEIVE)
-        EVENT_AT_ENTRY(call, RECORD_RECEIVE_REQUEST, request, .id = request->id);
+        EVENT_AT_ENTRY(call, RECORD_RECEIVE_REQUEST, request, .id = request->id,
+                       .comm = request->object + 1ULL, .peer = request->awaited_peer + 1ULL,
+                       .tag = request->awaited_tag + 1ULL);
     else if (request->kind == REQUEST_COLLECTIVE)
-        EVENT_AT_ENTRY(call, RECORD_COLLECTIVE_REQUEST, request, .id = request->id);
+        EVENT_AT_ENTRY(call, RECORD_COLLECTIVE_REQUEST, request, .id = request->id,
+                       .comm = request->object + 1ULL);
 }
 
 static bool was_cancelled(const struct request *request, const MPI_Status *status)
@@ -43,7 +46,12 @@ void request_write_end(struct call *call, const struct request *request, const M
 {
     if (!request->open || request->kind == REQUEST_SILENT || !call_is_recorded(call))
         return;
-    if (was_cancelled(request, status) || (request->kind == REQUEST_RECEIVE && !status))
+    bool is_cancelled = was_cancelled(request, status);
+    if (is_cancelled && request->kind == REQUEST_SEND)
+        EVENT_AT_RETURN(call, RECORD_REQUEST_CANCELLED, request, .id = request->id,
+                        .comm = request->object + 1ULL, .peer = request->awaited_peer + 1ULL,
+                        .tag = request->awaited_tag + 1ULL, .bytes = request->bytes[0]);
+    else if (is_cancelled || (request->kind == REQUEST_RECEIVE && !status))
         EVENT_AT_RETURN(call, RECORD_REQUEST_CANCELLED, request, .id = request->id);
     else if (request->kind == REQUEST_SEND)
         EVENT_AT_RETURN(call, RECORD_SEND_DONE, request, .id = request->id);
@@ -88,15 +96,6 @@ void *statuses_to_fill(struct call *call, void *statuses)
         return statuses;
     return call->allocated ? (void *)(call->request_keys + call->request_count)
                            : call->few_statuses;
-}
-
-void request_awaits(struct call *call)
-{
-    struct request request;
-    if (call->region && call->request_count == 1 &&
-        request_take(call->request_keys[0], call->newest_request, REQUEST_LOOK, &request) &&
-        request.open && request.awaited_peer)
-        adapter_set_awaited_peer(request.awaited_peer);
 }
 
 static void complete(struct call *call, int index, const void *statuses, int status_index)

@@ -35,7 +35,6 @@ static inline void requests_remember(struct call *call, int count, const void *h
 
 /* These follow requests_remember. */
 void *statuses_to_fill(struct call *call, void *statuses);
-void request_awaits(struct call *call);
 void requests_all_done(struct call *call, const void *statuses);
 void requests_some_done(struct call *call, int count, const int *indices, const void *statuses);
 bool requests_were_active(const struct call *call);

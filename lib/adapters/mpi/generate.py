@@ -37,6 +37,8 @@ def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], 
         returned = [
             f"    if (result == MPI_SUCCESS && !({convert(call.code('poll')[0])})) {{",
             "        poll_failed(call);",
+            *statements("on_miss", 8),
+            "        poll_end_failed(call);",
             "        return result;",
             "    }",
             "    poll_returned(call);",

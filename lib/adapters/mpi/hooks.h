@@ -3,6 +3,7 @@
 #define PAPITRACE_ADAPTERS_MPI_HOOKS_H
 
 #include "adapters/mpi/arguments.h"
+#include "adapters/mpi/awaiting.h"
 #include "adapters/mpi/collectives.h"
 #include "adapters/mpi/comms.h"
 #include "adapters/mpi/completion.h"

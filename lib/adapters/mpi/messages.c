@@ -1,22 +1,8 @@
 #include "adapters/mpi/messages.h"
 
-#include "adapters/mpi/comms.h"
+#include "adapters/mpi/awaiting.h"
 #include "adapters/mpi/completion.h"
 #include "job/notice.h"
-
-/* The peer's rank plus one, marked if that is not its rank in MPI_COMM_WORLD. */
-static uint32_t awaited_peer_of(int peer, MPI_Comm comm)
-{
-    if (peer < 0)
-        return 0;
-    return ((uint32_t)peer + 1) | (comm == MPI_COMM_WORLD ? 0 : AWAITED_IN_OTHER_COMM);
-}
-
-void message_awaits(struct call *call, int peer, MPI_Comm comm)
-{
-    if (call->region)
-        adapter_set_awaited_peer(awaited_peer_of(peer, comm));
-}
 
 void message_sent(struct call *call, int64_t count, MPI_Datatype type, int dest, int tag,
                   MPI_Comm comm)
@@ -39,7 +25,7 @@ void message_received(struct call *call, MPI_Comm comm, const void *status)
                         .tag = (uint32_t)arrived->MPI_TAG, .bytes = bytes_in_status(arrived));
 }
 
-static struct request new_request(struct call *call, enum request_kind kind, int peer,
+static struct request new_request(struct call *call, enum request_kind kind, int peer, int tag,
                                   MPI_Comm comm, bool persistent)
 {
     const struct comm *known = peer == MPI_PROC_NULL ? NULL : comm_of_call(call, comm);
@@ -51,13 +37,14 @@ static struct request new_request(struct call *call, enum request_kind kind, int
                             .open = !persistent && call_is_recorded(call),
                             .object = known->id,
                             .peer = known->peer_offset,
-                            .awaited_peer = awaited_peer_of(peer, comm)};
+                            .awaited_peer = awaited_peer_of(known, peer),
+                            .awaited_tag = awaited_tag_of(tag)};
 }
 
 void message_send_requested(struct call *call, int64_t count, MPI_Datatype type, int dest, int tag,
                             MPI_Comm comm, const void *request, bool persistent)
 {
-    struct request send = new_request(call, REQUEST_SEND, dest, comm, persistent);
+    struct request send = new_request(call, REQUEST_SEND, dest, tag, comm, persistent);
     send.peer += (uint32_t)dest;
     send.tag = (uint32_t)tag;
     send.bytes[0] = send.kind == REQUEST_SEND ? bytes_of(count, type) : 0;
@@ -66,10 +53,10 @@ void message_send_requested(struct call *call, int64_t count, MPI_Datatype type,
     request_follow(call, request, &send);
 }
 
-void message_receive_requested(struct call *call, int source, MPI_Comm comm, const void *request,
-                               bool persistent)
+void message_receive_requested(struct call *call, int source, int tag, MPI_Comm comm,
+                               const void *request, bool persistent)
 {
-    struct request receive = new_request(call, REQUEST_RECEIVE, source, comm, persistent);
+    struct request receive = new_request(call, REQUEST_RECEIVE, source, tag, comm, persistent);
     if (receive.open)
         request_write_start(call, &receive);
     request_follow(call, request, &receive);
@@ -91,11 +78,11 @@ static uint64_t key_of_message(MPI_Message message)
     return ~KEY_OF(message);
 }
 
-void message_matched(struct call *call, MPI_Comm comm, MPI_Message message)
+void message_matched(struct call *call, int source, int tag, MPI_Comm comm, MPI_Message message)
 {
     if (message == MPI_MESSAGE_NO_PROC || message == MPI_MESSAGE_NULL)
         return;
-    struct request receive = new_request(call, REQUEST_RECEIVE, MPI_ANY_SOURCE, comm, false);
+    struct request receive = new_request(call, REQUEST_RECEIVE, source, tag, comm, false);
     if (receive.open)
         request_write_start(call, &receive);
     request_add(key_of_message(message), &receive);

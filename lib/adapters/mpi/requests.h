@@ -24,8 +24,8 @@ struct request {
     uint32_t object; /* the id of its communicator, window or file handle */
     uint32_t peer;   /* a send's target, a receive's offset of ranks, or a collective's root + 1 */
     uint32_t tag;    /* or a collective's operation */
-    uint32_t awaited_peer; /* for adapter_set_awaited_peer */
-    uint64_t bytes[2];     /* sent and received */
+    uint32_t awaited_peer, awaited_tag; /* as in struct awaited */
+    uint64_t bytes[2];                  /* sent and received */
 };
 
 /* An id that is unique in the process. Ids rise. */

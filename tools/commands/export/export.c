@@ -70,6 +70,13 @@ static int run(int argc, char **argv)
     const struct trace *trace = trace_open(only_operand(argc, argv));
     selection_resolve(&selection, trace);
 
+    if (trace->gap_to > selection.from && trace->gap_from < selection.to &&
+        (format != FOLDED || selection.from_text || selection.to_text))
+        fail("note: this export has only the timeline, which covers %.3g%% of the run. For the "
+             "totals "
+             "of all of it, use --format folded without --from and --to",
+             100 * (1 - (double)(trace->gap_to - trace->gap_from) / (double)trace->length));
+
     if (format == PAPI_HL) {
         output = output ? output : "papi_hl_output";
         export_papi_hl(trace, &selection, output);

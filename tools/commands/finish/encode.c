@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-static void inspect(const struct definitions *unified)
+static void inspect(const struct survey *survey)
 {
     progress_end();
-    places_print(unified);
+    places_print(survey);
 }
 
 static bool add_size(const char *directory, const char *name, void *total)
@@ -69,20 +69,16 @@ static bool take_part(const struct crew *crew, struct cursor message,
 
 bool encode_lead(const struct crew *crew, const struct run *run, const struct encoding_order *order)
 {
-    size_t *by_rank = allocate(run->ranks, sizeof *by_rank); /* an index plus one */
-    const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
-    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
-        by_rank[journals[i].rank] = i + 1;
-
+    const struct found_journal **by_rank = run_journals_by_rank(run);
     struct buffer message = {0};
     buffer_put_text(&message, order->folder);
     buffer_put_number(&message, order->keeps_journals);
     buffer_put_number(&message, run->ranks);
     for (uint32_t rank = 0; rank < run->ranks; rank++) {
-        const struct found_journal *journal = by_rank[rank] ? &journals[by_rank[rank] - 1] : NULL;
+        const struct found_journal *journal = by_rank[rank];
         buffer_put_text(&message, journal ? journal->directory : "");
-        buffer_put_number(&message,
-                          journal && order->keeps_journals && journal_is_running(journal));
+        buffer_put_number(&message, journal && order->keeps_journals &&
+                                        journal_may_be_running(journal, order->is_alive));
     }
     free(by_rank);
     must_have(message.failed ? NULL : message.data);

@@ -8,6 +8,7 @@ struct encoding_order {
     const char *folder; /* claimed */
     struct archive_options options;
     bool keeps_journals;
+    bool is_alive;
 };
 
 bool encode_lead(const struct crew *crew, const struct run *run,

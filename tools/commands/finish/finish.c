@@ -11,17 +11,16 @@
 #include "journal/format.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 struct request {
     const char *copy;
     bool snapshot;
     bool force;
+    bool matched;
     uint32_t jobs;
 };
 
@@ -49,20 +48,14 @@ static bool may_read(const struct run *run, const struct request *request)
                  run->folder, live->pid, live->host);
 }
 
-/* Keeps a second finish out. The lock ends with its process, so a killed one leaves none. */
 static int lock_journals(const char *folder)
 {
-    char path[PATH_MAX];
-    path_format(path, "%s/" JOURNALS_DIRECTORY "/" FINISH_LOCK_NAME, folder);
-    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (fd < 0) {
+    int fd = folder_lock_journals(folder);
+    if (fd < 0 && errno == EWOULDBLOCK)
+        fail("another papitrace finish is at work in %s, or the job is writing its trace", folder);
+    else if (fd < 0)
         fail("cannot write in %s (%s). Use -o to put the trace elsewhere", folder,
              text_of_error(errno));
-    } else if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        fail("another papitrace finish is at work in %s", folder);
-        close(fd);
-        fd = -1;
-    }
     return fd;
 }
 
@@ -92,7 +85,9 @@ static bool finish_run(const struct crew *crew, const struct run *run,
     if (!may_read(run, request))
         return false;
     char folder[PATH_MAX];
-    struct encoding_order order = {folder, run_archive_options(run), request->copy != NULL};
+    struct encoding_order order = {folder, run_archive_options(run), request->copy != NULL,
+                                   request->snapshot && run_seems_alive(run)};
+    order.options.keeps_only_matched = request->matched;
     struct folder_wish wish = {.folder = request->copy ? request->copy : run->folder,
                                .archive_name = order.options.name,
                                .spares_earlier = follows_another};
@@ -172,14 +167,14 @@ static bool lead(const struct crew *crew, const struct findings *findings,
 
 static struct request parse(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"jobs", required_argument, NULL, 'j'},
-                                            {"snapshot", no_argument, NULL, 's'},
-                                            {"force", no_argument, NULL, 'f'},
-                                            {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"jobs", required_argument, NULL, 'j'},
+        {"snapshot", no_argument, NULL, 's'},     {"matched", no_argument, NULL, 'm'},
+        {"force", no_argument, NULL, 'f'},        {0}};
     struct request request = {.jobs = helpers_core_count()};
     for (int option; (option = next_option(argc, argv, "o:j:", options)) != -1;) {
         request.snapshot |= option == 's';
+        request.matched |= option == 'm';
         request.force |= option == 'f';
         if (option == 'o')
             request.copy = optarg;
@@ -190,6 +185,8 @@ static struct request parse(int argc, char **argv)
         usage_error("name the folder of the run");
     if (request.snapshot && !request.copy)
         usage_error("--snapshot needs -o COPY, since the job still owns its folder");
+    if (request.snapshot && request.matched)
+        usage_error("--matched needs a job that has ended, so it does not go with --snapshot");
     return request;
 }
 
@@ -224,13 +221,15 @@ static int run(int argc, char **argv)
 const struct command finish_command = {
     .name = "finish",
     .summary = "write the trace of a job that died, or that is still running",
-    .usage = "[--snapshot] [-o COPY] [--force] [-j JOBS] FOLDER...",
+    .usage = "[--snapshot] [-o COPY] [--matched] [--force] [-j JOBS] FOLDER...",
     .help = "Builds an archive for each unfinished run in or below the folders, and prints where\n"
             "each rank was last. It uses every core, or every rank under mpiexec. It may be\n"
             "interrupted and run again. Journals that could not all be read are kept in a\n"
             "journals-damaged-* folder; name that to try them again.\n\n"
             "  -o, --output COPY   write the archive there, and leave the journals as they are\n"
             "      --snapshot      read a job that is still running; needs -o\n"
+            "      --matched       leave out the last messages and collectives, if they lack a\n"
+            "                      partner. Scalasca needs that\n"
             "      --force         go ahead although the job seems to be running\n"
             "  -j, --jobs JOBS     use at most this many processes\n",
     .run = run};

@@ -8,7 +8,6 @@
 #include "folder/ownership.h"
 #include "job/settings.h"
 #include "journal/log_reader.h"
-#include "journal/mirror.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,15 +18,20 @@
 #include <time.h>
 #include <unistd.h>
 
+#define INTERVAL_OF_VERSION_1 "2s"
+
 enum {
     RANKS_MAX = 1 << 24,
-    RECENT_SECONDS = 120
+    CLOCK_SKEW_SECONDS = 120, /* between this host and the file server, at the most */
+    SPARE_SECONDS = 3,
+    WATCHED_JOURNALS_MAX = 16
 };
 
 static struct found_journal examine(const char *directory)
 {
     struct found_journal journal = {.directory = copy_of(directory)};
     const char *host = "an unknown host";
+    const char *interval = setting_definitions[SETTING_SYNC_INTERVAL].preset;
     bool ended = false;
     bool later = false;
     struct log_reader log;
@@ -46,13 +50,19 @@ static struct found_journal examine(const char *directory)
             journal.ranks = (uint32_t)(cursor_number(&fields) % RANKS_MAX);
             journal.run_id = cursor_number(&fields);
         } else if (kind == ENTRY_SETTING) {
-            later |= strcmp(cursor_text(&fields), setting_definitions[SETTING_FINISH].name) == 0 &&
-                     text_equal_nocase(cursor_text(&fields), "later");
+            const char *name = cursor_text(&fields);
+            const char *value = cursor_text(&fields);
+            later |= strcmp(name, setting_definitions[SETTING_FINISH].name) == 0 &&
+                     text_equal_nocase(value, "later");
+            if (strcmp(name, setting_definitions[SETTING_SYNC_INTERVAL].name) == 0)
+                interval = value;
         }
         ended |= kind == ENTRY_END;
     }
     journal.host = copy_of(host);
     journal.version = log.version;
+    text_parse_duration(log.version == 1 ? INTERVAL_OF_VERSION_1 : interval,
+                        &journal.sync_interval_ns);
     journal.is_released = ended && later;
     log_reader_close(&log);
     return journal;
@@ -200,6 +210,18 @@ void runs_release(struct findings *findings)
     buffer_release(&findings->runs);
 }
 
+/* A journal that is still staged comes later, and wins over the links that were being made to it.
+ */
+const struct found_journal **run_journals_by_rank(const struct run *run)
+{
+    const struct found_journal **by_rank =
+        allocate(run->ranks, sizeof(const struct found_journal *));
+    const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
+    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
+        by_rank[journals[i].rank] = &journals[i];
+    return by_rank;
+}
+
 struct archive_options run_archive_options(const struct run *run)
 {
     const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
@@ -245,8 +267,19 @@ bool journal_is_running(const struct found_journal *journal)
                                    process_identity(journal->pid) == journal->identity);
 }
 
-static time_t last_sign_of_life(const struct found_journal *journal)
+bool journal_may_be_running(const struct found_journal *journal, bool run_is_alive)
 {
+    return journal_is_running(journal) ||
+           (run_is_alive && strcmp(journal->host, process_host()) != 0);
+}
+
+/* Locks do not reach across hosts on every file system. There, the helper thread's rounds tell. */
+static uint64_t last_sign_of_life(const struct found_journal *journal)
+{
+    if (journal->is_released || strcmp(journal->host, process_host()) == 0 ||
+        !path_exists(journal->directory, WINDOW_POINTER_FILE))
+        return 0;
+
     /* Opening it makes a network file system ask its server. */
     struct stat status = {0};
     int fd = open(journal->directory, O_RDONLY | O_DIRECTORY);
@@ -254,30 +287,82 @@ static time_t last_sign_of_life(const struct found_journal *journal)
         fstat(fd, &status);
         close(fd);
     }
-    return status.st_mtime;
+    return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
 }
 
-/* Locks do not reach across hosts on every file system. There, the helper thread's rounds tell. */
+static time_t longest_silence(const struct found_journal *journal)
+{
+    return (time_t)(journal->sync_interval_ns * 3 / 2 / 1000000000) + SPARE_SECONDS;
+}
+
+static bool was_alive_lately(const struct found_journal *journal, time_t allowance)
+{
+    return (time_t)(last_sign_of_life(journal) / 1000000000) + longest_silence(journal) +
+               allowance >
+           time(NULL);
+}
+
+bool run_seems_alive(const struct run *run)
+{
+    const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
+    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
+        if (journal_is_running(&journals[i]) || was_alive_lately(&journals[i], 0))
+            return true;
+    return false;
+}
+
+static bool add_size(const char *directory, const char *name, void *total)
+{
+    char path[PATH_MAX];
+    if (path_format(path, "%s/%s", directory, name)) {
+        *(uint64_t *)total += file_size(path) + 1;
+        directory_visit(path, add_size, total);
+    }
+    return true;
+}
+
+/* A job that writes its archive has closed its journals, and shows life only by that growing. */
+static uint64_t archive_so_far(const struct run *run)
+{
+    uint64_t total = 0;
+    add_size(run->folder, BUILDING_DIRECTORY, &total);
+    return total;
+}
+
+/* The ranks' rounds are spread out in time, so among several one soon shows. */
+static const struct found_journal *watch(const struct run *run,
+                                         const struct found_journal **watched, size_t count)
+{
+    uint64_t signs[WATCHED_JOURNALS_MAX];
+    uint64_t archive = archive_so_far(run);
+    for (size_t i = 0; i < count; i++)
+        signs[i] = last_sign_of_life(watched[i]);
+    time_t seconds = longest_silence(watched[0]);
+    for (time_t waited = 0; waited < seconds; waited++) {
+        if (waited == SPARE_SECONDS * 2)
+            fail("note: waiting up to %ld s for a sign of life from %s. --force does not wait",
+                 (long)seconds, watched[0]->host);
+        sleep(1);
+        for (size_t i = 0; i < count; i++)
+            if (last_sign_of_life(watched[i]) != signs[i])
+                return watched[i];
+    }
+    return archive_so_far(run) != archive ? watched[0] : NULL;
+}
+
 const struct found_journal *run_live_journal(const struct run *run)
 {
     const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
-    const struct found_journal *watched = NULL;
-    time_t latest = time(NULL) - RECENT_SECONDS;
+    const struct found_journal *watched[WATCHED_JOURNALS_MAX];
+    bool is_building = path_exists(run->folder, BUILDING_DIRECTORY);
+    size_t count = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++) {
         const struct found_journal *journal = &journals[i];
         if (journal_is_running(journal))
             return journal;
-        if (!journal->is_released && strcmp(journal->host, process_host()) != 0 &&
-            path_exists(journal->directory, WINDOW_POINTER_FILE) &&
-            last_sign_of_life(journal) > latest) {
-            latest = last_sign_of_life(journal);
-            watched = journal;
-        }
+        if (count < WATCHED_JOURNALS_MAX && (was_alive_lately(journal, CLOCK_SKEW_SECONDS) ||
+                                             (is_building && last_sign_of_life(journal) > 0)))
+            watched[count++] = journal;
     }
-    for (int waited = 0; watched && waited < 3 * MIRROR_INTERVAL_SECONDS; waited++) {
-        sleep(1);
-        if (last_sign_of_life(watched) != latest)
-            return watched;
-    }
-    return NULL;
+    return count > 0 ? watch(run, watched, count) : NULL;
 }

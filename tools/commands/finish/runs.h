@@ -13,6 +13,7 @@ struct found_journal {
     uint32_t version;
     long pid;
     uint64_t identity;
+    uint64_t sync_interval_ns;
     bool is_released; /* its process has ended it, and left it for later */
 };
 
@@ -34,13 +35,23 @@ struct findings {
 void runs_find(struct findings *findings, const char *folder);
 void runs_release(struct findings *findings);
 
+/* An array to be freed, with NULL for a rank that has none. */
+const struct found_journal **run_journals_by_rank(const struct run *run);
+
 /* The options that the run's first journal asks for. */
 struct archive_options run_archive_options(const struct run *run);
 
 /* As far as locks and this host's processes tell. */
 bool journal_is_running(const struct found_journal *journal);
 
-/* A journal whose process is still running, or NULL. This may watch for a few seconds. */
+/* The same, but in a run that is alive the processes of other hosts are taken to be so too. */
+bool journal_may_be_running(const struct found_journal *journal, bool run_is_alive);
+
+/* A journal whose process is still running, or NULL. This may watch for longer than the job takes
+ * between two signs of life. */
 const struct found_journal *run_live_journal(const struct run *run);
+
+/* The same without waiting, which takes a job on another host for alive shortly after its death. */
+bool run_seems_alive(const struct run *run);
 
 #endif

@@ -2,6 +2,7 @@
 #include "commands/report/formats.h"
 
 #include "base/compiler.h"
+#include "commands/report/whole_run.h"
 #include "common/support.h"
 
 #include <ctype.h>
@@ -55,6 +56,40 @@ static void put_row(const struct report *report, struct json *json, const char *
     json_close(json, '}');
 }
 
+static void put_durations(const struct trace *trace, struct json *json,
+                          const struct durations *durations)
+{
+    json_open(json, "visits", '{');
+    json_number(json, "min_seconds", trace_seconds(trace, (double)durations->least));
+    json_number(json, "max_seconds", trace_seconds(trace, (double)durations->most));
+    json_open(json, "histogram", '[');
+    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+        if (durations->visits[bucket] == 0)
+            continue;
+        json_open(json, NULL, '{');
+        json_number(json, "below_seconds",
+                    bucket + 1 < HISTOGRAM_BUCKETS ? trace_seconds(trace, ldexp(1, bucket)) : NAN);
+        json_number(json, "count", (double)durations->visits[bucket]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void put_gap(const struct trace *trace, struct json *json)
+{
+    if (trace->gap_to == 0) {
+        json_number(json, "gap", NAN);
+        return;
+    }
+    json_open(json, "gap", '{');
+    json_number(json, "from_seconds",
+                trace_seconds(trace, (double)(int64_t)(trace->gap_from - trace->start)));
+    json_number(json, "to_seconds",
+                trace_seconds(trace, (double)(int64_t)(trace->gap_to - trace->start)));
+    json_close(json, '}');
+}
+
 static void put_profile(const struct report *report, struct json *json)
 {
     const struct analysis *analysis = report->analysis;
@@ -65,6 +100,7 @@ static void put_profile(const struct report *report, struct json *json)
         put_row(report, json, trace_regions(analysis->trace)[region].name,
                 table_row(analysis, &analysis->by_region, region));
         json_number(json, "throttled_calls", (double)analysis->throttled_calls[region]);
+        put_durations(analysis->trace, json, &analysis->durations[region]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -158,7 +194,10 @@ void report_as_json(const struct report *report, struct json *json, const char *
     json_text(json, "description", trace->description);
     json_number(json, "ranks", analysis->selection->rank_count);
     json_number(json, "seconds", trace_seconds(trace, (double)(analysis->end - analysis->start)));
+    json_number(json, "timeline_share", analysis->timeline_share);
+    put_gap(trace, json);
     put_run(trace, json);
+    put_texts(json, "status", &trace->status);
     put_texts(json, "findings", &report->findings.lines);
     put_texts(json, "notices", &trace->notices);
     json_number(json, "overhead_seconds",
@@ -189,6 +228,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
     json_close(json, '}');
     put_profile(report, json);
     put_communication(report, json);
+    whole_run_as_json(analysis, report->top, json);
     json_close(json, '}');
 }
 

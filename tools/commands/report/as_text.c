@@ -2,6 +2,7 @@
 #include "commands/report/formats.h"
 
 #include "base/text.h"
+#include "commands/report/whole_run.h"
 #include "common/support.h"
 
 #include <math.h>
@@ -53,6 +54,12 @@ static void print_summary(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     const struct trace *trace = analysis->trace;
+    if (trace->status.size > 0)
+        puts("The job did not run to its end. When it was last seen:");
+    for (size_t i = 0; i < BUFFER_COUNT(&trace->status, char *); i++) {
+        print_safely(stdout, BUFFER_ITEMS(&trace->status, char *)[i]);
+        fputs(i + 1 < BUFFER_COUNT(&trace->status, char *) ? "\n" : "\n\n", stdout);
+    }
     print_safely(stdout, trace->description[0] ? trace->description : trace->anchor);
     printf("\n%s on %u of %u ranks, %llu visits to regions\n",
            text_of_duration(trace_seconds(trace, (double)(analysis->end - analysis->start))).text,
@@ -114,9 +121,10 @@ static void print_counter(const struct report *report, uint32_t counter)
     fputs(" [", stdout);
     print_safely(stdout, trace_counters(analysis->trace)[counter].unit);
     if (!trace_counters(analysis->trace)[counter].accumulates) {
-        printf("]: %llu readings from %g to %g, mean %g\n", (unsigned long long)reading->count,
+        printf("]: %llu readings from %g to %g, mean %g%s\n", (unsigned long long)reading->count,
                reading->minimum, reading->maximum,
-               reading->count ? reading->sum / (double)reading->count : 0);
+               reading->count ? reading->sum / (double)reading->count : 0,
+               timeline_caveat(analysis).text);
         return;
     }
     putchar(']');
@@ -236,7 +244,12 @@ static void print_communication(const struct report *report)
     print_rest(pairs - MIN_OF(pairs, report->top), "pairs");
 
     if (waits > 0)
-        printf("\nWaiting\n%11s%13s%10s  in\n", "lost", "kind", "for rank");
+        printf("\nWaiting%s%s\n%11s%13s%10s  in\n", timeline_caveat(report->analysis).text,
+               report->analysis->timeline_share < 1 && report->analysis->uses_profile &&
+                       report->analysis->waits.ticks[WAIT_OPENMP_BARRIER]
+                   ? "; in OpenMP barriers, all of it"
+                   : "",
+               "lost", "kind", "for rank");
     struct buffer path = {0};
     for (size_t i = 0; i < MIN_OF(waits, report->top); i++) {
         const struct wait *wait = &BUFFER_ITEMS(&report->analysis->waits.list, struct wait)[i];
@@ -267,4 +280,5 @@ void report_as_text(const struct report *report)
         print_derived(report);
     print_tree(report);
     print_communication(report);
+    whole_run_as_text(report->analysis, report->top);
 }

@@ -80,7 +80,8 @@ static void find_waits(const struct analysis *analysis, struct findings_text *fi
 {
     double lost = (double)analysis->waits.ticks[kind];
     double available = analysis->efficiency.runtime * analysis->selection->rank_count;
-    if (lost <= NOTEWORTHY * available)
+    bool is_whole = kind == WAIT_OPENMP_BARRIER && analysis->uses_profile;
+    if (lost <= NOTEWORTHY * available * (is_whole ? 1 : analysis->timeline_share))
         return;
     const struct wait *longest = BUFFER_ITEMS(&analysis->waits.list, struct wait);
     while (longest->kind != kind)
@@ -90,8 +91,9 @@ static void find_waits(const struct analysis *analysis, struct findings_text *fi
     char culprit[32] = "";
     if (longest->culprit != NONE)
         text_format(culprit, sizeof culprit, "for rank %u ", longest->culprit);
-    add(findings, "%s is lost waiting %s; the largest part, %s, %sin %.300s.",
+    add(findings, "%s is lost waiting %s%s; the largest part, %s, %sin %.300s.",
         duration(analysis, lost).text, wait_words[kind].phrase,
+        is_whole ? "" : timeline_caveat(analysis).text,
         duration(analysis, (double)longest->ticks).text, culprit, (char *)path.data);
     buffer_release(&path);
 }
@@ -109,7 +111,8 @@ static void find_blind_spots(const struct analysis *analysis, struct findings_te
         add(findings,
             "%llu sends or receives have no partner in the trace, so waiting times may be off.",
             (unsigned long long)analysis->communication.unmatched);
-    else if (analysis->trace->lacks_communication && analysis->selection->rank_count > 1)
+    else if (analysis->trace->lacks_communication && analysis->selection->rank_count > 1 &&
+             analysis->trace->gap_to == 0)
         add(findings, "The trace lacks some communication, so waiting times may be off.");
 }
 
@@ -243,11 +246,24 @@ static void find_shared_cores(const struct analysis *analysis, struct findings_t
             crowding.core_count, crowding.core_count > 1 ? "s" : "", crowding.cores);
 }
 
+static void find_gap(const struct analysis *analysis, struct findings_text *findings)
+{
+    const struct trace *trace = analysis->trace;
+    if (analysis->timeline_share < 1)
+        add(findings, "The timeline leaves out %s to %s. %s%s.",
+            duration(analysis, (double)(int64_t)(trace->gap_from - trace->start)).text,
+            duration(analysis, (double)(int64_t)(trace->gap_to - trace->start)).text,
+            analysis->uses_profile ? "Totals cover the whole run, and waits are those"
+                                   : "With --from or --to, all figures are those",
+            timeline_caveat(analysis).text);
+}
+
 struct findings_text findings_of(const struct analysis *analysis)
 {
     struct findings_text findings = {0};
     const struct efficiency *efficiency = &analysis->efficiency;
     struct buffer regions = analysis_regions_by(analysis, EXCLUSIVE);
+    find_gap(analysis, &findings);
     find_hot_spot(analysis, &findings, &regions);
     if (analysis->selection->rank_count > 1) {
         add(&findings,

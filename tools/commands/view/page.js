@@ -46,6 +46,8 @@ function search(text) {
 function showSummary() {
   document.title = byId("title").textContent = report.description || "OTF2 trace";
   for (const finding of report.findings) append(byId("findings"), "li", finding);
+  byId("status").hidden = report.status.length === 0;
+  byId("status").textContent = ["The job did not run to its end. When it was last seen:", ...report.status].join("\n");
   const omissions = [
     timelineData.resolution > 0 && `visits shorter than ${formatTime(timelineData.resolution)} are merged`,
     timelineData.messageStride > 1 && `one message in ${timelineData.messageStride} is drawn`,
@@ -115,6 +117,48 @@ function showMatrix() {
   });
 }
 
+function showShape() {
+  byId("course").hidden = !report.shape;
+  if (!report.shape) return;
+  const {mean} = report.shape;
+  const activities = [
+    ["compute", mean.compute_seconds, "#6f9fd8"],
+    ["MPI", mean.mpi_seconds, "#d9534f"],
+    ["I/O", mean.io_seconds, "#e8b339"],
+  ];
+  const canvas = byId("shape");
+  const pen = canvas.getContext("2d");
+  const width = canvas.width / mean.compute_seconds.length;
+  mean.compute_seconds.forEach((_, bin) => {
+    let top = canvas.height;
+    for (const [, seconds, color] of activities) {
+      const height = canvas.height * seconds[bin] / mean.bin_seconds;
+      top -= height;
+      pen.fillStyle = color;
+      pen.fillRect(bin * width, top, width - 1, height);
+    }
+  });
+  explainOnHover(canvas, (x) => {
+    const bin = Math.min(Math.floor(x / width), mean.compute_seconds.length - 1);
+    const shares = activities.map(([name, seconds]) => `${name} ${Math.round(100 * seconds[bin] / mean.bin_seconds)}%`);
+    const memory = mean.resident_bytes[bin] ? [`${Math.round(mean.resident_bytes[bin] / 2 ** 20)} MiB resident`] : [];
+    return `From ${formatTime(bin * mean.bin_seconds * 1e9)}: ${[...shares, ...memory].join(", ")}`;
+  });
+}
+
+/* Beside a long gap both parts would be too narrow to see, so each gets a button. */
+function offerParts() {
+  if (!report.gap) return;
+  const [from, to] = [report.gap.from_seconds, report.gap.to_seconds].map((s) => s * 1e9 - timelineData.offset);
+  for (const [id, range] of [["beginning", [0, from]], ["end", [to, timelineData.length - to]]]) {
+    byId(id).hidden = false;
+    byId(id).addEventListener("click", () => {
+      timeline.setRange(...range);
+      redraw();
+    });
+  }
+}
+
 function connectControls() {
   const {canvas} = timeline;
   const on = (element, type, action) => element.addEventListener(type, (event) => {
@@ -152,6 +196,8 @@ function connectControls() {
 showSummary();
 showProfile();
 showMatrix();
+showShape();
+offerParts();
 connectControls();
 timeline.draw();
 redraw();
