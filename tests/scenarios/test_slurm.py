@@ -1,4 +1,4 @@
-"""Runs the scripts of doc/batch.md under a real Slurm, as an ordinary user."""
+"""Runs the scripts of doc/batch.md and administration.md under a real Slurm, as a user."""
 
 import json
 import os
@@ -16,6 +16,9 @@ USER = os.environ.get("TEST_SLURM_USER")
 pytestmark = [needs_mpi, pytest.mark.skipif(not USER, reason="this needs scripts/with-slurm")]
 PLAIN, WITH_TIME_TO_FINISH = re.findall(
     r"```sh\n(#!.*?)```", (SOURCE / "doc/batch.md").read_text(), re.S
+)
+PROLOG, EPILOG = re.findall(
+    r"```sh\n(.*?)```", (SOURCE / "doc/administration.md").read_text(), re.S
 )
 STEP = PLAIN.splitlines()[-1] + "\n"
 WORK = "mpi_init pairs a 3 barrier mpi_finalize"
@@ -53,6 +56,16 @@ class Cluster:
         )
         assert done.returncode == 0, done.stderr
         return done
+
+    def trace_all_jobs(self):
+        """Installs the site's prolog, and returns its epilog."""
+        (library,) = self.site.rglob("lib/libpapitrace.so.0")
+        prolog = self.home / "prolog"
+        text = PROLOG.replace("/opt/papitrace/lib", str(library.parent))
+        prolog.write_text(text.replace("/scratch/$USER/papitrace", f"{self.home}/traces"))
+        prolog.chmod(0o755)
+        self.env["TEST_TASK_PROLOG"] = str(prolog)
+        return EPILOG.replace("/scratch/$USER/papitrace", f"{self.home}/traces")
 
     def submit(self, script, work, *options):
         (self.home / "app").write_text(f"#!/bin/sh\nexec {self.site}/script {work}\n")
@@ -153,3 +166,44 @@ def test_a_requeued_job(cluster):
     assert f"reading {second}/traces.otf2" in cluster("papitrace", "report", first).stderr
     cluster("papitrace", "finish", first)
     assert f"another is {second}" in cluster("papitrace", "report", first).stderr
+
+
+def unaware(*commands):
+    """The script of a user who has never heard of papitrace."""
+    return "\n".join(["#!/bin/sh -e", "#SBATCH --nodes=2", *commands, "echo all went well", ""])
+
+
+@pytest.mark.parametrize("launcher", ["srun --mpi=pmix", "mpiexec -n 2"])
+def test_a_site_traces_a_job_that_never_asked(cluster, compiler, launcher):
+    shutil.copy(compiler.mpi("ring.c", libraries=()), cluster.home)
+    cluster.trace_all_jobs()
+    job = cluster.submit(unaware("ls / | sort >/dev/null", f"{launcher} ./ring"), "")
+    cluster.wait_for_end(job)
+    assert "papitrace" not in cluster.log and cluster.log.endswith("all went well\n")
+    assert list(cluster.runs()) == [f"traces/{job}"]
+    folder = cluster.home / "traces" / job
+    assert len(Trace(folder).messages) == 8 and (folder / "traces.profile").exists()
+
+
+def test_a_site_leaves_other_jobs_as_they_are(cluster, compiler):
+    shutil.copy(compiler.mpi("ring.c", libraries=()), cluster.home)
+    cluster.trace_all_jobs()
+    script = unaware(
+        "echo 'int main(void) { return 0; }' | gcc -x c -fsanitize=address -o checked -",
+        "ASAN_OPTIONS=detect_leaks=0 srun ./checked",
+        "PAPITRACE_ENABLE=off srun --mpi=pmix ./ring",
+    )
+    cluster.wait_for_end(cluster.submit(script, ""))
+    assert cluster.log.endswith("all went well\n") and not (cluster.home / "traces").exists()
+
+
+def test_a_sites_epilog_spares_a_live_job_and_finishes_a_dead_one(cluster):
+    epilog = cluster.trace_all_jobs()
+    job = cluster.submit(unaware("srun --mpi=pmix ./app"), HANG)
+    cluster.wait_for_hang()
+    assert cluster("sh", "-c", f"{epilog}echo $?").stdout.endswith("1\n")
+    assert cluster.runs() == {f"traces/{job}": (f"{job}.0", 2, "running")}
+    cluster("scancel", job)
+    cluster.wait_for_end(job)
+    cluster("sh", "-c", epilog)
+    assert cluster.runs() == {f"traces/{job}": (f"{job}.0", 2, "cut short")}
