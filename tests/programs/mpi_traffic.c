@@ -11,6 +11,7 @@ enum {
     LATE_MAX = 24,
     BYTES_MAX = 200,
     SHARED_TAG = 5,
+    UNUSED_TAG = 6,
     FIRST_CHANGING_TAG = 100
 };
 
@@ -20,6 +21,8 @@ static char sent[BYTES_MAX], received[LATE_MAX + 3][BYTES_MAX];
 static MPI_Request late[2 * LATE_MAX];
 static int late_count;
 static MPI_Request barrier = MPI_REQUEST_NULL, persistent[2];
+static MPI_Request in_vain = MPI_REQUEST_NULL;
+static MPI_Win window;
 static int unreceived;
 static unsigned long long state;
 
@@ -68,10 +71,28 @@ static void collective(MPI_Comm comm)
         MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, comm);
 }
 
+static void cancel_and_post_anew(MPI_Comm comm)
+{
+    if (in_vain != MPI_REQUEST_NULL) {
+        MPI_Cancel(&in_vain);
+        MPI_Wait(&in_vain, MPI_STATUS_IGNORE);
+    }
+    if (comm != MPI_COMM_NULL)
+        MPI_Irecv(received[LATE_MAX + 2], BYTES_MAX, MPI_BYTE, left, UNUSED_TAG, comm, &in_vain);
+}
+
+static void exchange_by_probe(MPI_Comm comm)
+{
+    MPI_Message message;
+    MPI_Bsend(sent, draw(BYTES_MAX), MPI_BYTE, right, SHARED_TAG, comm);
+    MPI_Mprobe(left, SHARED_TAG, comm, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(received[LATE_MAX], BYTES_MAX, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+}
+
 static void take_step(int step)
 {
     MPI_Comm comm = comms[draw(2)];
-    switch (draw(8)) {
+    switch (draw(11)) {
     case 0:
         post_late(comms[0]);
         break;
@@ -96,6 +117,16 @@ static void take_step(int step)
         else
             MPI_Wait(&barrier, MPI_STATUS_IGNORE);
         break;
+    case 6:
+        cancel_and_post_anew(comm);
+        break;
+    case 7:
+        exchange_by_probe(comm);
+        break;
+    case 8:
+        MPI_Put(sent, 1, MPI_BYTE, right, 0, 1, MPI_BYTE, window);
+        MPI_Win_fence(0, window);
+        break;
     default:
         collective(comm);
     }
@@ -115,6 +146,9 @@ int main(int argc, char **argv)
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
     MPI_Recv_init(received[LATE_MAX + 1], BYTES_MAX, MPI_BYTE, left, 2, comms[1], &persistent[0]);
     MPI_Send_init(sent, 17, MPI_BYTE, right, 2, comms[1], &persistent[1]);
+    void *exposed;
+    MPI_Win_allocate(BYTES_MAX, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+    MPI_Win_fence(0, window);
 
     papitrace_region work = papitrace_region_define("work", NULL, 0);
     papitrace_region_begin("main");
@@ -130,6 +164,8 @@ int main(int argc, char **argv)
     complete_late();
     receive_backlog(0);
     MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    cancel_and_post_anew(MPI_COMM_NULL);
+    MPI_Win_free(&window);
     papitrace_region_end("main");
     return MPI_Finalize();
 }

@@ -25,9 +25,13 @@ def traffic(run, seed, steps=STEPS, kill_at=-1, ranks=2, **options):
 def assert_pairs_on_both_sides(trace, ranks):
     """Loading the trace has checked that every message and collective has its partners."""
     (gap,) = {gap_of(trace.timeline(rank)) for rank in range(ranks)}
-    for kind in ("MpiRecv", "MpiIrecv", "MpiCollectiveEnd", "NonBlockingCollectiveComplete"):
+    ends = ("MpiRecv", "MpiIrecv", "MpiRequestCancelled", "NonBlockingCollectiveComplete")
+    for kind in (*ends, "MpiCollectiveEnd", "RmaCollectiveEnd"):
         times = [event.time for _, event in trace.of_kind(kind)]
         assert min(times) <= gap[0] < gap[1] <= max(times), kind
+    fences = Counter((at, event.time <= gap[0]) for at, event in trace.of_kind("RmaCollectiveEnd"))
+    for is_in_head in (True, False):
+        assert len({count for (_, side), count in fences.items() if side == is_in_head}) == 1
 
 
 @pytest.mark.parametrize("seed", seeds(2, 16))
