@@ -44,10 +44,15 @@ setting_of() {
     sed -n "s/^$2 = //p" "$1/Makefile"
 }
 
+is_configured_with_mpi() {
+    [ -f "$1/Makefile" ] && [ -n "$(setting_of "$1" MPICC)" ]
+}
+
 # prepare_build FOLDER [CONFIGURE OPTION...]: installs the packages for building only if configure
 # fails without them, or finds no MPI.
 prepare_build() {
-    { configure_in "$@" && [ -n "$(setting_of "$1" MPICC)" ]; } >/dev/null 2>&1 ||
+    is_configured_with_mpi "$1" ||
+        { configure_in "$@" && is_configured_with_mpi "$1"; } >/dev/null 2>&1 ||
         install_packages "${BUILD_PACKAGES[@]}"
 }
 

@@ -186,6 +186,7 @@ def test_a_forked_child_has_a_profile_of_its_own(run):
     assert Trace(child).visits("c")
 
 
+@slow
 def test_call_paths_past_the_limit_merge_into_their_parent(run):
     outcome = run.script(f"begin main names n 66000 {FLOOD} end main", MODE="profile")
     outcome.warning("more than 65536 call paths", "merged into their parents")

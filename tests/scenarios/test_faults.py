@@ -38,7 +38,7 @@ def assert_whole_or_explained(run, outcome, shapes):
         assert trace and [trace.shape(rank) for rank in range(len(shapes))] == shapes, outcome.said
 
 
-@pytest.mark.parametrize("how", ["once", "always"])
+@pytest.mark.parametrize("how", ["once", pytest.param("always", marks=slow)])
 @pytest.mark.parametrize("function", ["pwrite", "mmap", "malloc", "rename"])
 def test_failures_never_reach_the_program(run, function, how):
     command = [run.compiler.script("faults.c"), *WORK.split()]
@@ -48,7 +48,7 @@ def test_failures_never_reach_the_program(run, function, how):
 
 
 @needs_mpi
-@pytest.mark.parametrize("function", ["pwrite", "mmap", "malloc"])
+@pytest.mark.parametrize("function", ["pwrite", "mmap", pytest.param("malloc", marks=slow)])
 def test_failures_on_one_rank_never_hang_the_others(run, function):
     on_one = '[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 1 ] || unset FAULT; exec "$@"'
     script = "mpi_init rank 0 { send 1 8 } rank 1 { recv 0 } mpi_finalize say done"
