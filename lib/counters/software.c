@@ -258,6 +258,16 @@ static bool sample_faults_every(const struct software *software, uint64_t period
     return done;
 }
 
+/* Until the kernel next schedules the group, it measures a fault against the old period, and finds
+ * two samples due. It throttles the second, and recent kernels then stop counting until their next
+ * timer tick. Switching the group off and on has it scheduled at once. */
+static void stop_sampling(const struct software *software)
+{
+    sample_faults_every(software, QUIET_PERIOD);
+    if (ioctl(software->leader, PERF_EVENT_IOC_DISABLE, 0) == 0)
+        ioctl(software->leader, PERF_EVENT_IOC_ENABLE, 0);
+}
+
 void software_adapt(struct software *software)
 {
     if (!software_should_adapt(software))
@@ -270,5 +280,5 @@ void software_adapt(struct software *software)
         software->is_carrying = false;
     }
     if (!software->is_carrying)
-        sample_faults_every(software, QUIET_PERIOD);
+        stop_sampling(software);
 }

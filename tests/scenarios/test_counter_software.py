@@ -6,6 +6,7 @@ import pytest
 from harness import native, needs_mpi, uninstrumented
 from page_faults import FAULTS, TOUCH, assert_exact_faults, touch
 from pmu import CPUS, needs_two_cpus
+from profiles import report_of
 
 pytestmark = [native, uninstrumented]
 DEFAULTS = f"perf::TASK-CLOCK,{FAULTS}"
@@ -49,6 +50,15 @@ def test_page_faults_stay_exact_whichever_way_they_are_read(run, events):
     for name in set(trace.counters) - {"perf::TASK-CLOCK"}:
         assert_exact_faults(trace, 40, name)
         assert {visit.count(name) for visit in trace.visits("warm")} == {0}
+
+
+@pytest.mark.parametrize("events", [DEFAULTS, f"{FAULTS},perf::TASK-CLOCK"])
+def test_no_fault_is_lost_when_sampling_ends_in_a_storm(run, events):
+    """A kernel that throttles an event stops counting it until the next timer tick."""
+    storm = "touch storm 4500 sleep 1 touch storm 1000 touch storm 1000"
+    run.script(f"repeat 15 {{ {READ_OFTEN} {storm} }}", EVENTS=events)
+    (region,) = [region for region in report_of(run)["regions"] if region["name"] == "storm"]
+    assert region["counters"][FAULTS]["inclusive"] >= 15 * 6500
 
 
 def assert_within_brackets(visits, outcome):
