@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,25 +61,33 @@ bool journal_move(const char *directory)
     return rename(path, directory) == 0 && path_format(path, "%s", directory);
 }
 
-static bool link_file(const char *directory, const char *name, void *context)
+static bool link_into(const char *target, const char *name)
 {
-    const char **target = context;
     char from[PATH_MAX];
     char to[PATH_MAX];
-    if (!path_format(from, "%s/%s", directory, name) || !path_format(to, "%s/%s", *target, name) ||
-        link(from, to) != 0)
+    return path_format(from, "%s/%s", path, name) && path_format(to, "%s/%s", target, name) &&
+           link(from, to) == 0;
+}
+
+static bool link_unless_log(const char *directory, const char *name, void *context)
+{
+    (void)directory;
+    const char **target = context;
+    if (strcmp(name, LOG_FILE) != 0 && !link_into(*target, name))
         *target = NULL;
     return *target;
 }
 
-/* Until the rename both directories stand for this rank, and readers prefer the old, whole one. */
+/* Until the rename both directories stand for this rank, and readers prefer the old, whole one. The
+ * log goes first, as only that tells them whose the new one is, and that the process is alive. */
 bool journal_move_by_links(const char *directory, const char *discarded)
 {
     GUARD(LOCK_JOURNAL);
     const char *target = directory;
     if (mkdir(directory, 0700) != 0)
         return false;
-    if (directory_visit(path, link_file, (void *)&target) && target && rename(path, discarded) == 0)
+    if (link_into(directory, LOG_FILE) && directory_visit(path, link_unless_log, (void *)&target) &&
+        target && rename(path, discarded) == 0)
         return path_format(path, "%s", directory);
     directory_remove_tree(directory);
     return false;

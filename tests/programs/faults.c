@@ -1,6 +1,7 @@
 /* Makes a call from papitrace go wrong. FAULT is "FUNCTION N HOW": the Nth call fails "once", fails
- * "always" from then on, or gets half done before the process is "killed". With "at-exit" after
- * that, the calls are counted from the program's exit on. */
+ * "always" from then on, gets half done before the process is "killed", or is "paused" until there
+ * is a file named go. With "at-exit" after that, the calls are counted from the program's exit on.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -55,6 +56,11 @@ static int is_due(const char *function, void *caller)
     long wanted = strtol(plan + length, NULL, 10);
     if (++calls == wanted)
         (void)!write(STDOUT_FILENO, "fault\n", 6);
+    if (strstr(plan, "paused")) {
+        while (calls == wanted && access("go", F_OK) != 0)
+            usleep(1000);
+        return 0;
+    }
     return calls == wanted || (calls > wanted && strstr(plan, "always"));
 }
 
@@ -78,6 +84,11 @@ ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
 int rename(const char *from, const char *to)
 {
     return DUE("rename") ? fail_with(EIO) : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int link(const char *from, const char *to)
+{
+    return DUE("link") ? fail_with(EIO) : linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
 }
 
 #define NEXT(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))

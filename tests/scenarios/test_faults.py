@@ -66,7 +66,7 @@ def test_a_kill_in_the_middle_of_any_step(run, function):
     stride = 5 if function == "malloc" else 1
     for outcome in each_fault(run, command, function, "killed", stride, **SMALL_WINDOWS):
         confirmed = int(outcome.lines[outcome.lines.index("fault") - 1])
-        assert len(run.finish().trace.visits("a")) >= confirmed
+        assert len(run.finish("--force").trace.visits("a")) >= confirmed
         assert not list(run.folder.glob("earlier-*"))
 
 

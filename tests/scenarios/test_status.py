@@ -124,7 +124,7 @@ def test_scripts_get_peers_tags_and_missing_members(run):
 @needs_mpi
 def test_a_rank_that_has_died_is_named(run):
     outlives = ["sh", "-c", '"$@"; exec sleep 1000', "sh"]
-    command = run.script_command("mpi_init begin solve rank 1 { crash kill } barrier")
+    command = run.script_command("mpi_init barrier begin solve rank 1 { crash kill } barrier")
     run.start(*outlives, *command, ranks=2)
     cause = "Rank 0 waits for rank 1, which has died."
     wait_until(lambda: cause in status_of(run)["lines"] or status_of(run).get("state") == "died")

@@ -42,6 +42,16 @@ static bool may_read(const struct run *run, const struct request *request)
         usleep(200000);
         live = run_live_journal(run);
     }
+    if (run_has_changed(run))
+        return !fail(
+            "the job in %s has ended or gone on meanwhile, and is left alone. Try again if "
+            "it leaves no trace",
+            run->folder);
+    if (live && live->is_starting)
+        return !fail(
+            "a job in %s is just starting, and has recorded nothing yet. Try again in three "
+            "minutes, or use --force if you know that it is dead",
+            run->folder);
     return !live ||
            !fail("the job in %s is still running (process %ld on %s). Use --snapshot -o COPY "
                  "for a trace of it so far, or --force if you know that it is dead",

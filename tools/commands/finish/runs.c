@@ -23,6 +23,7 @@
 enum {
     RANKS_MAX = 1 << 24,
     CLOCK_SKEW_SECONDS = 120, /* between this host and the file server, at the most */
+    STARTING_SECONDS = CLOCK_SKEW_SECONDS + 60,
     SPARE_SECONDS = 3,
     WATCHED_JOURNALS_MAX = 16
 };
@@ -105,11 +106,30 @@ static bool visit_rank(const char *directory, const char *name, void *run)
     return true;
 }
 
+/* A directory that has just gone was a live process's too. */
+static bool is_recent(const char *directory)
+{
+    struct stat status;
+    return stat(directory, &status) != 0 ? errno == ENOENT
+                                         : status.st_mtime + STARTING_SECONDS > time(NULL);
+}
+
+/* Nothing tells a process that is about to write its log from one that died just then. Neither has
+ * recorded anything, so nothing is lost by taking it for alive for a while. The stream is looked
+ * for first, because it is made last. */
+static struct found_journal examine_staging(const char *staging)
+{
+    bool has_stream = path_exists(staging, STREAM_PREFIX "0");
+    struct found_journal journal = examine(staging);
+    journal.is_starting = !has_stream && journal.pid == 0 && is_recent(staging);
+    return journal;
+}
+
 /* A rank that died before it could move its journal still belongs to its job's run. */
 static void add_staging(struct findings *findings, const char *folder, const char *staging,
                         bool *has_empty_claim)
 {
-    struct found_journal journal = examine(staging);
+    struct found_journal journal = examine_staging(staging);
     struct run *runs = BUFFER_ITEMS(&findings->runs, struct run);
     size_t index = journal.run_id ? BUFFER_COUNT(&findings->runs, struct run) : 0;
     while (index > 0 && runs[index - 1].run_id != journal.run_id)
@@ -263,8 +283,9 @@ static bool holds_lock(const struct found_journal *journal)
 
 bool journal_is_running(const struct found_journal *journal)
 {
-    return holds_lock(journal) || (!journal->is_released && journal->identity &&
-                                   process_identity(journal->pid) == journal->identity);
+    return journal->is_starting || holds_lock(journal) ||
+           (!journal->is_released && journal->identity &&
+            process_identity(journal->pid) == journal->identity);
 }
 
 bool journal_may_be_running(const struct found_journal *journal, bool run_is_alive)
@@ -307,6 +328,15 @@ bool run_seems_alive(const struct run *run)
     const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
     for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
         if (journal_is_running(&journals[i]) || was_alive_lately(&journals[i], 0))
+            return true;
+    return false;
+}
+
+bool run_has_changed(const struct run *run)
+{
+    const struct found_journal *journals = BUFFER_ITEMS(&run->journals, struct found_journal);
+    for (size_t i = 0; i < BUFFER_COUNT(&run->journals, struct found_journal); i++)
+        if (access(journals[i].directory, F_OK) != 0 && errno == ENOENT)
             return true;
     return false;
 }

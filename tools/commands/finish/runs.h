@@ -14,6 +14,7 @@ struct found_journal {
     long pid;
     uint64_t identity;
     uint64_t sync_interval_ns;
+    bool is_starting; /* it is so new that its log does not yet name a process */
     bool is_released; /* its process has ended it, and left it for later */
 };
 
@@ -46,6 +47,9 @@ bool journal_is_running(const struct found_journal *journal);
 
 /* The same, but in a run that is alive the processes of other hosts are taken to be so too. */
 bool journal_may_be_running(const struct found_journal *journal, bool run_is_alive);
+
+/* Whether a journal has moved or gone since the run was found. */
+bool run_has_changed(const struct run *run);
 
 /* A journal whose process is still running, or NULL. This may watch for longer than the job takes
  * between two signs of life. */
