@@ -146,6 +146,9 @@ class Compiler:
     def script(self, *extra_sources, mpi=False, **options):
         sources = ("script.c", "script_api.c", "script_host.c", "script_mpi.c")
         sources += ("script_hostile.c", *extra_sources)
+        # Clang has no noplt, and binding the first end lazily can take a page fault of its own.
+        if "clang" in options.get("compiler", BUILD.cc):
+            options["flags"] = (*options.get("flags", ()), "-Wl,-z,now")
         return (self.mpi if mpi else self.build)(*sources, **options)
 
 
