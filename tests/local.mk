@@ -8,7 +8,7 @@ tests_libchecked_la_CFLAGS = $(CHECKED_CFLAGS) -fvisibility=hidden
 tests_libchecked_la_SOURCES = $(lib_libcore_la_SOURCES) $(lib_libapi_la_SOURCES)
 
 check_PROGRAMS += tests/test_points
-tests_test_points_SOURCES = tests/programs/test_points.c
+tests_test_points_SOURCES = tests/points/test_points.c
 tests_test_points_LDADD = tests/libchecked.la $(OTF2_LIBS)
 
 if HAVE_CHECK
@@ -26,6 +26,7 @@ tests_units_SOURCES = \
 endif
 
 TESTS += tests/run-scenarios
+# These folders are shipped whole, so make must build nothing inside them.
 EXTRA_DIST += tests/run-one tests/run-scenarios tests/programs tests/scenarios
 EXTRA_DIST += tests/fixtures
 

@@ -1,6 +1,8 @@
 """Builds the stencil as a user would, outside the checkout and against an installation."""
 
+import re
 import shutil
+from pathlib import Path
 
 from harness import BUILD, SOURCE, output_of
 
@@ -33,7 +35,10 @@ def build_with_cmake(run, prefix):
 
 def check_stencil(run, program, prefix):
     is_static = program.name.endswith("static") or not (prefix / "lib/libpapitrace.so").exists()
-    assert (f"{prefix}/lib/libpapitrace.so" in output_of("ldd", program)) != is_static
+    loaded = re.findall(r"libpapitrace\.so\S* => (\S+)", output_of("ldd", program))
+    assert [Path(path).resolve().parent for path in loaded] == [prefix.resolve() / "lib"] * (
+        not is_static
+    )
     outcome = run(program, ranks=2, EVENTS="page-faults", env={"LD_LIBRARY_PATH": None})
     assert outcome.warnings == []
     assert outcome.trace.messages and len(outcome.trace.counters) == 1

@@ -45,6 +45,8 @@ def test_the_tarball_serves_other_projects_once_its_sources_are_gone(run):
     prefix, stage = run.directory / "opt/papitrace", run.directory / "stage"
     otf2 = copy_of_otf2(run.directory / "otf2")
     run("make", "-C", BUILD.build, "dist")
+    shipped = output_of("tar", "tf", f"{BUILD.build}/papitrace-{BUILD.version}.tar.gz").split()
+    assert [name for name in shipped if name.endswith((".o", ".lo", ".Po", ".dirstamp"))] == []
     script = f"""set -e; tar xf {BUILD.build}/papitrace-{BUILD.version}.tar.gz; cd papitrace-*
         ./configure --prefix={prefix} --with-otf2={otf2} MPICC={BUILD.mpicc}
         make -j2; make install DESTDIR={stage}; cd ..; rm -r papitrace-*"""
