@@ -4,6 +4,8 @@
 #include <papitrace.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): these requests are meant never to end
+
 static int value;
 
 static MPI_Comm named(MPI_Comm comm, const char *name)
@@ -145,3 +147,4 @@ const struct mpi_case cases[] = {{"cycle", cycle},
                                  {"many_requests", many_requests},
                                  {"wrong_tag_long_ago", wrong_tag_long_ago},
                                  {0}};
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
