@@ -1,7 +1,6 @@
 /* Calls that MPI 4 added, for two ranks. */
 #include "mpi_cases.h"
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 static MPI_Request request;
 
@@ -58,4 +57,3 @@ const struct mpi_case cases[] = {{"huge", more_than_an_int_counts},
                                  {"partitions", partitions},
                                  {0}};
 #endif
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

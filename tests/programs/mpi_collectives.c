@@ -31,7 +31,6 @@ static const place_type places[] = {0, 4, 8, 12};
 static const place_type byte_places[] = {0, 32, 64, 96};
 static MPI_Request request;
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 static void every_collective(void *own, void *root_own)
 {
     const int root = 1;
@@ -184,7 +183,6 @@ static void intercommunicators(void)
     MPI_Comm_free(&inter);
     MPI_Comm_free(&side);
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 static int say_goodbye(MPI_Comm comm, int key, void *value, void *extra)
 {

@@ -4,8 +4,6 @@
 #include <papitrace.h>
 #include <unistd.h>
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): these requests are meant never to end
-
 static int value;
 
 static MPI_Comm named(MPI_Comm comm, const char *name)
@@ -147,4 +145,3 @@ const struct mpi_case cases[] = {{"cycle", cycle},
                                  {"many_requests", many_requests},
                                  {"wrong_tag_long_ago", wrong_tag_long_ago},
                                  {0}};
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 static char data[1 << 20];
 static char space[16][1 << 16];
 
@@ -340,7 +339,6 @@ static void errors(void)
     MPI_Send(data, 1, MPI_BYTE, 1 - rank, 1, WORLD);
     state_result(MPI_Wait(&request, MPI_STATUS_IGNORE));
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 const struct mpi_case cases[] = {{"modes", modes},
                                  {"completions", completions},

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 static char data[100000];
 
 /* The sends are too long to end before they are received, so each start finds the last one busy. */
@@ -94,7 +93,6 @@ static void threads_connect(void)
     connect_often(&sides[0]);
     pthread_join(thread, NULL);
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 const struct mpi_case cases[] = {{"buffered_restarts", buffered_restarts},
                                  {"ended_polls", ended_polls},

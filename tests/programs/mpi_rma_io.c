@@ -4,7 +4,6 @@
 static int local[64], fetched[64];
 static MPI_Request request;
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 static void active_target(MPI_Win win, int peer)
 {
     MPI_Win_fence(0, win);
@@ -84,6 +83,5 @@ static void files(void)
     MPI_File_close(&file);
     MPI_File_delete(name, MPI_INFO_NULL);
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 const struct mpi_case cases[] = {{"one_sided", one_sided}, {"files", files}, {0}};

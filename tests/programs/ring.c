@@ -2,7 +2,6 @@
 #include <mpi.h>
 #include <stddef.h>
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only the plainest use of requests
 int main(void)
 {
     int rank;
@@ -45,4 +44,3 @@ int main(void)
     MPI_Comm_free(&ring);
     return MPI_Finalize();
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
