@@ -115,7 +115,9 @@ APART static void imbalance(void)
 #pragma omp parallel num_threads(2)
         {
             let_the_other_go_first();
-            usleep(omp_get_thread_num() == 0 ? 100000 : 0);
+            /* Even usleep(0) sleeps, which the master would take for the barrier. */
+            if (omp_get_thread_num() == 0)
+                usleep(100000);
         }
         papitrace_region_begin("serial");
         papitrace_region_end("serial");
