@@ -26,6 +26,8 @@ CLEANED_FOLDERS =
 
 include lib/local.mk
 include tools/local.mk
+include lib/adapters/annotations.mk
+include lib/adapters/io/local.mk
 include python/local.mk
 include examples/local.mk
 include tests/local.mk

@@ -23,7 +23,8 @@ lib_libcore_la_SOURCES += \
     lib/host/stacks.c lib/host/stacks.h
 
 lib_libcore_la_SOURCES += \
-    lib/job/batch.c lib/job/batch.h lib/job/crew.c lib/job/crew.h lib/job/launch.c \
+    lib/job/batch.c lib/job/batch.h lib/job/crew.c lib/job/crew.h lib/job/followed.c \
+    lib/job/followed.h lib/job/launch.c \
     lib/job/launch.h lib/job/notice.c lib/job/notice.h lib/job/rank_list.c lib/job/rank_list.h \
     lib/job/settings.c lib/job/settings.h
 

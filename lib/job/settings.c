@@ -1,6 +1,7 @@
 #include "job/settings.h"
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/pages.h"
 #include "base/text.h"
 #include "job/notice.h"
@@ -35,6 +36,12 @@ const struct setting_definition setting_definitions[SETTING_COUNT] = {
                         .help = "a filter file in Score-P's format"},
     [SETTING_THROTTLE] = {PREFIX "THROTTLE", SETTING_IS_SWITCH, "on",
                           .help = "only count very frequent, very short functions"},
+    [SETTING_SAMPLE] = {PREFIX "SAMPLE", SETTING_IS_RATE, "auto",
+                        .help = "sample functions: on, off or a rate; auto is on under run",
+                        .smallest = 2, .largest = 10000},
+    [SETTING_CONTEXTS] = {PREFIX "CONTEXTS", SETTING_IS_SWITCH, "off",
+                          .help = "put samples on the timeline, as calling contexts"},
+    [SETTING_IO] = {PREFIX "IO", SETTING_IS_SWITCH, "on", .help = "record file I/O under run"},
     [SETTING_OPENMP_RUNTIME] = {PREFIX "OPENMP_RUNTIME", SETTING_IS_TEXT, "",
                                 .help = "the library that run --openmp preloads"},
     [SETTING_CLOCK] = {PREFIX "CLOCK", SETTING_IS_KEYWORD, "auto", .help = "clock for timestamps",
@@ -108,6 +115,25 @@ static bool parse_size(const struct setting_definition *definition, const char *
            *bytes >= definition->smallest && *bytes <= definition->largest;
 }
 
+/* A 1 means "on", as it does for every switch. */
+static bool parse_rate(const struct setting_definition *definition, const char *text,
+                       uint64_t *hertz)
+{
+    bool on = false;
+    if (text_equal_nocase(text, "auto") || text_parse_switch(text, &on)) {
+        *hertz = text_equal_nocase(text, "auto") ? SETTING_AUTOMATIC : on * SETTING_USUAL_RATE;
+        return true;
+    }
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    bool is_kilo = text_lower(unit[0]) == 'k';
+    for (size_t i = 0; i < MIN_OF(digits, (size_t)9); i++)
+        *hertz = *hertz * 10 + (uint64_t)(text[i] - '0');
+    *hertz *= is_kilo ? 1000 : 1;
+    return (!unit[is_kilo] || text_equal_nocase(unit + is_kilo, "Hz")) &&
+           *hertz >= definition->smallest && *hertz <= definition->largest;
+}
+
 bool setting_parse(enum setting setting, const char *text, uint64_t *number, char *expected,
                    size_t expected_size)
 {
@@ -127,6 +153,9 @@ bool setting_parse(enum setting setting, const char *text, uint64_t *number, cha
         text_format(expected, expected_size, "a time from 100ms to 1h, such as 30s");
         return text_parse_duration(text, number) && *number >= definition->smallest &&
                *number <= definition->largest;
+    case SETTING_IS_RATE:
+        text_format(expected, expected_size, "on, off, or samples a second from 2 to 10000");
+        return parse_rate(definition, text, number);
     case SETTING_IS_KEYWORD:
         text_format(expected, expected_size, "one of %s", definition->keywords);
         return parse_keyword(definition->keywords, text, number);
@@ -228,6 +257,18 @@ void settings_load(void)
     for (char **assignment = environ; assignment && *assignment; assignment++)
         if (text_starts_with_nocase(*assignment, PREFIX))
             check_name(*assignment);
+}
+
+uint64_t settings_hash_environment(void)
+{
+    uint64_t hash = 0;
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const struct setting_definition *definition = &setting_definitions[setting];
+        const char *text = getenv(definition->name);
+        text = !text && definition->alias ? getenv(definition->alias) : text;
+        hash = hash_mix(hash, hash_text(text ? text : ""));
+    }
+    return hash;
 }
 
 const char *setting_text(enum setting setting)

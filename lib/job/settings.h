@@ -19,6 +19,9 @@ enum setting {
     SETTING_EXCLUDE,
     SETTING_FILTER,
     SETTING_THROTTLE,
+    SETTING_SAMPLE,
+    SETTING_CONTEXTS,
+    SETTING_IO,
     SETTING_OPENMP_RUNTIME,
     SETTING_CLOCK,
     SETTING_FINISH,
@@ -44,6 +47,7 @@ enum setting_type {
     SETTING_IS_SWITCH,
     SETTING_IS_SIZE,
     SETTING_IS_DURATION, /* in nanoseconds */
+    SETTING_IS_RATE,     /* in hertz; 0 for off */
     SETTING_IS_KEYWORD
 };
 
@@ -91,6 +95,10 @@ enum polls_keyword {
 /* The value of the size "none". */
 #define SETTING_NO_LIMIT UINT64_MAX
 
+/* The values of the rates "on" and "auto". */
+#define SETTING_USUAL_RATE 100U
+#define SETTING_AUTOMATIC UINT64_MAX
+
 extern const struct setting_definition setting_definitions[SETTING_COUNT];
 
 /* Reads the environment. A bad value or an unknown name draws a notice. */
@@ -98,6 +106,9 @@ void settings_load(void);
 
 /* Only takes the values: it checks no names, and silences nothing. */
 void settings_load_values(void);
+
+/* Changes when one of the variables does. */
+uint64_t settings_hash_environment(void);
 
 /* Converts trimmed text; on failure, explains what is expected. */
 bool setting_parse(enum setting setting, const char *text, uint64_t *number, char *expected,

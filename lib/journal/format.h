@@ -138,6 +138,9 @@ enum entry_kind {
     ENTRY_FACT = 23,
     ENTRY_RING = 24,
     ENTRY_MEMORY = 25,
+    ENTRY_BINARY = 26,
+    ENTRY_CALL_SITE = 27,
+    ENTRY_SAMPLES = 28,
     ENTRY_LIMIT
 };
 
@@ -146,6 +149,7 @@ enum entry_kind {
 #define FACT_CPU "papitrace::cpu_model"
 #define FACT_MPI "papitrace::mpi"
 #define FACT_BUILD_ID "papitrace::build_id"
+#define FACT_VISIT_NS "papitrace::visit_ns" /* what recording one visit costs */
 #define FACT_CPUS "papitrace::cpus"   /* that the thread may run on */
 #define FACT_CORES "papitrace::cores" /* the same, each named by the first CPU of its core */
 

@@ -9,6 +9,7 @@
 struct paradigm_traits {
     bool is_programs_own; /* filter files apply only to these, so that "EXCLUDE *" keeps the rest */
     bool is_known_by_name; /* its regions are the same whatever their file and line */
+    bool is_unasked;       /* its regions do not show that the program is meant to be traced */
     bool groups_processes; /* the members of its groups are ranks, and otherwise threads */
 
     /* What the archive calls the paradigm and its unnamed objects. Each may be NULL. */
@@ -20,7 +21,8 @@ struct paradigm_traits {
     X(FUNCTION, 2, .is_programs_own = true)                                                        \
     X(OPENMP, 3, .title = "OpenMP", .comm_template = "Thread team ${id}")                          \
     X(MPI, 4, .groups_processes = true, .title = "MPI", .comm_template = "Comm ${id}",             \
-      .window_template = "Win ${id}")
+      .window_template = "Win ${id}")                                                              \
+    X(IO, 22, .is_unasked = true)
 
 #define PARADIGM_NUMBER(name, number, ...) PARADIGM_##name = (number),
 enum paradigm {

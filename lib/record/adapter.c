@@ -76,6 +76,11 @@ bool adapter_is_in_forked_child(void)
     return !session_is_first_process();
 }
 
+bool adapter_may_record_unasked(void)
+{
+    return session_may_record_unasked();
+}
+
 bool adapter_speaks_for_job(void)
 {
     session_view();

@@ -229,6 +229,10 @@ uint64_t adapter_ticks_per_microsecond(void);
 bool adapter_trace_has_started(void);
 bool adapter_is_in_forked_child(void);
 
+/* For what every program does, such as file I/O. True if this process is recording anyway, or is
+ * the one that is traced without a call of its own. It makes a system call. */
+bool adapter_may_record_unasked(void);
+
 /* For news that every process of a job has, before they can talk to each other. The first function
  * starts the session, and picks the one process that is to give the notice. The second prints the
  * notices that were held for MPI_Init. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "counters/selection.h"
 #include "host/stacks.h"
+#include "job/followed.h"
 #include "job/launch.h"
 #include "job/notice.h"
 #include "job/settings.h"
@@ -228,6 +229,14 @@ bool session_is_recording(void)
 bool session_is_first_process(void)
 {
     return session.loaded_in == getpid();
+}
+
+bool session_may_record_unasked(void)
+{
+    if (session.is_exiting || session.phase > SESSION_RUNNING)
+        return false;
+    return followed_is_this_process() ||
+           (session.phase == SESSION_RUNNING && session.pid == getpid() && current.has_recorded);
 }
 
 bool session_needs_loader(void)

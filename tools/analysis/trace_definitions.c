@@ -135,7 +135,8 @@ static OTF2_CallbackCode on_fact(void *data, OTF2_LocationRef location, OTF2_Str
     } facts[] = {{FACT_JOB, &trace->run.job},
                  {FACT_CPU, &trace->run.cpu_model},
                  {FACT_MPI, &trace->run.mpi},
-                 {FACT_BUILD_ID, &trace->run.build_id}};
+                 {FACT_BUILD_ID, &trace->run.build_id},
+                 {FACT_VISIT_NS, &trace->run.visit_ns}};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (strcmp(key, facts[i].name) == 0 && !(*facts[i].text)[0])
             *facts[i].text = string_of(trace, value.stringRef);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "common/support.h"
+#include "job/followed.h"
 #include "job/launch.h"
 #include "job/settings.h"
 
@@ -17,6 +18,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define IO_MODULE "papitrace/libpapitrace-io.so"
 
 enum {
     EXIT_CANNOT_EXECUTE = 126,
@@ -110,6 +113,21 @@ static bool is_statically_linked(const char *program)
     return is_static;
 }
 
+/* Only a program under papitrace run has its file calls stood in for. The library says what is
+ * wrong with a bad value. */
+static bool preload_io(const char *library)
+{
+    const char *given = getenv(setting_definitions[SETTING_IO].name);
+    char text[16] = "";
+    char path[PATH_MAX];
+    bool is_wanted = true;
+    text_format(text, sizeof text, "%s", given ? given : "");
+    text_parse_switch(text_trim(text), &is_wanted);
+    return !is_wanted ||
+           !path_format(path, "%.*s" IO_MODULE, (int)(basename(library) - library), library) ||
+           access(path, R_OK) != 0 || preload(path);
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
@@ -135,6 +153,9 @@ static int run(int argc, char **argv)
         usage_error("name the program to run");
     if (events[0])
         setenv("PAPITRACE_EVENTS", events, 1);
+    char pid[16];
+    text_format(pid, sizeof pid, "%d", (int)getpid());
+    setenv(RUN_VARIABLE, pid, 1);
     anchor_path(SETTING_OUTPUT);
     anchor_path(SETTING_FILTER);
     anchor_path(SETTING_JOURNAL_DIR);
@@ -147,7 +168,7 @@ static int run(int argc, char **argv)
         return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
                     "elsewhere, or link the program with -lpapitrace",
                     library);
-    if ((openmp && !preload_openmp_runtime()) || !preload(library))
+    if ((openmp && !preload_openmp_runtime()) || !preload_io(library) || !preload(library))
         return fail("out of memory");
 
     const char *program = argv[optind];
