@@ -1,5 +1,5 @@
 CORE = lib/libcore.la
-PARTS = lib/libapi.la lib/libadapters.la lib/libsymbols.la $(CORE)
+PARTS = lib/libapi.la lib/libadapters.la $(CORE)
 noinst_LTLIBRARIES = $(PARTS) $(SHARED_PARTS) $(STATIC_PARTS)
 
 LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
@@ -34,6 +34,7 @@ lib_libcore_la_SOURCES += \
     lib/journal/log.c lib/journal/log.h lib/journal/log_reader.c lib/journal/log_reader.h \
     lib/journal/members.c lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h \
     lib/journal/paradigms.h lib/journal/records.c lib/journal/records.def lib/journal/records.h \
+    lib/journal/samples.c lib/journal/samples.h \
     lib/journal/ring.h lib/journal/room.c lib/journal/room.h lib/journal/sink.c lib/journal/sink.h \
     lib/journal/snapshot.c lib/journal/snapshot.h lib/journal/stream.c lib/journal/stream.h \
     lib/journal/stream_reader.c lib/journal/stream_reader.h lib/journal/window.c \
@@ -78,7 +79,8 @@ lib_libcore_la_SOURCES += \
     lib/otf2/plan.h lib/otf2/process.c lib/otf2/process.h lib/otf2/profile_writer.c \
     lib/otf2/profile_writer.h lib/otf2/retirement.c lib/otf2/roots.c lib/otf2/roots.h \
     lib/otf2/unify.c lib/otf2/unify.h lib/otf2/used_ids.c lib/otf2/used_ids.h lib/otf2/writer.c \
-    lib/otf2/writer.h
+    lib/otf2/writer.h lib/otf2/code_names.c lib/otf2/code_names.h lib/otf2/contexts.c \
+    lib/otf2/contexts.h lib/otf2/samples.c lib/otf2/samples.h
 
 lib_libcore_la_SOURCES += \
     lib/profile/fold.c lib/profile/fold.h lib/profile/format.h lib/profile/ledger.c \
@@ -108,8 +110,8 @@ lib_libcore_la_SOURCES += \
     lib/record/regions.c lib/record/regions.h lib/record/registry.c lib/record/registry.h \
     lib/record/session.c lib/record/session.h lib/record/thread_names.c lib/record/thread_names.h
 
-lib_libsymbols_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_libsymbols_la_SOURCES = \
+lib_libcore_la_SOURCES += \
+    lib/symbols/code_address.h lib/symbols/libdw.c lib/symbols/libdw.h \
     lib/symbols/binary.c lib/symbols/binary.h lib/symbols/debug_info.c lib/symbols/debug_info.h \
     lib/symbols/demangle.c lib/symbols/demangle.h lib/symbols/elf_file.c lib/symbols/elf_file.h \
     lib/symbols/machine_code.c lib/symbols/machine_code.h lib/symbols/modules.c \
@@ -178,6 +180,7 @@ MPI_ADAPTER_SOURCES = $(MPI_WRAPPERS) \
     lib/adapters/mpi/rma.h
 
 MPI_ENTRY_SOURCES = \
+    lib/adapters/mpi_entry/call_sites.c lib/adapters/mpi_entry/call_sites.h \
     lib/adapters/mpi_entry/family.h lib/adapters/mpi_entry/inner.def \
     lib/adapters/mpi_entry/inner_names.h lib/adapters/mpi_entry/loaded.c \
     lib/adapters/mpi_entry/loaded.h lib/adapters/mpi_entry/progress.c \

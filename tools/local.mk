@@ -1,7 +1,7 @@
 bin_PROGRAMS = tools/papitrace
 tools_papitrace_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(srcdir)/tools $(OTF2_CPPFLAGS) \
     $(PAPI_CPPFLAGS) $(TOOL_PATHS)
-tools_papitrace_LDADD = lib/libsymbols.la $(CORE) $(OTF2_LIBS) -lm
+tools_papitrace_LDADD = $(CORE) $(OTF2_LIBS) -lm
 tools_papitrace_SOURCES = tools/main.c \
     tools/common/command.c tools/common/command.h tools/common/installation.c \
     tools/common/installation.h tools/common/json.c tools/common/json.h tools/common/probe.c \

@@ -9,12 +9,15 @@
 #define ATTRIBUTE_RESUMED "papitrace::resumed"
 #define ATTRIBUTE_UNFINISHED "papitrace::unfinished"
 #define ATTRIBUTE_CALLS "papitrace::calls"
+#define ATTRIBUTE_CALL_SITE "papitrace::call_site"
+#define CALL_SITE_SEPARATOR "\t" /* between its function and its FILE:LINE */
 
 #define PROPERTY_VERSION "PAPITRACE::VERSION"
 #define PROPERTY_CUT_SHORT "PAPITRACE::CUT_SHORT"
 #define PROPERTY_LACKS_EVENTS "PAPITRACE::LACKS_EVENTS"
 #define PROPERTY_CLOCK_ERROR "PAPITRACE::CLOCK_ERROR_NS"
 #define PROPERTY_PROFILE "PAPITRACE::PROFILE"
+#define PROPERTY_SAMPLES "PAPITRACE::SAMPLES"
 #define PROPERTY_GAP "PAPITRACE::GAP"
 
 /* These are followed by _1, _2 and so on. */

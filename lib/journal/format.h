@@ -15,6 +15,8 @@
 #define LOG_FILE "log"
 #define STREAM_PREFIX "stream-"
 #define WINDOW_PREFIX "window-"
+#define SAMPLES_PREFIX "samples-"
+#define UNASKED_FILE "unasked"
 #define WINDOW_COPIES_FILE "window-copies"
 #define WINDOW_POINTER_FILE "local-windows"
 #define LOCAL_WINDOWS_PREFIX "papitrace-windows-"
@@ -138,10 +140,23 @@ enum entry_kind {
     ENTRY_FACT = 23,
     ENTRY_RING = 24,
     ENTRY_MEMORY = 25,
-    ENTRY_BINARY = 26,
-    ENTRY_CALL_SITE = 27,
-    ENTRY_SAMPLES = 28,
+    ENTRY_SAMPLES = 26,
     ENTRY_LIMIT
+};
+
+/* A node of the tree of samples. In the journal, code has the number of its binary added. */
+enum sample_kind {
+    SAMPLE_REGION,
+    SAMPLE_CUT, /* stands for callers that are not known */
+    SAMPLE_OFF_CPU,
+    SAMPLE_IN_KERNEL,
+    SAMPLE_UNSEEN, /* time on a CPU while the thread had no ring, or that was full */
+    SAMPLE_CODE
+};
+
+enum {
+    SAMPLE_FILES = 2,
+    FIRST_THREAD_WITHOUT_STREAM = 1 << 20
 };
 
 /* What an ENTRY_FACT can tell. The archive passes these names on, as properties of locations. */

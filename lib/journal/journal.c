@@ -5,6 +5,7 @@
 #include "journal/file_system.h"
 #include "journal/log.h"
 #include "journal/mirror.h"
+#include "journal/samples.h"
 #include "journal/window.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ int journal_open(const char *directory, struct budget budget, const char *window
     struct file_system file_system = file_system_at(path);
     room_start(path, budget, file_system.free_bytes);
     mirror_start(path, window_directory, file_system.suits_windows);
+    journal_samples_open(path);
     is_open = true;
     return 0;
 }
@@ -35,6 +37,7 @@ void journal_close(void)
     if (is_open)
         mirror_stop();
     windows_forget();
+    journal_samples_close();
     journal_log_close();
     is_open = false;
 }

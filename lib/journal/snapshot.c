@@ -146,6 +146,7 @@ void snapshot_release(struct snapshot *snapshot)
             &BUFFER_ITEMS(&snapshot->threads, struct thread_snapshot)[i];
         buffer_release(&thread->unspilled);
         buffer_release(&thread->awaited);
+        buffer_release(&thread->samples);
         buffer_release(&thread->checkpoint.content);
         buffer_release(&thread->checkpoint.tail_start);
     }

@@ -7,6 +7,11 @@
 #include "base/map.h"
 #include "journal/format.h"
 
+struct timed_sample {
+    uint64_t tick;
+    uint32_t node; /* its place in the tree of samples, plus one */
+};
+
 struct thread_snapshot {
     uint32_t thread;
     uint64_t file_size;
@@ -14,6 +19,7 @@ struct thread_snapshot {
     uint64_t spilled, committed;
     uint64_t awaited_peer;   /* as in the window's header */
     uint32_t awaited_count;  /* may be more than the list holds */
+    struct buffer samples; /* of struct timed_sample */
     struct buffer awaited;   /* of struct awaited */
     struct buffer unspilled; /* the records in the window */
 

@@ -68,6 +68,8 @@ static void set_budget(struct writer *writer, const struct plan *plan)
     text_format(id, sizeof id, "%llu", (unsigned long long)plan->profile_id);
     if (plan->has_profile)
         writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_PROFILE, id, true));
+    if (plan->has_samples)
+        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_SAMPLES, id, true));
 }
 
 void anchor_describe(struct writer *writer, const struct definitions *definitions,

@@ -8,6 +8,7 @@
 #include "job/notice.h"
 #include "job/settings.h"
 #include "otf2/anchor.h"
+#include "otf2/code_names.h"
 #include "otf2/global_definitions.h"
 #include "otf2/local_definitions.h"
 #include "otf2/location.h"
@@ -25,6 +26,7 @@ enum {
 /* What is kept of a process after its events are written. */
 struct replayed {
     struct id_mapping ids;
+    struct buffer sites;
     struct buffer locations; /* of struct written_location */
     uint64_t clock;
 };
@@ -49,7 +51,10 @@ struct build {
     struct replayed *replayed;
     struct id_mapping global_ids;
     struct buffer offsets;      /* of struct clock_offsets, by global clock id */
-    bool left_something_unread; /* known to the first member */
+
+    /* These are known to the first member. */
+    struct buffer code_names;
+    bool left_something_unread;
 };
 
 struct archive_options archive_options_from_settings(void)
@@ -69,9 +74,12 @@ static void write_location(struct build *build, struct process *process,
                            const struct thread_snapshot *thread, struct replayed *replayed)
 {
     struct writer *writer = &build->writer;
+    const struct samples *samples = &build->plan.processes[replayed - build->replayed].samples;
     char name[64] = "Master thread";
     bool is_shared = thread->flags & THREAD_IS_SHARED;
-    if (thread->thread > 0)
+    if (thread->thread >= FIRST_THREAD_WITHOUT_STREAM)
+        text_format(name, sizeof name, "Sampled thread %u", thread->thread - FIRST_THREAD_WITHOUT_STREAM + 1);
+    else if (thread->thread > 0)
         text_format(name, sizeof name, "Pthread thread %u%s", thread->thread,
                     is_shared ? " and later ones" : "");
     struct location_row row = {
@@ -85,7 +93,7 @@ static void write_location(struct build *build, struct process *process,
 
     OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, id);
     if (!events || !written ||
-        !location_write(process, thread, events, &row, build->job->count_progress)) {
+        !location_write(process, thread, build->plan.has_contexts ? samples : NULL, events, &row, build->job->count_progress)) {
         writer_fail(writer, process->log.flags & PROCESS_HAD_READ_ERROR
                                 ? "a journal could not be read"
                                 : "out of memory or file descriptors");
@@ -111,6 +119,8 @@ static void write_process(struct build *build, size_t index)
                               .row.rank = source->rank,
                               .row.flags = source->is_switched_off ? PROCESS_IS_SWITCHED_OFF : 0};
     process_open(&process);
+    if (!build->writer.failed && !process.failed)
+        samples_read(&build->plan.processes[index].samples, &process);
     if (process.failed || !plan_apply(&build->plan, index, &process.log))
         writer_fail(&build->writer, "a journal could not be read");
     const struct buffer *threads = &process.log.snapshot.threads;
@@ -123,6 +133,7 @@ static void write_process(struct build *build, size_t index)
     if (process.failed)
         writer_fail(&build->writer, "out of memory");
     replayed->ids = process.ids;
+    replayed->sites = process.sites;
     replayed->clock = process.row.clock;
     process_close(&process);
 }
@@ -220,14 +231,20 @@ static void write_local_definitions(struct build *build)
 static struct profile_mapping mapping_of(void *context, size_t source)
 {
     const struct build *build = context;
-    return (struct profile_mapping){&build->replayed[source].ids, offsets_of(build, source)};
+    return (struct profile_mapping){&build->replayed[source].ids, &build->global_ids, &build->replayed[source].sites, offsets_of(build, source)};
 }
 
 static void write_profile(struct build *build)
 {
+    bool lacks_samples = true;
+    for (size_t i = 0; i < build->job->source_count; i++)
+        lacks_samples &= build->plan.processes[i].samples.period_ns == 0;
+    build->plan.has_samples = !crew_all(build->job->crew, lacks_samples);
+    if (!build->plan.has_profile && !build->plan.has_samples)
+        return;
     char path[PATH_MAX];
     path_format(path, "%s/%s" PROFILE_SUFFIX, build->directory, build->options.name);
-    int error = profile_write(&build->plan, path, mapping_of, build);
+    int error = profile_write(&build->plan, path, &build->code_names, mapping_of, build);
     if (error)
         writer_fail(&build->writer, text_of_error(error));
 }
@@ -280,12 +297,13 @@ static bool write_all(struct build *build)
         return false;
     unify(build->job->crew, &build->definitions, &build->global_ids);
     share_clock_offsets(build);
+    if (build->job->crew->rank == 0)
+        code_names_find(&build->definitions, &build->code_names);
     if (!all_well(build))
         return false;
     set_definition_chunk_size(build);
     write_local_definitions(build);
-    if (build->plan.has_profile)
-        write_profile(build);
+    write_profile(build);
     if (build->job->crew->rank == 0)
         write_overview(build);
     return true;
@@ -295,6 +313,7 @@ static void release(struct build *build)
 {
     for (size_t i = 0; build->replayed && i < build->job->source_count; i++) {
         id_mapping_release(&build->replayed[i].ids);
+        buffer_release(&build->replayed[i].sites);
         for (size_t j = 0; j < location_count(&build->replayed[i]); j++)
             buffer_release(&location_at(&build->replayed[i], j)->used);
         buffer_release(&build->replayed[i].locations);
@@ -304,6 +323,7 @@ static void release(struct build *build)
     definitions_release(&build->definitions);
     id_mapping_release(&build->global_ids);
     buffer_release(&build->offsets);
+    buffer_release(&build->code_names);
 }
 
 enum archive_result archive_build(const struct archive_job *job)

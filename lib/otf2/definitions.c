@@ -69,6 +69,14 @@ static const struct schema schemas[DEF_KIND_COUNT] = {
     [DEF_ATTRIBUTE] = {ALL_KEY(attribute_row),
                        {REFERS(attribute_row, name, DEF_STRING),
                         REFERS(attribute_row, description, DEF_STRING)}},
+    [DEF_CODE] = {KEYED(code_row),
+                  {REFERS(code_row, path, DEF_RUNS), REFERS(code_row, identity, DEF_STRING),
+                   REFERS(code_row, label, DEF_STRING), REFERS(code_row, region, DEF_REGION),
+                   REFERS(code_row, file, DEF_STRING)}},
+    [DEF_CONTEXT] = {ALL_KEY(context_row),
+                     {REFERS(context_row, parent, DEF_CONTEXT),
+                      REFERS(context_row, region, DEF_REGION), REFERS(context_row, code, DEF_CODE)}},
+    [DEF_TIMER] = {ALL_KEY(timer_row), {0}},
 };
 
 uint8_t member_value_type(const struct member_row *member)
@@ -191,6 +199,17 @@ uint32_t definitions_add_string(struct definitions *definitions, const char *tex
     utf8_append_valid(valid, text);
     definitions->failed |= valid->failed;
     return add_bytes(definitions, DEF_STRING, cursor_over(valid->data, valid->size));
+}
+
+void definitions_replace_string(struct definitions *definitions, uint64_t id, const char *text)
+{
+    size_t offset = definitions->bytes.size;
+    utf8_append_valid(&definitions->bytes, text);
+    definitions->failed |= definitions->bytes.failed;
+    if (!definitions->failed)
+        memcpy(fields_of(definitions, DEF_STRING, id),
+               &(struct bytes_row){offset, definitions->bytes.size - offset},
+               sizeof(struct bytes_row));
 }
 
 uint32_t definitions_add_runs(struct definitions *definitions, struct cursor runs)

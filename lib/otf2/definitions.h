@@ -15,7 +15,7 @@
 
 enum definition_kind {
     DEF_STRING,
-    DEF_RUNS, /* compressed members of a group */
+    DEF_RUNS, /* bytes: the compressed members of a group, or a path */
     DEF_NOTICE,
     DEF_FORMULA,
     DEF_NODE,
@@ -34,6 +34,9 @@ enum definition_kind {
     DEF_CLASS,
     DEF_ATTRIBUTE,
     DEF_PARAMETER,
+    DEF_CODE,
+    DEF_CONTEXT,
+    DEF_TIMER,
     DEF_KIND_COUNT
 };
 
@@ -111,6 +114,21 @@ struct parameter_row {
     uint64_t name, type;
 };
 
+/* A call site has a label: a string that says where it is, and whose text is found last of all. */
+struct code_row {
+    uint64_t path, identity, address, label;
+    uint64_t priority, region, file, line; /* for calling contexts */
+};
+
+/* It has either a region or code. */
+struct context_row {
+    uint64_t parent, region, code;
+};
+
+struct timer_row {
+    uint64_t period_ns;
+};
+
 struct definitions {
     struct table {
         struct buffer rows;
@@ -135,6 +153,9 @@ uint32_t definitions_find(const struct definitions *definitions, enum definition
 
 /* The text is made valid UTF-8. */
 uint32_t definitions_add_string(struct definitions *definitions, const char *text);
+
+/* The string keeps its id, and is no longer found by either text. */
+void definitions_replace_string(struct definitions *definitions, uint64_t id, const char *text);
 uint32_t definitions_add_runs(struct definitions *definitions, struct cursor runs);
 
 uint32_t definitions_count(const struct definitions *definitions, enum definition_kind kind);

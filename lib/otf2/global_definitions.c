@@ -10,11 +10,12 @@ enum word {
     WORD_EMPTY,
     WORD_MACHINE,
     WORD_NODE,
+    WORD_TIMER,
     WORD_MPI_IO,
     WORD_COUNT
 };
 
-static const char *const word_texts[WORD_COUNT] = {"", "machine", "node", "MPI-IO"};
+static const char *const word_texts[WORD_COUNT] = {"", "machine", "node", "CPU time", "MPI-IO"};
 
 /* What the archive calls a paradigm and its unnamed objects. Each may be NO_ID. */
 struct paradigm_words {
@@ -266,6 +267,27 @@ static void write_attributes(const struct context *context)
     }
 }
 
+/* Each place in the code is a source location under its own id. */
+static void write_contexts(const struct context *context)
+{
+    for (uint32_t id = 0; count_of(context, DEF_CONTEXT) > 0 && id < count_of(context, DEF_CODE); id++) {
+        const struct code_row *code = row_of(context, DEF_CODE, id);
+        WRITE(context, SourceCodeLocation, id,
+              code->file == NO_ID ? context->words[WORD_EMPTY] : (uint32_t)code->file,
+              (uint32_t)code->line);
+    }
+    for (uint32_t id = 0; id < count_of(context, DEF_CONTEXT); id++) {
+        const struct context_row *row = row_of(context, DEF_CONTEXT, id);
+        const struct code_row *code = row->code == NO_ID ? NULL : row_of(context, DEF_CODE, row->code);
+        WRITE(context, CallingContext, id, (uint32_t)(code ? code->region : row->region),
+              (uint32_t)row->code, (uint32_t)row->parent);
+    }
+    for (uint32_t id = 0; id < count_of(context, DEF_TIMER); id++)
+        WRITE(context, InterruptGenerator, id, context->words[WORD_TIMER],
+              OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9,
+              ((const struct timer_row *)row_of(context, DEF_TIMER, id))->period_ns);
+}
+
 static void write_files(const struct context *context)
 {
     for (uint32_t id = 0; id < count_of(context, DEF_FILE); id++) {
@@ -316,5 +338,6 @@ void global_definitions_write(struct writer *writer, struct definitions *definit
     write_comms(&context);
     write_metrics(&context);
     write_attributes(&context);
+    write_contexts(&context);
     write_files(&context);
 }

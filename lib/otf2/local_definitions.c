@@ -9,6 +9,7 @@ static const struct {
     {DEF_CLASS, OTF2_MAPPING_METRIC},        {DEF_COMM, OTF2_MAPPING_COMM},
     {DEF_PARAMETER, OTF2_MAPPING_PARAMETER}, {DEF_RMA_WINDOW, OTF2_MAPPING_RMA_WIN},
     {DEF_FILE, OTF2_MAPPING_IO_FILE},        {DEF_FILE_HANDLE, OTF2_MAPPING_IO_HANDLE},
+    {DEF_CONTEXT, OTF2_MAPPING_CALLING_CONTEXT}, {DEF_TIMER, OTF2_MAPPING_INTERRUPT_GENERATOR},
 };
 
 /* A pair of ids takes up to ten bytes. A dense table has at most twice as many ids as are used. */

@@ -2,13 +2,50 @@
 
 #include "base/text.h"
 #include "folder/marks.h"
-#include "otf2/event_writer.h"
+#include "otf2/contexts.h"
 #include "replay/replay.h"
 
 enum {
     PROGRAM_ARGUMENTS_MAX = 256,
     PROGRAM_REGION = 0 /* an id that no journal uses */
 };
+
+struct location_writer {
+    struct event_writer events; /* comes first */
+    bool has_contexts;
+    struct contexts contexts;
+    uint32_t site_attribute; /* its local id plus one, once it is in use */
+};
+
+/* NULL for the usual form. */
+static struct contexts *contexts_in(struct event_writer *writer)
+{
+    struct location_writer *whole = (struct location_writer *)writer;
+    return whole->has_contexts ? &whole->contexts : NULL;
+}
+
+static void catch_up(struct event_writer *writer)
+{
+    if (contexts_in(writer))
+        contexts_catch_up(contexts_in(writer), writer, writer->consumer.now.tick);
+}
+
+static void attach_site(struct event_writer *writer, uint32_t label)
+{
+    struct process *process = writer->process;
+    uint32_t *attribute = &((struct location_writer *)writer)->site_attribute;
+    if (!*attribute) {
+        struct attribute_row row = {
+            .name = definitions_add_string(process->definitions, ATTRIBUTE_CALL_SITE),
+            .type = OTF2_TYPE_STRING};
+        row.description =
+            definitions_add_string(process->definitions, "The calling function, file and line");
+        *attribute = process_add(process, DEF_ATTRIBUTE, &row) + 1;
+    }
+    uint32_t string = process_try_add(process, DEF_STRING, label);
+    if (string != NO_ID)
+        OTF2_AttributeList_AddStringRef(writer->attributes, *attribute - 1, string);
+}
 
 /* Adds a number to the attributes of the next Enter or Leave. */
 static void attach(struct event_writer *writer, const char *name, const char *description,
@@ -27,7 +64,11 @@ static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uin
                                    unsigned marks)
 {
     const struct moment *now = &writer->consumer.now;
+    struct contexts *contexts = contexts_in(writer);
+    catch_up(writer);
     process_use_region(writer->process, region);
+    if (enters && site_of(&writer->process->sites, region) != NO_ID)
+        attach_site(writer, site_of(&writer->process->sites, region));
     if (marks & VISIT_RESUMED)
         attach(writer, ATTRIBUTE_RESUMED, "This visit continues the one before", 1);
     if (marks & VISIT_UNFINISHED)
@@ -35,7 +76,9 @@ static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uin
     if (now->is_switched_off)
         EMIT(writer, MeasurementOnOff, OTF2_MEASUREMENT_ON);
     event_writer_emit_counters(writer, writer->metric);
-    if (enters)
+    if (contexts)
+        enters ? contexts_enter(contexts, writer, region) : contexts_leave(contexts, writer);
+    else if (enters)
         EMIT_AT(writer, now->tick, writer->attributes, Enter, region);
     else
         EMIT_AT(writer, now->tick, writer->attributes, Leave, region);
@@ -57,7 +100,8 @@ static int on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
     if (unlikely(marks || consumer->now.is_switched_off ||
-                 !used_ids_have(&writer->process->used, DEF_REGION, region)))
+                 !used_ids_have(&writer->process->used, DEF_REGION, region) ||
+                 site_of(&writer->process->sites, region) != NO_ID))
         return write_boundary(writer, true, region, marks);
     return consumer->now.counter_count
                ? write_with_counters(writer, true, region)
@@ -74,6 +118,23 @@ static int on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
                : OTF2_EvtWriter_Leave(writer->out, NULL, consumer->now.tick, region);
 }
 
+static int on_enter_context(struct consumer *consumer, uint32_t region, unsigned marks)
+{
+    return write_boundary((struct event_writer *)consumer, true, region, marks);
+}
+
+static int on_leave_context(struct consumer *consumer, uint32_t region, unsigned marks)
+{
+    return write_boundary((struct event_writer *)consumer, false, region, marks);
+}
+
+static void on_record_among_samples(struct consumer *consumer, const struct record *record)
+{
+    catch_up((struct event_writer *)consumer);
+    event_writer_record(consumer, record);
+}
+
+/* A strict class would need its values at each sample too. */
 static void on_counters(struct consumer *consumer, const uint32_t *ids)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
@@ -87,7 +148,7 @@ static void on_counters(struct consumer *consumer, const uint32_t *ids)
                                        definitions_add(process->definitions, DEF_MEMBER, member)};
         writer->members = definitions_add(process->definitions, DEF_MEMBER_LIST, &link);
     }
-    bool is_strict = !(writer->thread->flags & THREAD_CHANGES_COUNTERS);
+    bool is_strict = !(writer->thread->flags & THREAD_CHANGES_COUNTERS) && !contexts_in(writer);
     struct class_row row = {writer->members,
                             is_strict ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_SYNCHRONOUS};
     if (consumer->now.counter_count > 0)
@@ -133,12 +194,16 @@ static void on_counted_calls(struct consumer *consumer, enum record_kind kind,
 
 static void on_collective_begins(struct consumer *consumer, uint64_t tick)
 {
-    EMIT_AT((struct event_writer *)consumer, tick, NULL, MpiCollectiveBegin);
+    struct event_writer *writer = (struct event_writer *)consumer;
+    if (contexts_in(writer))
+        contexts_catch_up(contexts_in(writer), writer, tick);
+    EMIT_AT(writer, tick, NULL, MpiCollectiveBegin);
 }
 
 static void on_team(struct consumer *consumer, const struct team_entry *team, bool begins)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
+    catch_up(writer);
     uint32_t comm = process_use_team(writer->process, team);
     if (begins)
         EMIT(writer, ThreadTeamBegin, comm);
@@ -177,39 +242,49 @@ static void begin_program(struct event_writer *writer)
 }
 
 bool location_write(struct process *process, const struct thread_snapshot *thread,
-                    OTF2_EvtWriter *out, struct location_row *location,
-                    void (*progress)(uint64_t bytes))
+                    const struct samples *samples, OTF2_EvtWriter *out,
+                    struct location_row *location, void (*progress)(uint64_t bytes))
 {
-    struct event_writer writer = {.consumer = {.enter = on_enter,
-                                               .leave = on_leave,
-                                               .counters = on_counters,
-                                               .record = event_writer_record,
-                                               .counted_calls = on_counted_calls,
-                                               .collective_begins = on_collective_begins,
-                                               .team = on_team,
-                                               .progress = progress},
-                                  .process = process,
-                                  .thread = thread,
-                                  .location = location,
-                                  .out = out,
-                                  .attributes = OTF2_AttributeList_New()};
-    if (!writer.attributes)
+    struct location_writer whole = {
+        .events = {.consumer = {.enter = samples ? on_enter_context : on_enter,
+                                .leave = samples ? on_leave_context : on_leave,
+                                .counters = on_counters,
+                                .record = samples ? on_record_among_samples : event_writer_record,
+                                .counted_calls = on_counted_calls,
+                                .collective_begins = on_collective_begins,
+                                .team = on_team,
+                                .progress = progress},
+                   .process = process,
+                   .thread = thread,
+                   .location = location,
+                   .out = out,
+                   .attributes = OTF2_AttributeList_New()},
+        .has_contexts = samples != NULL,
+        .contexts = contexts_of(samples, thread)};
+    struct event_writer *writer = &whole.events;
+    if (!writer->attributes)
         return false;
     bool spans_process = replay_spans_process(&process->log, thread);
+    if (spans_process) {
+        begin_program(writer);
+        whole.contexts.last_tick = process->log.clock.first_point.tick;
+    }
+    struct replay_findings findings = replay_thread(&process->log, thread, &writer->consumer);
+    if (samples)
+        contexts_catch_up(&whole.contexts, writer, UINT64_MAX);
+    writer->consumer.now.tick = MAX_OF(writer->consumer.now.tick, whole.contexts.last_tick);
     if (spans_process)
-        begin_program(&writer);
-    struct replay_findings findings = replay_thread(&process->log, thread, &writer.consumer);
-    if (spans_process)
-        EMIT(&writer, ProgramEnd, OTF2_UNDEFINED_INT64);
-    OTF2_AttributeList_Delete(writer.attributes);
+        EMIT(writer, ProgramEnd, OTF2_UNDEFINED_INT64);
+    OTF2_AttributeList_Delete(writer->attributes);
+    buffer_release(&whole.contexts.frames);
 
-    location->first_tick = findings.first_tick;
-    location->last_tick = MAX_OF(location->last_tick, writer.consumer.now.tick);
+    location->first_tick = MIN_OF(findings.first_tick, whole.contexts.first_tick);
+    location->last_tick = MAX_OF(location->last_tick, writer->consumer.now.tick);
     location->lost_bytes = findings.lost_bytes;
     location->lost_window = findings.lost_window;
     process->row.flags |= findings.flags;
     process->row.incomplete |= findings.incomplete;
     process->row.unknown_records += findings.unknown_records;
     process_log_note_read_error(&process->log, findings.read_error);
-    return !writer.consumer.failed && !process->failed && !process->log.failed;
+    return !writer->consumer.failed && !process->failed && !process->log.failed;
 }

@@ -10,13 +10,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static bool asks_for_profile(struct cursor fields)
+static bool is_set_to(struct cursor fields, enum setting setting, uint64_t value)
 {
-    uint64_t mode = MODE_KEYWORD_TRACE;
+    uint64_t found = 0;
     char expected[64];
-    return strcmp(cursor_text(&fields), setting_definitions[SETTING_MODE].name) == 0 &&
-           setting_parse(SETTING_MODE, cursor_text(&fields), &mode, expected, sizeof expected) &&
-           mode == MODE_KEYWORD_PROFILE;
+    return strcmp(cursor_text(&fields), setting_definitions[setting].name) == 0 &&
+           setting_parse(setting, cursor_text(&fields), &found, expected, sizeof expected) &&
+           found == value;
 }
 
 /* What a glance at the logs shows of any process. */
@@ -25,7 +25,8 @@ enum {
     WANTS_PROFILE = 2,
     HAS_NOT_ENDED = 4,
     IS_RUNNING = 8,
-    USES_MPI = 16
+    USES_MPI = 16,
+    WANTS_CONTEXTS = 32
 };
 
 static bool glance_at(struct plan *plan, const struct archive_source *source, uint64_t *seen)
@@ -42,7 +43,10 @@ static bool glance_at(struct plan *plan, const struct archive_source *source, ui
         if (kind == ENTRY_ROOT)
             roots_add(&plan->roots, fields);
         *seen |= kind == ENTRY_RING ? RECYCLES : 0;
-        *seen |= kind == ENTRY_SETTING && asks_for_profile(fields) ? WANTS_PROFILE : 0;
+        if (kind == ENTRY_SETTING && is_set_to(fields, SETTING_MODE, MODE_KEYWORD_PROFILE))
+            *seen |= WANTS_PROFILE;
+        if (kind == ENTRY_SETTING && is_set_to(fields, SETTING_CONTEXTS, true))
+            *seen |= WANTS_CONTEXTS;
         *seen |= kind == ENTRY_RANK ? USES_MPI : 0;
         has_ended |= kind == ENTRY_END;
     }
@@ -64,7 +68,8 @@ static bool choose_steps(struct plan *plan, bool is_matched_asked)
     /* The journals of a running job change between the passes that pairing takes. */
     plan->has_gap = seen & RECYCLES;
     plan->has_profile = seen & (RECYCLES | WANTS_PROFILE);
-    plan->profile_id = plan->has_profile ? process_unique_number() | 1 : 0;
+    plan->has_contexts = seen & WANTS_CONTEXTS;
+    plan->profile_id = process_unique_number() | 1;
     plan->has_survey = seen & HAS_NOT_ENDED;
     plan->has_pairing =
         (seen & USES_MPI) && !(seen & IS_RUNNING) && (plan->has_gap || is_matched_asked);
@@ -180,6 +185,7 @@ void plan_release(struct plan *plan)
     for (size_t i = 0; plan->processes && i < plan->job->source_count; i++) {
         channels_release(&plan->processes[i].channels);
         section_release(&plan->processes[i].section);
+        buffer_release(&plan->processes[i].samples.nodes);
     }
     free(plan->processes);
     buffer_release(&plan->roots);

@@ -5,6 +5,7 @@
 #define PAPITRACE_OTF2_PLAN_H
 
 #include "otf2/job.h"
+#include "otf2/samples.h"
 #include "pairing/channels.h"
 #include "profile/section.h"
 #include "status/survey.h"
@@ -13,12 +14,14 @@ struct planned_process {
     struct gap gap; /* in its own ticks */
     struct channels channels;
     struct section section;
+    struct samples samples;
 };
 
 struct plan {
     const struct archive_job *job;
     struct buffer roots; /* see roots.h */
-    bool has_gap, has_profile, has_survey, has_pairing;
+    bool has_gap, has_profile, has_survey, has_pairing, has_contexts;
+    bool has_samples; /* known once the events are written */
     uint64_t profile_id; /* ties the profile to its archive */
     struct gap gap; /* in the archive's time, which is that of the first process with a clock */
     struct planned_process *processes; /* one for each source */

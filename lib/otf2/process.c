@@ -21,6 +21,35 @@ static void define(struct process *process, enum definition_kind kind, uint64_t 
                                        definitions_add(process->definitions, kind, row));
 }
 
+struct code_row process_code_in(struct process *process, const char *path, const char *identity)
+{
+    return (struct code_row){
+        .path = definitions_add_runs(process->definitions, cursor_over(path, strlen(path))),
+        .identity = string_of(process, identity),
+        .label = NO_ID,
+        .region = NO_ID,
+        .file = NO_ID};
+}
+
+/* Until it is named, a label only has to differ from every other string. */
+static void read_site(struct process *process, uint64_t region, struct cursor *fields)
+{
+    const char *path = cursor_text(fields);
+    struct code_row row = process_code_in(process, path, cursor_text(fields));
+    row.address = cursor_number(fields);
+    char label[64];
+    text_format(label, sizeof label, "\1site %llx %llx",
+                (unsigned long long)hash_mix(
+                    hash_text(path), hash_text(definitions_string(process->definitions, row.identity))),
+                (unsigned long long)row.address);
+    row.label = string_of(process, label);
+    definitions_add(process->definitions, DEF_CODE, &row);
+    uint32_t *site = buffer_slot(&process->sites, region, sizeof *site);
+    process->failed |= !site;
+    if (site)
+        *site = (uint32_t)row.label + 1;
+}
+
 static void read_region(struct process *process, struct cursor *fields)
 {
     uint64_t id = cursor_number(fields);
@@ -32,6 +61,8 @@ static void read_region(struct process *process, struct cursor *fields)
     row.line = cursor_number(fields) & UINT32_MAX;
     if (cursor_left(fields) > 0)
         row.canonical_name = string_of(process, cursor_text(fields));
+    if (cursor_left(fields) > 0)
+        read_site(process, id, fields);
     if (file[0])
         row.file = string_of(process, file);
     if (!paradigm_traits(row.paradigm)->is_known_by_name) {

@@ -46,20 +46,50 @@ struct output {
     int error;
 };
 
-static void begin_entry(struct buffer *entry, enum profile_entry kind)
+/* Returns where it starts, as a piece may hold several. */
+static size_t begin_entry(struct buffer *entry, enum profile_entry kind)
 {
+    size_t start = entry->size;
     buffer_extend(entry, sizeof(struct entry_header));
     buffer_put_number(entry, kind);
+    return start;
 }
 
-static void seal_entry(struct buffer *entry)
+static void seal_entry(struct buffer *entry, size_t start)
 {
     entry->failed |= entry->size > UINT32_MAX;
     if (entry->failed)
         return;
-    struct entry_header header = {.length = (uint32_t)(entry->size - sizeof header)};
-    header.checksum = (uint32_t)hash_bytes(entry->data + sizeof header, header.length);
-    memcpy(entry->data, &header, sizeof header);
+    struct entry_header header = {.length = (uint32_t)(entry->size - start - sizeof header)};
+    header.checksum = (uint32_t)hash_bytes(entry->data + start + sizeof header, header.length);
+    memcpy(entry->data + start, &header, sizeof header);
+}
+
+static void put_sites(struct buffer *entry, const struct section *section,
+                      struct profile_mapping mapping)
+{
+    if (mapping.sites->size == 0)
+        return;
+    size_t start = begin_entry(entry, PROFILE_SITES);
+    for (size_t i = 0; i < BUFFER_COUNT(&section->regions, uint32_t); i++) {
+        uint32_t label = site_of(mapping.sites, BUFFER_ITEMS(&section->regions, uint32_t)[i]);
+        buffer_put_number(entry, (uint32_t)(id_mapping_get(mapping.global_ids, DEF_STRING, label) + 1));
+    }
+    seal_entry(entry, start);
+}
+
+static bool next_samples(void *context, struct buffer *entry)
+{
+    struct output *output = context;
+    size_t source = output->next_source++;
+    if (source == output->plan->job->source_count)
+        return false;
+    size_t start = begin_entry(entry, PROFILE_SAMPLES);
+    buffer_put_number(entry, output->plan->job->sources[source].rank);
+    samples_put(&output->plan->processes[source].samples,
+                output->map(output->context, source).global_ids, entry);
+    seal_entry(entry, start);
+    return true;
 }
 
 static bool next_process(void *context, struct buffer *entry)
@@ -74,7 +104,8 @@ static bool next_process(void *context, struct buffer *entry)
     const struct section *section = &process->section;
     struct profile_mapping mapping = output->map(output->context, output->next_source++);
     uint64_t origin = clock_offsets_apply(mapping.offsets, section->origin);
-    begin_entry(entry, PROFILE_PROCESS);
+    put_sites(entry, section, mapping);
+    size_t start = begin_entry(entry, PROFILE_PROCESS);
     buffer_put_number(entry, section->rank);
     buffer_put_number(entry, origin);
     buffer_put_real(
@@ -87,7 +118,7 @@ static bool next_process(void *context, struct buffer *entry)
                                                 BUFFER_ITEMS(&section->regions, uint32_t)[i]));
     buffer_append(entry, section->bytes.data, section->bytes.size);
     entry->failed |= section->bytes.failed;
-    seal_entry(entry);
+    seal_entry(entry, start);
     return true;
 }
 
@@ -113,12 +144,22 @@ static void begin_file(struct output *output, const char *path)
     begin_entry(&piece, PROFILE_JOB);
     buffer_put_number(&piece, output->plan->job->process_count);
     buffer_put_number(&piece, output->plan->profile_id);
-    seal_entry(&piece);
+    seal_entry(&piece, 0);
     append(output, &piece);
     buffer_release(&piece);
 }
 
-int profile_write(const struct plan *plan, const char *path,
+static void write_code_names(struct output *output, const struct buffer *names)
+{
+    struct buffer piece = {0};
+    begin_entry(&piece, PROFILE_CODE);
+    buffer_append(&piece, names->data, names->size);
+    seal_entry(&piece, 0);
+    append(output, &piece);
+    buffer_release(&piece);
+}
+
+int profile_write(const struct plan *plan, const char *path, const struct buffer *code_names,
                   struct profile_mapping (*map)(void *context, size_t source), void *context)
 {
     const struct crew *crew = plan->job->crew;
@@ -131,7 +172,13 @@ int profile_write(const struct plan *plan, const char *path,
         tell_limits(flags);
         begin_file(&output, path);
     }
-    crew_collect(crew, next_process, append, &output);
+    if (plan->has_profile)
+        crew_collect(crew, next_process, append, &output);
+    if (plan->has_samples && crew->rank == 0)
+        write_code_names(&output, code_names);
+    output.next_source = 0;
+    if (plan->has_samples)
+        crew_collect(crew, next_samples, append, &output);
     if (output.fd >= 0 && close(output.fd) != 0 && !output.error)
         output.error = errno;
     return output.error;

@@ -12,11 +12,13 @@ void profile_define_regions(struct process *process, struct section *section);
 /* What leads from one process's ids and ticks to the archive's. */
 struct profile_mapping {
     const struct id_mapping *ids;
+    const struct id_mapping *global_ids; /* from the ids of this member's definitions */
+    const struct buffer *sites;
     const struct clock_offsets *offsets;
 };
 
 /* Collective. `map` is asked for each source. Returns 0 or, on the first member, an errno. */
-int profile_write(const struct plan *plan, const char *path,
+int profile_write(const struct plan *plan, const char *path, const struct buffer *code_names,
                   struct profile_mapping (*map)(void *context, size_t source), void *context);
 
 #endif

@@ -10,7 +10,10 @@
 /* The file has the header of a journal's log, and entries that are framed like its entries. */
 enum profile_entry {
     PROFILE_JOB = 1,
-    PROFILE_PROCESS = 2
+    PROFILE_PROCESS = 2,
+    PROFILE_SITES = 3, /* of the process that follows */
+    PROFILE_CODE = 4,
+    PROFILE_SAMPLES = 5
 };
 
 enum {

@@ -12,6 +12,11 @@ uint32_t adapter_define_region(const struct region_description *description)
     return region || session_define_region(description, &region) == 0 ? region->id : 0;
 }
 
+uint32_t adapter_define_site(uint32_t region, struct code_address site)
+{
+    return session_define_site(region, site);
+}
+
 const char *adapter_region_name(uint32_t region)
 {
     return regions_by_id[region]->name;

@@ -22,6 +22,10 @@
 uint32_t adapter_define_region(const struct region_description *description);
 const char *adapter_region_name(uint32_t region);
 
+/* A twin of the region, for its calls from one place. The archive has it as the region itself, with
+ * that place as an attribute. */
+uint32_t adapter_define_site(uint32_t region, struct code_address site);
+
 /* False for region 0, and for one that a filter leaves out. */
 static ALWAYS_INLINE bool adapter_region_is_recorded(uint32_t region)
 {

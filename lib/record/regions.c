@@ -52,16 +52,23 @@ static void log_region(const struct region *region, enum region_state state)
 {
     if (state != REGION_RECORDED && !region->symbol)
         return;
+    enum {
+        FIELDS_OF_ALL = 6
+    };
     const char *file = region->file;
+    const struct code_address *site = &region->site;
     const struct log_field fields[] = {log_number(region->id),
                                        log_number(region->paradigm),
                                        log_number(region->role),
                                        log_text(region->name),
                                        log_text(file ? file : ""),
                                        log_number(region->line),
-                                       log_text(region->symbol ? region->symbol : "")};
-    bool has_own_symbol = region->symbol && region->symbol != region->name;
-    journal_log(ENTRY_REGION, fields, COUNT_OF(fields) - !has_own_symbol);
+                                       log_text(region->symbol ? region->symbol : region->name),
+                                       log_text(site->path ? site->path : ""),
+                                       log_text(site->path ? site->identity : ""),
+                                       log_number(site->address)};
+    size_t has_own_symbol = region->symbol && region->symbol != region->name;
+    journal_log(ENTRY_REGION, fields, site->path ? COUNT_OF(fields) : FIELDS_OF_ALL + has_own_symbol);
 }
 
 static void set_place(struct region *region, const struct region_description *description)
@@ -133,6 +140,21 @@ int regions_define(const struct region_description *description, region_filter *
         log_region(*region, region_state((*region)->id));
     }
     return PAPITRACE_OK;
+}
+
+uint32_t regions_define_site(uint32_t id, struct code_address site)
+{
+    size_t size = sizeof(struct region) + strlen(regions_by_id[id]->name) + 1;
+    struct region *twin = region_count < REGION_ID_MAX ? permanent_allocate(size) : NULL;
+    if (!twin)
+        return id;
+    memcpy(twin, regions_by_id[id], size);
+    twin->id = ++region_count;
+    twin->site = site;
+    log_region(twin, region_state(id));
+    regions_by_id[twin->id] = twin;
+    atomic_store(&region_states[twin->id], (uint8_t)region_state(id));
+    return twin->id;
 }
 
 void regions_log_all(void)

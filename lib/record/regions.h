@@ -6,6 +6,7 @@
 #include "base/compiler.h"
 #include "journal/format.h"
 #include "journal/paradigms.h"
+#include "symbols/code_address.h"
 
 #include <stdbool.h>
 
@@ -35,6 +36,7 @@ struct region {
     _Atomic(const char *) file;
     const char *symbol;
     _Atomic(const char *) literal; /* its name in the program's read-only data, or NULL */
+    struct code_address site; /* see regions_define_site; else its path is NULL */
     uint32_t line;
     uint8_t paradigm;
     uint8_t role;
@@ -71,6 +73,10 @@ typedef bool region_filter(const struct region *region);
 /* Finds the region, or adds and logs it. Returns a public code. */
 int regions_define(const struct region_description *description, region_filter *admits,
                    const struct region **region);
+
+/* Adds a twin of a region, for the calls of it that return to one address. So a call's site takes
+ * no room in the journal. Returns the region itself if it cannot. */
+uint32_t regions_define_site(uint32_t id, struct code_address site);
 void regions_set_role(uint32_t id, enum role role);
 
 /* These two prepare the known regions for a new trace. */

@@ -332,6 +332,13 @@ int session_define_region(const struct region_description *description,
     return definition.status;
 }
 
+uint32_t session_define_site(uint32_t region, struct code_address site)
+{
+    GUARD(LOCK_SESSION);
+    start();
+    return regions_define_site(region, site);
+}
+
 void session_set_role(uint32_t region, enum role role)
 {
     GUARD(LOCK_SESSION);

@@ -51,6 +51,7 @@ int session_set(const char *name, const char *value);
 int session_join_family(const char *default_folder, bool is_worker);
 int session_define_region(const struct region_description *description,
                           const struct region **region);
+uint32_t session_define_site(uint32_t region, struct code_address site);
 void session_set_role(uint32_t region, enum role role);
 void session_switch(bool off);
 

@@ -113,6 +113,19 @@ static void read_memory(struct process_log *log, struct cursor *fields)
     buffer_append(&log->memory, &sample, sizeof sample);
 }
 
+static void read_samples(struct process_log *log, struct cursor *fields)
+{
+    while (cursor_left(fields) > 0 && !fields->failed) {
+        uint32_t number = (uint32_t)cursor_number(fields);
+        struct timed_sample sample = {.tick = cursor_number(fields) & INT64_MAX};
+        sample.node = (uint32_t)cursor_number(fields);
+        struct thread_snapshot *thread = snapshot_thread(&log->snapshot, number);
+        if (thread)
+            buffer_append(&thread->samples, &sample, sizeof sample);
+        log->failed |= thread && thread->samples.failed;
+    }
+}
+
 static void read_setting(struct process_log *log, struct cursor fields)
 {
     if (strcmp(cursor_text(&fields), setting_definitions[SETTING_SYNC_INTERVAL].name) == 0)
@@ -164,6 +177,9 @@ static void read_entry(struct process_log *log, uint64_t kind, struct cursor *fi
         break;
     case ENTRY_MEMORY:
         read_memory(log, fields);
+        break;
+    case ENTRY_SAMPLES:
+        read_samples(log, fields);
         break;
     case ENTRY_SETTING:
         read_setting(log, *fields);

@@ -9,10 +9,6 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-enum {
-    BUILD_ID_OFFSET = 16
-};
-
 /* A struct code_place points into these. */
 static char function_name[60000];
 static char path_text[PATH_MAX];
@@ -44,11 +40,10 @@ static bool try_separate_debug(struct binary *binary)
 /* Looks where a debugger would: by build id, then by the name in .gnu_debuglink. */
 static void find_separate_debug(struct binary *binary, const char *path, int directory_length)
 {
-    struct cursor id = build_id_of(&binary->file);
-    path_format(path_text, DEBUG_ROOT "/.build-id/");
-    for (size_t i = BUILD_ID_OFFSET; i < cursor_left(&id); i++)
-        text_append(path_text, PATH_MAX, "%02x%s", id.next[i], i == BUILD_ID_OFFSET ? "/" : "");
-    if (text_append(path_text, PATH_MAX, ".debug") && try_separate_debug(binary))
+    char id[ELF_IDENTITY_MAX];
+    elf_identity(&binary->file, id);
+    if (id[0] && path_format(path_text, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2) &&
+        try_separate_debug(binary))
         return;
 
     static const char *const around[][2] = {{"", ""}, {"", ".debug/"}, {DEBUG_ROOT, ""}};
@@ -76,19 +71,23 @@ static void index_functions(struct binary *binary)
 
 bool binary_open(struct binary *binary, const char *path, const char *content_path)
 {
-    const char *name = basename(path);
     *binary = (struct binary){0};
-    text_format(binary->name, sizeof binary->name, "%s", name);
-    if (!elf_file_open(&binary->file, content_path))
-        return false;
+    text_format(binary->name, sizeof binary->name, "%s", basename(path));
+    return elf_file_open(&binary->file, content_path);
+}
+
+void binary_read_names(struct binary *binary, const char *path)
+{
+    if (binary->has_names || !binary->file.data)
+        return;
+    binary->has_names = true;
     if (!has_dwarf(&binary->file))
-        find_separate_debug(binary, path, (int)(name - path));
+        find_separate_debug(binary, path, (int)(basename(path) - path));
     index_functions(binary);
     const struct elf_file *described =
         binary->separate_debug.data ? &binary->separate_debug : &binary->file;
     if (has_dwarf(described))
         debug_info_open(&binary->debug, described);
-    return true;
 }
 
 void binary_close(struct binary *binary)
@@ -142,18 +141,28 @@ struct code_place binary_function_at(struct binary *binary, uint64_t address)
     return place;
 }
 
-static struct code_place instruction_at(struct binary *binary, uint64_t address)
+uint64_t binary_function_start(const struct binary *binary, uint64_t address)
 {
-    struct code_place place = {.function = ""};
-    for (size_t i = 0; i < binary->symbols.count && !place.symbol; i++) {
+    uint64_t start = elf_function_start(&binary->file, address);
+    for (size_t i = 0; i < binary->symbols.count && !start; i++) {
         const ElfW(Sym) *symbol = &binary->symbols.entries[i];
         if (address - symbol->st_value < symbol->st_size && elf_function_name(&binary->symbols, i))
-            place = binary_function_at(binary, symbol->st_value);
+            start = symbol->st_value;
     }
-    struct source_place source = debug_info_instruction(&binary->debug, address);
-    if (source.name && place.symbol)
-        name_by_symbol(&place, source.name, NULL);
-    set_source(&place, source);
+    return start;
+}
+
+static struct code_place instruction_at(struct binary *binary, uint64_t address)
+{
+    uint64_t start = binary_function_start(binary, address);
+    struct code_place place = map_get(&binary->functions, start)
+                                  ? binary_function_at(binary, start)
+                                  : (struct code_place){.function = ""};
+    struct inlined_call calls[INLINED_CALLS_MAX];
+    size_t count = debug_info_inlined(&binary->debug, start, address, calls);
+    if (count > 0 && place.symbol)
+        name_by_symbol(&place, calls[count - 1].place.name, NULL);
+    set_source(&place, debug_info_line(&binary->debug, address));
     return place;
 }
 
@@ -169,4 +178,33 @@ struct code_place binary_call_before(struct binary *binary, uint64_t address)
     if (place.line == 0)
         name_by_offset(path_text, sizeof path_text, binary, is_tail_call ? callee : address - 1);
     return place;
+}
+
+static void give_frame(struct code_place function, struct source_place where, bool is_inlined,
+                       frame_visitor *visit, void *context)
+{
+    char home[NAME_MAX + 1];
+    text_format(home, sizeof home, "%s", basename(function.file));
+    struct code_place line = {0};
+    set_source(&line, where);
+    visit(&(struct code_frame){function.function[0] ? function.function : function.symbol, home,
+                               line.file, line.line, is_inlined},
+          context);
+}
+
+void binary_visit_frames(struct binary *binary, uint64_t address, frame_visitor *visit,
+                         void *context)
+{
+    uint64_t start = binary_function_start(binary, address);
+    struct code_place function = binary_function_at(binary, start ? start : address);
+    if (!start && (binary->file.data || address == 0))
+        function.function = binary->name;
+    struct inlined_call calls[INLINED_CALLS_MAX];
+    size_t count = debug_info_inlined(&binary->debug, start, address, calls);
+    for (size_t i = 0; i < count; i++) {
+        give_frame(function, calls[i].place, i > 0, visit, context);
+        function = (struct code_place){.function = function_name, .file = calls[i].home};
+        name_by_symbol(&function, calls[i].place.name, NULL);
+    }
+    give_frame(function, debug_info_line(&binary->debug, address), count > 0, visit, context);
 }

@@ -10,6 +10,7 @@
 struct binary {
     char name[NAME_MAX + 1];
     struct elf_file file;
+    bool has_names;
     struct elf_file separate_debug;
     struct elf_symbols symbols;
     struct map functions; /* from a start address to 1 + the index of its symbol */
@@ -28,12 +29,32 @@ struct code_place {
 
 /* A binary that could not be opened still gives names, by `path` and offset. */
 bool binary_open(struct binary *binary, const char *path, const char *content_path);
+
+/* Finds its symbols and lines, which takes time, and must come before any lookup. */
+void binary_read_names(struct binary *binary, const char *path);
 void binary_close(struct binary *binary);
+
+/* 0 if no function is known to hold the address. */
+uint64_t binary_function_start(const struct binary *binary, uint64_t address);
 
 struct code_place binary_function_at(struct binary *binary, uint64_t address);
 
 /* The call into another module that returns to this address. Without a line, `file` has the
  * binary's name and the offset instead. */
 struct code_place binary_call_before(struct binary *binary, uint64_t address);
+
+/* A function that is active at an instruction, and the line that it has reached. */
+struct code_frame {
+    const char *function;
+    const char *home; /* the name of the file that defines it, or "" */
+    const char *file;
+    uint32_t line;
+    bool is_inlined;
+};
+
+/* Gives the function around the address, and then those inlined there, from the outside in. */
+typedef void frame_visitor(const struct code_frame *frame, void *context);
+void binary_visit_frames(struct binary *binary, uint64_t address, frame_visitor *visit,
+                         void *context);
 
 #endif

@@ -1,61 +1,26 @@
 #include "symbols/debug_info.h"
 
+#include "host/private_libraries.h"
 #include "job/notice.h"
+#include "symbols/libdw.h"
 
 #ifdef LIBDW_SONAME
 
-#include "base/text.h"
-#include "host/private_libraries.h"
-
-#include <dlfcn.h>
+/* libdwfl would be shorter to use, but it finds no lines in what Clang writes, which has no
+ * .debug_aranges. */
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <stdlib.h>
-
-/* libdwfl would be shorter to use, but it keeps descriptors open, may ask a debuginfod server, and
- * finds no lines in what Clang writes, which has no .debug_aranges. */
-// clang-format off
-#define LIBDW_FUNCTIONS(X) \
-    X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_get_units) \
-    X(dwarf_dieoffset) X(dwarf_offdie) X(dwarf_ranges) X(dwarf_getfuncs) X(dwarf_decl_file) \
-    X(dwarf_decl_line) X(dwarf_diename) X(dwarf_srclang) X(dwarf_getsrc_die) X(dwarf_linesrc) \
-    X(dwarf_lineno) X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_getscopes) X(dwarf_tag) \
-    X(free)
-// clang-format on
-
-#define DECLARE(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
-static struct {
-    LIBDW_FUNCTIONS(DECLARE)
-} dw;
 
 struct unit_range {
     Dwarf_Addr start, end;
     Dwarf_Off unit;
 };
 
-static bool loaded;
-static char load_error[256];
-
-void debug_info_load(void)
-{
-    static bool tried;
-    if (tried)
-        return;
-    tried = true;
-    void *library = private_library_load(LIBDW_DIRECTORY, LIBDW_SONAME);
-    bool complete = library != NULL;
-#define RESOLVE(name) complete = complete && (dw.name = (__typeof__(dw.name))dlsym(library, #name));
-    LIBDW_FUNCTIONS(RESOLVE)
-    if (!complete)
-        text_format(load_error, sizeof load_error, "%s", dlerror());
-    loaded = complete && dw.elf_version(EV_CURRENT) != EV_NONE;
-}
-
 void debug_info_open(struct debug_info *debug, const struct elf_file *file)
 {
-    debug_info_load();
-    if (!loaded)
-        remark("functions have no files and lines: %s. Install libdw1", load_error);
+    const char *trouble = libdw_load();
+    bool loaded = !trouble;
+    if (trouble)
+        remark("functions have no files and lines: %s", trouble);
     private_libraries_prepare_thread();
 
     *debug = (struct debug_info){.ranges.paged = true};
@@ -87,13 +52,18 @@ void debug_info_close(struct debug_info *debug)
     *debug = (struct debug_info){0};
 }
 
-static bool find_unit(const struct debug_info *debug, uint64_t address, Dwarf_Die *unit)
+/* The search begins at the last find, as addresses often come in order. */
+static bool find_unit(struct debug_info *debug, uint64_t address, Dwarf_Die *unit)
 {
     const struct unit_range *ranges = BUFFER_ITEMS(&debug->ranges, struct unit_range);
     private_libraries_prepare_thread();
-    for (size_t i = 0; i < BUFFER_COUNT(&debug->ranges, struct unit_range); i++)
-        if (ranges[i].start <= address && address < ranges[i].end)
+    size_t count = BUFFER_COUNT(&debug->ranges, struct unit_range);
+    for (size_t left = count, i = debug->last_range; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
+        if (ranges[i].start <= address && address < ranges[i].end) {
+            debug->last_range = i;
             return dw.dwarf_offdie(debug->dwarf, ranges[i].unit, unit) != NULL;
+        }
+    }
     return false;
 }
 
@@ -154,37 +124,62 @@ struct source_place debug_info_function(struct debug_info *debug, uint64_t addre
     return place;
 }
 
-struct source_place debug_info_instruction(struct debug_info *debug, uint64_t address)
+struct source_place debug_info_line(struct debug_info *debug, uint64_t address)
 {
     Dwarf_Die unit;
-    if (!find_unit(debug, address, &unit))
-        return (struct source_place){0};
-    struct source_place place = line_at(&unit, address);
-    Dwarf_Die *scopes = NULL;
-    int count = dw.dwarf_getscopes(&unit, address, &scopes);
-    for (int i = 0; i < count && !place.name; i++) {
-        if (dw.dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
-            continue;
-        const char *symbol = text_of(&scopes[i], DW_AT_linkage_name);
-        place.name = symbol ? symbol : dw.dwarf_diename(&scopes[i]);
+    return find_unit(debug, address, &unit) ? line_at(&unit, address) : (struct source_place){0};
+}
+
+static uint64_t number_of(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Attribute value;
+    Dwarf_Word number = 0;
+    dw.dwarf_formudata(dw.dwarf_attr_integrate(entry, attribute, &value), &number);
+    return number;
+}
+
+static struct inlined_call describe_call(Dwarf_Die *unit, Dwarf_Die *call)
+{
+    Dwarf_Files *files = NULL;
+    const char *symbol = text_of(call, DW_AT_linkage_name);
+    const char *name = symbol ? symbol : dw.dwarf_diename(call);
+    const char *home = dw.dwarf_decl_file(call);
+    dw.dwarf_getsrcfiles(unit, &files, NULL);
+    return (struct inlined_call){
+        {text_of(unit, DW_AT_comp_dir),
+         dw.dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL),
+         (uint32_t)number_of(call, DW_AT_call_line), name ? name : "?"},
+        home ? home : ""};
+}
+
+/* dwarf_getscopes would search the whole unit each time, which takes milliseconds in C++. */
+size_t debug_info_inlined(struct debug_info *debug, uint64_t function, uint64_t address,
+                          struct inlined_call calls[INLINED_CALLS_MAX])
+{
+    debug_info_function(debug, function);
+    uint64_t offset = map_get(&debug->functions, function);
+    Dwarf_Die unit;
+    Dwarf_Die scope;
+    size_t count = 0;
+    bool has_next = offset && find_unit(debug, address, &unit) &&
+                    dw.dwarf_offdie(debug->dwarf, offset, &scope) &&
+                    dw.dwarf_child(&scope, &scope) == 0;
+    while (has_next && count < INLINED_CALLS_MAX) {
+        bool holds_it = dw.dwarf_haspc(&scope, address) > 0;
+        if (holds_it && dw.dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            calls[count++] = describe_call(&unit, &scope);
+        has_next = (holds_it ? dw.dwarf_child : dw.dwarf_siblingof)(&scope, &scope) == 0;
     }
-    if (count > 0)
-        dw.free(scopes);
-    return place;
+    return count;
 }
 
 #else
-
-void debug_info_load(void)
-{
-}
 
 void debug_info_open(struct debug_info *debug, const struct elf_file *file)
 {
     (void)file;
     *debug = (struct debug_info){0};
-    remark("functions have no files and lines, as papitrace was built without libdw. Install "
-           "libdw-dev, and build it again");
+    remark("functions have no files and lines: %s", libdw_load());
 }
 
 void debug_info_close(struct debug_info *debug)
@@ -194,13 +189,20 @@ void debug_info_close(struct debug_info *debug)
 
 struct source_place debug_info_function(struct debug_info *debug, uint64_t address)
 {
-    return debug_info_instruction(debug, address);
+    return debug_info_line(debug, address);
 }
 
-struct source_place debug_info_instruction(struct debug_info *debug, uint64_t address)
+struct source_place debug_info_line(struct debug_info *debug, uint64_t address)
 {
     (void)debug, (void)address;
     return (struct source_place){0};
+}
+
+size_t debug_info_inlined(struct debug_info *debug, uint64_t function, uint64_t address,
+                          struct inlined_call calls[INLINED_CALLS_MAX])
+{
+    (void)debug, (void)function, (void)address, (void)calls;
+    return 0;
 }
 
 #endif

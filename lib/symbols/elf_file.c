@@ -1,5 +1,8 @@
 #include "symbols/elf_file.h"
 
+#include "base/hash.h"
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -103,6 +106,59 @@ struct cursor elf_content_at(const struct elf_file *file, uint64_t address)
             return part_of(file, segment->p_offset + skipped, segment->p_filesz - skipped);
     }
     return cursor_over(NULL, 0);
+}
+
+static int32_t word_at(struct cursor content, size_t index)
+{
+    int32_t word = 0;
+    if (index < cursor_left(&content) / sizeof word)
+        memcpy(&word, content.next + index * sizeof word, sizeof word);
+    return word;
+}
+
+/* Linkers write one form of this table: a header of three words, then pairs of words that give a
+ * function and its description, relative to the table. */
+uint64_t elf_function_start(const struct elf_file *file, uint64_t address)
+{
+    enum {
+        USUAL_ENCODINGS = 0x3b031b01,
+        FIRST_PAIR = 3,
+        LENGTH_IN_DESCRIPTION = 3
+    };
+    uint64_t base = 0;
+    for (size_t i = 0; i < file->segment_count; i++)
+        base = file->segments[i].p_type == PT_GNU_EH_FRAME ? file->segments[i].p_vaddr : base;
+    struct cursor table = elf_content_at(file, base);
+    size_t after = 0;
+    for (size_t end = word_at(table, 0) == USUAL_ENCODINGS ? (uint32_t)word_at(table, 2) : 0;
+         after < end;) {
+        size_t middle = after + (end - after) / 2;
+        if (base + (uint64_t)word_at(table, FIRST_PAIR + 2 * middle) <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (after == 0)
+        return 0;
+    size_t pair = FIRST_PAIR + 2 * (after - 1);
+    uint64_t start = base + (uint64_t)word_at(table, pair);
+    struct cursor description = elf_content_at(file, base + (uint64_t)word_at(table, pair + 1));
+    return address - start < (uint32_t)word_at(description, LENGTH_IN_DESCRIPTION) ? start : 0;
+}
+
+void elf_identity(const struct elf_file *file, char identity[ELF_IDENTITY_MAX])
+{
+    enum {
+        NOTE_HEADER_SIZE = 16
+    };
+    struct cursor note = elf_section_named(file, ".note.gnu.build-id");
+    identity[0] = '\0';
+    for (size_t i = NOTE_HEADER_SIZE; i < cursor_left(&note); i++)
+        text_append(identity, ELF_IDENTITY_MAX, "%02x", note.next[i]);
+    if (!identity[0] && file->segments)
+        text_format(identity, ELF_IDENTITY_MAX, "sum-%016llx",
+                    (unsigned long long)hash_bytes(file->segments,
+                                                   file->segment_count * sizeof *file->segments));
 }
 
 uint64_t elf_address_of(const struct elf_file *file, uint64_t offset)

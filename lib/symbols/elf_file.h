@@ -35,6 +35,17 @@ struct elf_symbols elf_symbols_of(const struct elf_file *file, ElfW(Word) sectio
 const char *elf_function_name(const struct elf_symbols *symbols, size_t index);
 const char *elf_symbol_name(const struct elf_symbols *symbols, size_t index);
 
+/* Where the function around an address starts, by the table for unwinding, which survives strip.
+ * 0 if the table does not cover it. */
+uint64_t elf_function_start(const struct elf_file *file, uint64_t address);
+
+/* Tells this build of a file from any other: its build id in hexadecimal, or else a sum of its
+ * headers after a "sum-". */
+enum {
+    ELF_IDENTITY_MAX = 132
+};
+void elf_identity(const struct elf_file *file, char identity[ELF_IDENTITY_MAX]);
+
 /* The link-time address of a position in the file. */
 uint64_t elf_address_of(const struct elf_file *file, uint64_t offset);
 

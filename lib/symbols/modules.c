@@ -9,6 +9,7 @@
 #include "host/stacks.h"
 #include "job/notice.h"
 #include "symbols/demangle.h"
+#include "symbols/libdw.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,7 +20,7 @@
 #define DELETED " (deleted)"
 
 static _Atomic(struct module *) modules;
-static struct module nowhere = {.binary.name = "unknown"};
+static struct module nowhere = {.path = "unknown", .identity = "", .binary.name = "unknown"};
 static struct address_map *caches[4];
 
 static void watch(struct address_map *cache)
@@ -30,9 +31,19 @@ static void watch(struct address_map *cache)
     caches[i] = cache;
 }
 
+/* A library may be loaded again and again, so each text is kept once. */
+static const char *keep(const char *text)
+{
+    static struct map kept;
+    const char *copy = (const char *)(uintptr_t)map_get(&kept, hash_text(text));
+    if (!copy && (copy = permanent_copy(text)))
+        map_put(&kept, hash_text(text), (uintptr_t)copy);
+    return copy ? copy : "";
+}
+
 /* A file that was replaced since it was loaded would give wrong names. Only the program itself can
  * still be read then. */
-static void open_binary(struct binary *binary, const char *mapped_path)
+static void open_binary(struct module *module, const char *mapped_path)
 {
     static char path[PATH_MAX];
     ssize_t length = readlink(PROGRAM_LINK, path, sizeof path - 1);
@@ -42,9 +53,13 @@ static void open_binary(struct binary *binary, const char *mapped_path)
     char *mark = strstr(path, DELETED);
     if (mark && strcmp(mark, DELETED) == 0)
         *mark = '\0';
-    if (!binary_open(binary, path, is_program ? PROGRAM_LINK : mapped_path))
+    if (!binary_open(&module->binary, path, is_program ? PROGRAM_LINK : mapped_path) && mapped_path[0] == '/')
         notice_once("code in %.600s is named by its offset, as the file cannot be read (%s)", path,
                     text_of_error(errno));
+    char identity[ELF_IDENTITY_MAX];
+    elf_identity(&module->binary.file, identity);
+    module->path = keep(path);
+    module->identity = keep(identity);
 }
 
 static struct module *add(uintptr_t address)
@@ -56,7 +71,7 @@ static struct module *add(uintptr_t address)
                                 : NULL;
     if (module) {
         *module = (struct module){modules, mapping.start, mapping.end, .inode = mapping.inode};
-        open_binary(&module->binary, mapping.path);
+        open_binary(module, mapping.path);
         uint64_t offset = address - mapping.start + mapping.file_offset;
         module->bias = address - elf_address_of(&module->binary.file, offset);
         modules = module;
@@ -67,7 +82,7 @@ static struct module *add(uintptr_t address)
     return module ? module : &nowhere;
 }
 
-struct module *module_at(uintptr_t address, struct address_map *cache)
+static struct module *find(uintptr_t address, struct address_map *cache)
 {
     watch(cache);
     for (struct module *module = modules; module; module = module->next)
@@ -76,13 +91,31 @@ struct module *module_at(uintptr_t address, struct address_map *cache)
     return add(address);
 }
 
+struct module *module_at(uintptr_t address, struct address_map *cache)
+{
+    struct module *module = find(address, cache);
+    binary_read_names(&module->binary, module->path);
+    return module;
+}
+
+struct code_address module_locate(uintptr_t address, struct address_map *cache)
+{
+    const struct module *module = find(address, cache);
+    return (struct code_address){module->path, module->identity, address - module->bias};
+}
+
+void modules_call_locked_plainly(void (*work)(void *context), void *context)
+{
+    stack_call_guarded(LOCK_SYMBOLS, work, context);
+}
+
 static atomic_bool has_readers;
 
 static void load_readers(void *unused)
 {
     (void)unused;
     GUARD(LOCK_SYMBOLS);
-    debug_info_load();
+    libdw_load();
     demangle_load();
     has_readers = true;
 }
@@ -92,7 +125,7 @@ void modules_call_locked(void (*work)(void *context), void *context)
     GUARD(NO_LOCK);
     if (!has_readers)
         loader_call(load_readers, NULL);
-    stack_call_guarded(LOCK_SYMBOLS, work, context);
+    modules_call_locked_plainly(work, context);
 }
 
 static void forget(struct module *module)

@@ -4,6 +4,7 @@
 
 #include "base/address_map.h"
 #include "symbols/binary.h"
+#include "symbols/code_address.h"
 
 /* One mapping of code. */
 struct module {
@@ -11,6 +12,7 @@ struct module {
     uintptr_t start, end;
     uintptr_t bias; /* a run-time address minus its link-time address */
     uint64_t inode;
+    const char *path, *identity; /* they last as long as the process */
     struct binary binary;
 };
 
@@ -19,5 +21,9 @@ void modules_call_locked(void (*work)(void *context), void *context);
 
 /* Never NULL. What `cache` says about the module's addresses is forgotten when it is unloaded. */
 struct module *module_at(uintptr_t address, struct address_map *cache);
+
+/* The same two for work that needs no names yet, and so loads and reads next to nothing. */
+void modules_call_locked_plainly(void (*work)(void *context), void *context);
+struct code_address module_locate(uintptr_t address, struct address_map *cache);
 
 #endif

@@ -32,7 +32,7 @@ bool call_join_late(enum call_id id)
 
 void call_enter_region(struct call *call, enum call_id id)
 {
-    uint32_t region = call->outer.frame ? 0 : call_region(id);
+    uint32_t region = call->outer.frame ? 0 : call_site_region(call->site, call_region(id));
     if (likely(region && adapter_enter(region)))
         call->region = region;
     call->entered_at = adapter_stream_offset();
@@ -40,8 +40,9 @@ void call_enter_region(struct call *call, enum call_id id)
 
 void poll_returned(struct call *call)
 {
-    if (call->folded_region && adapter_enter_at(call->folded_region, call->poll_tick))
-        call->region = call->folded_region;
+    uint32_t region = call->folded_region ? call_site_region(call->site, call->folded_region) : 0;
+    if (region && adapter_enter_at(region, call->poll_tick))
+        call->region = region;
     call_returned(call);
 }
 

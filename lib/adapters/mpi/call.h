@@ -4,6 +4,7 @@
 #define PAPITRACE_ADAPTERS_MPI_CALL_H
 
 #include "adapters/mpi/call_list.h"
+#include "adapters/mpi_entry/call_sites.h"
 #include "record/adapter.h"
 
 #include <mpi.h>
@@ -32,6 +33,7 @@ enum {
 
 struct call {
     enum language language;
+    uintptr_t site;      /* where it returns to in the program */
     uint32_t region;     /* 0 unless it was entered */
     struct track *track; /* held from call_returned on; NULL if the call is not recorded */
     uint64_t entered_at; /* the stream's offset after the Enter */
@@ -73,6 +75,13 @@ static ALWAYS_INLINE uint32_t call_region(enum call_id id)
     return likely(region) ? region : call_define_region(id);
 }
 
+/* A module's wrappers are reached through stubs, which have done this. */
+#ifdef IN_MODULE
+#define WRAPPER_NOTES_CALLER(language) (void)0
+#else
+#define WRAPPER_NOTES_CALLER(language) NOTE_CALLER(language)
+#endif
+
 /* MPI libraries call their own public functions, and those calls are not the program's. If an error
  * handler has left a call by longjmp, only calls from deeper in the stack are mistaken for such. */
 static ALWAYS_INLINE bool call_is_nested(const struct call *call)
@@ -84,6 +93,7 @@ static ALWAYS_INLINE bool call_is_nested(const struct call *call)
  * a Fortran binding on its way to the C function of the same name. */
 static ALWAYS_INLINE bool call_push(struct call *call, enum call_id id, enum language language)
 {
+    call->site = call_site_take();
     call->outer = (struct outer_call){0};
     if (unlikely(call_is_nested(call))) {
         if (innermost_call.id == id && innermost_call.language != language)

@@ -46,6 +46,7 @@ def wrapper_body(call: Call, real: str, language: str, convert: Callable[[str], 
     return [
         "{",
         "    struct call call[1] __attribute__((cleanup(call_end_if_abandoned)));",
+        *(["    WRAPPER_NOTES_CALLER(in_c);"] if language == "LANGUAGE_C" else []),
         f"    if (!{begin}(call, CALL_{call.name}, {language}))",
         f"        return {real};",
         *statements("before", 4),
@@ -145,6 +146,8 @@ def entry_points(call: Call) -> list[tuple[str, int]]:
     endings = ["_", "_f08_"]
     if {"address", "win"} <= {p.name for p in passed}:
         endings.append("_cptr_")
+    if any(p.base_type == "void" for p in passed):
+        endings.append("_f08ts_")
     return in_c + [(call.name.lower() + ending, count) for ending in endings]
 
 
@@ -152,6 +155,7 @@ def stubs(calls: list[Call]) -> list[str]:
     points = [("MPI_Session_init", 3), *(point for call in calls for point in entry_points(call))]
     lines = [
         '#include "adapters/mpi_entry/binder.h"',
+        '#include "adapters/mpi_entry/call_sites.h"',
         f"const size_t stub_count = {len(points)};",
         f"_Atomic(stub_target) stub_targets[{len(points)}];",
         "const char *const stub_names[] = {",
@@ -161,11 +165,12 @@ def stubs(calls: list[Call]) -> list[str]:
     for number, (name, count) in enumerate(points):
         passed = ", ".join(f"a{i}" for i in range(count))
         declared = ", ".join(f"argument a{i}" for i in range(count)) or "void"
-        body = f"int result = ((int (*)({declared}))binder_target({number}))({passed});"
+        body = f"NOTE_CALLER({'in_fortran' if name.endswith('_') else 'in_c'}); "
+        body += f"int result = ((int (*)({declared}))binder_target({number}))({passed});"
         body += " binder_note_start();" * bool(re.match(r"(?i)mpi_init(_|$)", name))
         body += " return result;"
         lines.append(f"EXPORTED int {name}({declared}) {{ {body} }}")
-        if name.endswith("_") and not name.endswith(("_f08_", "_cptr_")):
+        if name.endswith("_") and not name.endswith(("_f08_", "_f08ts_", "_cptr_")):
             for alias in (name + "_", name[:-1].upper()):
                 lines.append(f'EXPORTED int {alias}({declared}) __attribute__((alias("{name}")));')
     return lines

@@ -1,6 +1,7 @@
 /* Exports the functions of inner.def. Each is an indirect function, which the loader resolves to
  * the hidden one itself, so neither a module nor the library pays for the second name. */
 #define IMPLEMENTS_ADAPTER_INTERFACE
+#include "adapters/mpi_entry/call_sites.h"
 #include "adapters/mpi_entry/loaded.h"
 #include "adapters/mpi_entry/progress.h"
 #include "base/files.h"

@@ -113,7 +113,10 @@ int report_coverage(const struct trace *trace, const char *path, enum report_for
 {
     static struct binary binary;
     struct enter_hook hook;
-    if (!binary_open(&binary, path, path))
+    bool is_open = binary_open(&binary, path, path);
+    if (is_open)
+        binary_read_names(&binary, path);
+    if (!is_open)
         return fail("cannot read %s: %s. Give --coverage the program or library itself", path,
                     errno == ENOEXEC ? "it is no ELF file" : text_of_error(errno));
     if (!enter_hook_find(&hook, &binary))
