@@ -9,7 +9,8 @@
 #define RUN_VARIABLE "_PAPITRACE_RUN"
 
 /* Both tell how things were when the library was loaded. The second is true for the process that
- * papitrace run became, unless that only starts others, and for a program that links the library. */
+ * papitrace run became, unless that only starts others, and for a program that links the library.
+ */
 bool followed_is_under_run(void);
 bool followed_is_this_process(void);
 

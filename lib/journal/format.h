@@ -165,8 +165,8 @@ enum {
 #define FACT_MPI "papitrace::mpi"
 #define FACT_BUILD_ID "papitrace::build_id"
 #define FACT_VISIT_NS "papitrace::visit_ns" /* what recording one visit costs */
-#define FACT_CPUS "papitrace::cpus"   /* that the thread may run on */
-#define FACT_CORES "papitrace::cores" /* the same, each named by the first CPU of its core */
+#define FACT_CPUS "papitrace::cpus"         /* that the thread may run on */
+#define FACT_CORES "papitrace::cores"       /* the same, each named by the first CPU of its core */
 
 /* Marks a collective's root field as the number by which an ENTRY_ROOT, of any rank, names it. */
 #define ROOT_IS_IN_LOG UINT32_C(0x80000000)

@@ -69,8 +69,9 @@ static struct cursor whole_part(struct cursor file)
 {
     struct entry_header header = {0};
     memcpy(&header, file.next, MIN_OF(sizeof header, cursor_left(&file)));
-    bool is_whole = cursor_left(&file) >= sizeof header + (size_t)header.length &&
-                    (uint32_t)hash_bytes(file.next + sizeof header, header.length) == header.checksum;
+    bool is_whole =
+        cursor_left(&file) >= sizeof header + (size_t)header.length &&
+        (uint32_t)hash_bytes(file.next + sizeof header, header.length) == header.checksum;
     return is_whole ? cursor_over(file.next + sizeof header, header.length) : cursor_over(NULL, 0);
 }
 
@@ -89,7 +90,8 @@ int journal_samples_read(const char *directory, struct buffer *content, struct c
     uint64_t newest = 0;
     *sums = cursor_over(NULL, 0);
     for (unsigned i = 0; i < SAMPLE_FILES && content->size > 0; i++) {
-        struct cursor found = whole_part(cursor_over(content->data + ends[i], ends[i + 1] - ends[i]));
+        struct cursor found =
+            whole_part(cursor_over(content->data + ends[i], ends[i + 1] - ends[i]));
         uint64_t number = cursor_number(&found);
         *sums = number > newest ? found : *sums;
         newest = MAX_OF(newest, number);

@@ -19,7 +19,7 @@ struct thread_snapshot {
     uint64_t spilled, committed;
     uint64_t awaited_peer;   /* as in the window's header */
     uint32_t awaited_count;  /* may be more than the list holds */
-    struct buffer samples; /* of struct timed_sample */
+    struct buffer samples;   /* of struct timed_sample */
     struct buffer awaited;   /* of struct awaited */
     struct buffer unspilled; /* the records in the window */
 

@@ -50,7 +50,7 @@ struct build {
     struct plan plan;
     struct replayed *replayed;
     struct id_mapping global_ids;
-    struct buffer offsets;      /* of struct clock_offsets, by global clock id */
+    struct buffer offsets; /* of struct clock_offsets, by global clock id */
 
     /* These are known to the first member. */
     struct buffer code_names;
@@ -78,7 +78,8 @@ static void write_location(struct build *build, struct process *process,
     char name[64] = "Master thread";
     bool is_shared = thread->flags & THREAD_IS_SHARED;
     if (thread->thread >= FIRST_THREAD_WITHOUT_STREAM)
-        text_format(name, sizeof name, "Sampled thread %u", thread->thread - FIRST_THREAD_WITHOUT_STREAM + 1);
+        text_format(name, sizeof name, "Sampled thread %u",
+                    thread->thread - FIRST_THREAD_WITHOUT_STREAM + 1);
     else if (thread->thread > 0)
         text_format(name, sizeof name, "Pthread thread %u%s", thread->thread,
                     is_shared ? " and later ones" : "");
@@ -93,7 +94,8 @@ static void write_location(struct build *build, struct process *process,
 
     OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, id);
     if (!events || !written ||
-        !location_write(process, thread, build->plan.has_contexts ? samples : NULL, events, &row, build->job->count_progress)) {
+        !location_write(process, thread, build->plan.has_contexts ? samples : NULL, events, &row,
+                        build->job->count_progress)) {
         writer_fail(writer, process->log.flags & PROCESS_HAD_READ_ERROR
                                 ? "a journal could not be read"
                                 : "out of memory or file descriptors");
@@ -231,7 +233,8 @@ static void write_local_definitions(struct build *build)
 static struct profile_mapping mapping_of(void *context, size_t source)
 {
     const struct build *build = context;
-    return (struct profile_mapping){&build->replayed[source].ids, &build->global_ids, &build->replayed[source].sites, offsets_of(build, source)};
+    return (struct profile_mapping){&build->replayed[source].ids, &build->global_ids,
+                                    &build->replayed[source].sites, offsets_of(build, source)};
 }
 
 static void write_profile(struct build *build)

@@ -81,8 +81,8 @@ static void define_function(struct naming *naming, const struct code_frame *fram
 {
     struct definitions *definitions = naming->definitions;
     uint64_t name = definitions_add_string(definitions, frame->function);
-    uint64_t home = definitions_add_string(
-        definitions, frame->home[0] ? frame->home : naming->binary.name);
+    uint64_t home =
+        definitions_add_string(definitions, frame->home[0] ? frame->home : naming->binary.name);
     struct region_row region = {.paradigm = OTF2_PARADIGM_SAMPLING,
                                 .name = name,
                                 .key_file = home,
@@ -153,7 +153,8 @@ void code_names_find(struct definitions *definitions, struct buffer *names)
         naming.row = *(const struct code_row *)definitions_row(definitions, DEF_CODE, naming.id);
         if (naming.row.path != before.path || naming.row.identity != before.identity)
             modules_call_locked(open_binary, &naming);
-        modules_call_locked(naming.row.label == NO_ID ? name_sampled_code : name_call_site, &naming);
+        modules_call_locked(naming.row.label == NO_ID ? name_sampled_code : name_call_site,
+                            &naming);
     }
     if (count > 0)
         modules_call_locked_plainly(close_binary, &naming);

@@ -59,7 +59,8 @@ static void write_sample(struct contexts *contexts, struct event_writer *writer,
     uint32_t local = context == NO_ID ? NO_ID : process_try_add(process, DEF_CONTEXT, context);
     if (local == NO_ID || process->definitions->failed)
         return;
-    uint32_t timer = process_add(process, DEF_TIMER, &(struct timer_row){contexts->samples->period_ns});
+    uint32_t timer =
+        process_add(process, DEF_TIMER, &(struct timer_row){contexts->samples->period_ns});
     EMIT_AT(writer, sample.tick, NULL, CallingContextSample, local,
             unwind_distance(process, contexts->last, context), timer);
     contexts->last = context;
@@ -100,8 +101,8 @@ void contexts_leave(struct contexts *contexts, struct event_writer *writer)
     struct process *process = writer->process;
     if (writer->consumer.failed)
         return;
-    struct context_row row =
-        *(const struct context_row *)definitions_row(process->definitions, DEF_CONTEXT, contexts->open);
+    struct context_row row = *(const struct context_row *)definitions_row(
+        process->definitions, DEF_CONTEXT, contexts->open);
     EMIT_AT(writer, writer->consumer.now.tick, writer->attributes, CallingContextLeave,
             process_add(process, DEF_CONTEXT, &row));
     contexts->last = contexts->open = (uint32_t)row.parent;

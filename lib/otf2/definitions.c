@@ -75,7 +75,8 @@ static const struct schema schemas[DEF_KIND_COUNT] = {
                    REFERS(code_row, file, DEF_STRING)}},
     [DEF_CONTEXT] = {ALL_KEY(context_row),
                      {REFERS(context_row, parent, DEF_CONTEXT),
-                      REFERS(context_row, region, DEF_REGION), REFERS(context_row, code, DEF_CODE)}},
+                      REFERS(context_row, region, DEF_REGION),
+                      REFERS(context_row, code, DEF_CODE)}},
     [DEF_TIMER] = {ALL_KEY(timer_row), {0}},
 };
 

@@ -270,7 +270,8 @@ static void write_attributes(const struct context *context)
 /* Each place in the code is a source location under its own id. */
 static void write_contexts(const struct context *context)
 {
-    for (uint32_t id = 0; count_of(context, DEF_CONTEXT) > 0 && id < count_of(context, DEF_CODE); id++) {
+    for (uint32_t id = 0; count_of(context, DEF_CONTEXT) > 0 && id < count_of(context, DEF_CODE);
+         id++) {
         const struct code_row *code = row_of(context, DEF_CODE, id);
         WRITE(context, SourceCodeLocation, id,
               code->file == NO_ID ? context->words[WORD_EMPTY] : (uint32_t)code->file,
@@ -278,7 +279,8 @@ static void write_contexts(const struct context *context)
     }
     for (uint32_t id = 0; id < count_of(context, DEF_CONTEXT); id++) {
         const struct context_row *row = row_of(context, DEF_CONTEXT, id);
-        const struct code_row *code = row->code == NO_ID ? NULL : row_of(context, DEF_CODE, row->code);
+        const struct code_row *code =
+            row->code == NO_ID ? NULL : row_of(context, DEF_CODE, row->code);
         WRITE(context, CallingContext, id, (uint32_t)(code ? code->region : row->region),
               (uint32_t)row->code, (uint32_t)row->parent);
     }

@@ -9,8 +9,7 @@
 /* Also fills in the location's times and losses. False if the writer failed, or memory ran out.
  * `progress` may be NULL. With `samples`, it has the form with calling contexts. */
 bool location_write(struct process *process, const struct thread_snapshot *thread,
- const struct samples *samples,
-                    OTF2_EvtWriter *out, struct location_row *location,
-                    void (*progress)(uint64_t bytes));
+                    const struct samples *samples, OTF2_EvtWriter *out,
+                    struct location_row *location, void (*progress)(uint64_t bytes));
 
 #endif

@@ -21,7 +21,7 @@ struct plan {
     const struct archive_job *job;
     struct buffer roots; /* see roots.h */
     bool has_gap, has_profile, has_survey, has_pairing, has_contexts;
-    bool has_samples; /* known once the events are written */
+    bool has_samples;    /* known once the events are written */
     uint64_t profile_id; /* ties the profile to its archive */
     struct gap gap; /* in the archive's time, which is that of the first process with a clock */
     struct planned_process *processes; /* one for each source */

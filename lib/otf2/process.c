@@ -38,10 +38,11 @@ static void read_site(struct process *process, uint64_t region, struct cursor *f
     struct code_row row = process_code_in(process, path, cursor_text(fields));
     row.address = cursor_number(fields);
     char label[64];
-    text_format(label, sizeof label, "\1site %llx %llx",
-                (unsigned long long)hash_mix(
-                    hash_text(path), hash_text(definitions_string(process->definitions, row.identity))),
-                (unsigned long long)row.address);
+    text_format(
+        label, sizeof label, "\1site %llx %llx",
+        (unsigned long long)hash_mix(
+            hash_text(path), hash_text(definitions_string(process->definitions, row.identity))),
+        (unsigned long long)row.address);
     row.label = string_of(process, label);
     definitions_add(process->definitions, DEF_CODE, &row);
     uint32_t *site = buffer_slot(&process->sites, region, sizeof *site);

@@ -52,7 +52,8 @@ uint32_t process_use_team(struct process *process, const struct team_entry *team
 /* The string that says where a region is called from, or NO_ID. */
 static inline uint32_t site_of(const struct buffer *sites, uint32_t region)
 {
-    return region < BUFFER_COUNT(sites, uint32_t) ? BUFFER_ITEMS(sites, uint32_t)[region] - 1 : NO_ID;
+    return region < BUFFER_COUNT(sites, uint32_t) ? BUFFER_ITEMS(sites, uint32_t)[region] - 1
+                                                  : NO_ID;
 }
 
 /* Adds the process's own row to the definitions, and releases all but `ids` and `sites`. */

@@ -73,7 +73,8 @@ static void put_sites(struct buffer *entry, const struct section *section,
     size_t start = begin_entry(entry, PROFILE_SITES);
     for (size_t i = 0; i < BUFFER_COUNT(&section->regions, uint32_t); i++) {
         uint32_t label = site_of(mapping.sites, BUFFER_ITEMS(&section->regions, uint32_t)[i]);
-        buffer_put_number(entry, (uint32_t)(id_mapping_get(mapping.global_ids, DEF_STRING, label) + 1));
+        buffer_put_number(entry,
+                          (uint32_t)(id_mapping_get(mapping.global_ids, DEF_STRING, label) + 1));
     }
     seal_entry(entry, start);
 }

@@ -68,7 +68,8 @@ static void log_region(const struct region *region, enum region_state state)
                                        log_text(site->path ? site->identity : ""),
                                        log_number(site->address)};
     size_t has_own_symbol = region->symbol && region->symbol != region->name;
-    journal_log(ENTRY_REGION, fields, site->path ? COUNT_OF(fields) : FIELDS_OF_ALL + has_own_symbol);
+    journal_log(ENTRY_REGION, fields,
+                site->path ? COUNT_OF(fields) : FIELDS_OF_ALL + has_own_symbol);
 }
 
 static void set_place(struct region *region, const struct region_description *description)

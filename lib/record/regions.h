@@ -36,7 +36,7 @@ struct region {
     _Atomic(const char *) file;
     const char *symbol;
     _Atomic(const char *) literal; /* its name in the program's read-only data, or NULL */
-    struct code_address site; /* see regions_define_site; else its path is NULL */
+    struct code_address site;      /* see regions_define_site; else its path is NULL */
     uint32_t line;
     uint8_t paradigm;
     uint8_t role;

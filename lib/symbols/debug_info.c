@@ -58,7 +58,8 @@ static bool find_unit(struct debug_info *debug, uint64_t address, Dwarf_Die *uni
     const struct unit_range *ranges = BUFFER_ITEMS(&debug->ranges, struct unit_range);
     private_libraries_prepare_thread();
     size_t count = BUFFER_COUNT(&debug->ranges, struct unit_range);
-    for (size_t left = count, i = debug->last_range; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
+    for (size_t left = count, i = debug->last_range; left > 0;
+         left--, i = i + 1 < count ? i + 1 : 0) {
         if (ranges[i].start <= address && address < ranges[i].end) {
             debug->last_range = i;
             return dw.dwarf_offdie(debug->dwarf, ranges[i].unit, unit) != NULL;

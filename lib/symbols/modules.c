@@ -53,7 +53,8 @@ static void open_binary(struct module *module, const char *mapped_path)
     char *mark = strstr(path, DELETED);
     if (mark && strcmp(mark, DELETED) == 0)
         *mark = '\0';
-    if (!binary_open(&module->binary, path, is_program ? PROGRAM_LINK : mapped_path) && mapped_path[0] == '/')
+    if (!binary_open(&module->binary, path, is_program ? PROGRAM_LINK : mapped_path) &&
+        mapped_path[0] == '/')
         notice_once("code in %.600s is named by its offset, as the file cannot be read (%s)", path,
                     text_of_error(errno));
     char identity[ELF_IDENTITY_MAX];

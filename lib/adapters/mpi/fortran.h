@@ -38,7 +38,7 @@ int fortran_first_index(enum language language);
     EXPORTED void symbol parameters                                                                \
     {                                                                                              \
         static struct fortran_symbol next = {.name = #symbol};                                     \
-        WRAPPER_NOTES_CALLER(in_fortran); \
+        WRAPPER_NOTES_CALLER(in_fortran);                                                          \
         MPI_Fint unwanted_error;                                                                   \
         error = error ? error : &unwanted_error;                                                   \
         stem##_wrapped(&next, language, __VA_ARGS__);                                              \
