@@ -20,6 +20,12 @@ tools_papitrace_SOURCES += \
     tools/analysis/waits.h tools/analysis/walk.c tools/analysis/walk.h
 
 tools_papitrace_SOURCES += \
+    tools/analysis/call_sites.c tools/analysis/call_sites.h tools/analysis/hot_functions.c \
+    tools/analysis/hot_functions.h tools/analysis/samples.c tools/analysis/samples.h \
+    tools/commands/report/call_sites.c tools/commands/report/call_sites.h \
+    tools/commands/report/functions.c tools/commands/report/functions.h
+
+tools_papitrace_SOURCES += \
     tools/commands/diff.c tools/commands/events.c tools/commands/list.c tools/commands/run.c
 
 tools_papitrace_SOURCES += \
@@ -28,7 +34,7 @@ tools_papitrace_SOURCES += \
     tools/commands/doctor/verdict.h tools/commands/doctor/verify.c tools/commands/doctor/verify.h
 
 tools_papitrace_SOURCES += \
-    tools/commands/export/export.c tools/commands/export/formats.h \
+    tools/commands/export/export.c tools/commands/export/folded.c tools/commands/export/formats.h \
     tools/commands/export/papi_hl.c tools/commands/export/perfetto.c
 
 tools_papitrace_SOURCES += \

@@ -42,7 +42,7 @@ static void next_rank(void)
 
 static void call(uint64_t entered, uint64_t left, struct transfer transfer)
 {
-    frame = (struct frame){.region = CALL, .entered = entered};
+    frame = (struct frame){.region = CALL, .site = NONE, .entered = entered};
     walk.time = left;
     matcher_note(&matcher, &walk, &transfer);
 }
@@ -74,7 +74,7 @@ static void expect(const char *expected, uint64_t late_sender_ticks, uint64_t co
     matcher_end_process(&matcher);
     matcher_yield(&matcher, &trace, on_edge,
                   &(struct selection){.to = UINT64_MAX, .ranks = (bool[]){true, true, true}});
-    waits_conclude(&waits);
+    waits_conclude(&waits, NULL);
     ck_assert_str_eq(edges, expected);
     ck_assert_uint_eq(waits.ticks[WAIT_LATE_SENDER], late_sender_ticks);
     ck_assert_uint_eq(waits.ticks[WAIT_COLLECTIVE], collective_ticks);
@@ -125,7 +125,7 @@ START_TEST(a_probe_does_the_waiting_for_its_receive)
     begin_job();
     CALL_WITH(20, 21, SEND, .peer = 1);
     next_rank();
-    frame = (struct frame){.region = PROBE, .entered = 5};
+    frame = (struct frame){.region = PROBE, .site = NONE, .entered = 5};
     walk.time = 22;
     matcher_note_probe(&matcher, &walk);
     CALL_WITH(23, 24, RECEIVE, .peer = 0);

@@ -4,6 +4,7 @@
 #define PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 
 #include "analysis/communication.h"
+#include "analysis/hot_functions.h"
 #include "analysis/waits.h"
 #include "common/support.h"
 #include "profile/format.h"
@@ -109,6 +110,7 @@ struct analysis {
     struct matcher matcher;
     struct communication communication;
     struct waits waits;
+    struct call_sites call_sites;
     struct efficiency efficiency;
     uint64_t start, end; /* of the selected events */
     uint64_t visits;
@@ -121,8 +123,14 @@ struct analysis {
     struct buffer courses;       /* of struct course, for the selected ranks */
     struct buffer sized_traffic; /* of struct sized_traffic */
 
+    /* Samples cover the whole run, so there are none if a stretch of time is selected. */
+    struct samples samples;
+    struct buffer hot_functions;
+
+    struct map children;
+
     /* While it runs. */
-    struct map children, sized_positions;
+    struct map sized_positions;
     uint32_t *rank_of_region;
 };
 

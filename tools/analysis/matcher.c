@@ -66,8 +66,8 @@ static void queue_probe(struct matcher *matcher, struct occurrence probe)
 void matcher_note_probe(struct matcher *matcher, const struct walk *walk)
 {
     const struct frame *call = &walk->frames[walk->depth - 1];
-    struct occurrence probe = {{0},        call->entered,  walk->time,
-                               PROBE_MARK, walk->location, call->mark};
+    struct occurrence probe = {{0},        call->entered, walk->time, PROBE_MARK, walk->location,
+                               call->mark, call->site};
     struct request *request =
         (void *)(uintptr_t)map_get(&matcher->open_requests, matcher->request_in_probe - 1);
     /* A matched probe may follow a plain one that has done the waiting. */
@@ -150,7 +150,8 @@ void matcher_note(struct matcher *matcher, const struct walk *walk, const struct
         walk->time,
         transfer->bytes,
         walk->location,
-        call ? call->mark : NONE};
+        call ? call->mark : NONE,
+        call ? call->site : NONE};
 
     switch (transfer->kind) {
     case TRANSFER_SEND:

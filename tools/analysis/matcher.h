@@ -32,7 +32,7 @@ struct matcher {
     uint64_t request_in_probe; /* that the present probe has posted, plus one */
 };
 
-/* The innermost frame's mark must be its node. */
+/* The innermost frame's mark must be its node, and its site a place among the call sites. */
 void matcher_note(struct matcher *matcher, const struct walk *walk,
                   const struct transfer *transfer);
 

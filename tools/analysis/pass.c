@@ -3,6 +3,7 @@
 
 #include "analysis/totals.h"
 #include "common/support.h"
+#include "folder/marks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ static void on_enter(struct walk *walk, struct frame *frame)
                          : &BUFFER_ITEMS(&analysis->nodes, struct node)[parent].last_child) = node;
     }
     frame->mark = node;
+    frame->site = call_sites_find(&analysis->call_sites, walk->trace, frame->region, frame->site);
     pass->open_visits[frame->region]++;
     pass->mpi_depth += trace_regions(walk->trace)[frame->region].is_mpi;
 }
@@ -68,6 +70,10 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
     if (analysis->uses_profile)
         return;
 
+    if (frame->site != NONE) {
+        call_site_at(&analysis->call_sites, frame->site)->calls += !frame->resumed;
+        call_site_at(&analysis->call_sites, frame->site)->ticks += end - frame->start;
+    }
     struct statistic *row = analysis_touch(analysis, frame->mark);
     struct durations *durations = &analysis->durations[frame->region];
     durations_add_range(durations, end - frame->start, end - frame->start);
@@ -102,7 +108,13 @@ static void on_value(struct walk *walk, uint32_t counter, double value, bool at_
 
 static void on_transfer(struct walk *walk, const struct transfer *transfer)
 {
-    matcher_note(&((struct pass *)walk->context)->analysis->matcher, walk, transfer);
+    const struct pass *pass = walk->context;
+    struct analysis *analysis = pass->analysis;
+    uint32_t site = walk->depth > 0 ? walk->frames[walk->depth - 1].site : NONE;
+    if (site != NONE && pass->selected && !analysis->uses_profile &&
+        walk_selects(walk, walk->time, walk->time))
+        call_site_at(&analysis->call_sites, site)->bytes += transfer->bytes;
+    matcher_note(&analysis->matcher, walk, transfer);
 }
 
 static void end_location(struct pass *pass, const struct walk *walk, bool is_main)
@@ -177,7 +189,23 @@ static void conclude(struct analysis *analysis)
     note_barriers(analysis);
     matcher_yield(&analysis->matcher, analysis->trace, on_edge, analysis);
     communication_conclude(&analysis->communication);
-    waits_conclude(&analysis->waits);
+    waits_conclude(&analysis->waits, &analysis->call_sites);
+    call_sites_conclude(&analysis->call_sites);
+}
+
+/* The events are worth a report by themselves, so samples that were not copied are only noted. */
+static void add_samples(struct analysis *analysis, struct profile_file *profile)
+{
+    if (!profile->in && !profile_file_exists(analysis->trace)) {
+        fail("note: there are no functions to list, as %s" PROFILE_SUFFIX
+             " is missing. Copy it beside the anchor",
+             analysis->trace->stem);
+        return;
+    }
+    if (!profile->in)
+        profile_file_open(profile, analysis->trace);
+    samples_load(&analysis->samples, profile, analysis->selection);
+    analysis->hot_functions = hot_functions_of(&analysis->samples);
 }
 
 void analysis_run(struct analysis *analysis)
@@ -195,8 +223,9 @@ void analysis_run(struct analysis *analysis)
                             region_count * analysis->width * sizeof(struct statistic)));
     analysis->rank_of_region = allocate(region_count, sizeof *analysis->rank_of_region);
     analysis->durations = allocate(region_count, sizeof *analysis->durations);
+    bool is_whole_run = !analysis->selection->from_text && !analysis->selection->to_text;
     analysis->uses_profile = analysis->communication.is_counted_elsewhere =
-        trace->profile_id && !analysis->selection->from_text && !analysis->selection->to_text;
+        trace->profile_id && is_whole_run;
     struct profile_file profile = {0};
     if (analysis->uses_profile)
         profile_file_open(&profile, trace);
@@ -233,9 +262,10 @@ void analysis_run(struct analysis *analysis)
     }
     conclude(analysis);
     progress_end();
+    if (trace->samples_id && is_whole_run)
+        add_samples(analysis, &profile);
     walk_release(&walk);
     profile_file_close(&profile);
-    map_release(&analysis->children);
     free(pass.open_visits);
     free(analysis->rank_of_region);
 }

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define WITHOUT_IT "or give --from 0 for the figures of the timeline alone"
 
@@ -21,7 +22,7 @@ void profile_file_require(const struct profile_file *file, bool condition)
 }
 
 /* Entries of kinds that a later version adds are skipped. */
-static struct cursor read_entry(struct profile_file *file, enum profile_entry wanted)
+struct cursor profile_file_entry(struct profile_file *file, enum profile_entry wanted)
 {
     for (;;) {
         struct entry_header header;
@@ -33,9 +34,18 @@ static struct cursor read_entry(struct profile_file *file, enum profile_entry wa
                              fread(bytes, 1, header.length, file->in) == header.length &&
                                  (uint32_t)hash_bytes(bytes, header.length) == header.checksum);
         struct cursor fields = cursor_over(bytes, header.length);
-        if (cursor_number(&fields) == wanted)
+        uint64_t kind = cursor_number(&fields);
+        if (kind == wanted)
             return fields;
+        if (kind == PROFILE_SITES && wanted == PROFILE_PROCESS)
+            buffer_append_rest(&file->sites, fields);
     }
+}
+
+bool profile_file_exists(const struct trace *trace)
+{
+    char path[PATH_MAX];
+    return path_format(path, "%s" PROFILE_SUFFIX, trace->stem) && access(path, F_OK) == 0;
 }
 
 void profile_file_open(struct profile_file *file, const struct trace *trace)
@@ -55,21 +65,24 @@ void profile_file_open(struct profile_file *file, const struct trace *trace)
         exit(fail("%s has version %u, and this papitrace reads only up to version %u. Use the "
                   "papitrace that wrote it, or a newer one",
                   file->path, header.version, PROFILE_VERSION));
-    struct cursor job = read_entry(file, PROFILE_JOB);
+    struct cursor job = profile_file_entry(file, PROFILE_JOB);
     uint64_t ranks = cursor_number(&job);
     profile_file_require(file, ranks == trace_count_processes(trace) &&
-                                   cursor_number(&job) == trace->profile_id);
+                                   cursor_number(&job) == (trace->profile_id | trace->samples_id));
 }
 
 void profile_file_next(struct profile_file *file, uint32_t rank, struct stored_process *process)
 {
-    struct cursor fields = read_entry(file, PROFILE_PROCESS);
+    buffer_clear(&file->sites);
+    struct cursor fields = profile_file_entry(file, PROFILE_PROCESS);
+    struct cursor sites = cursor_over(file->sites.data, file->sites.size);
     *process = (struct stored_process){.rank = (uint32_t)cursor_number(&fields)};
     process->origin = cursor_number(&fields);
     process->scale = cursor_real(&fields);
     for (uint64_t left = cursor_number(&fields); left > 0 && !fields.failed; left--)
-        *PUSH(&process->regions, uint32_t) =
-            (uint32_t)map_get(&file->trace->region_ids, cursor_number(&fields)) - 1;
+        *PUSH(&process->regions, struct stored_region) = (struct stored_region){
+            (uint32_t)map_get(&file->trace->region_ids, cursor_number(&fields)) - 1,
+            (uint32_t)cursor_number(&sites) - 1};
     process->memory = cursor_bytes(&fields);
     process->threads = fields;
     profile_file_require(file, !fields.failed && process->rank == rank && process->scale > 0 &&
@@ -81,6 +94,7 @@ void profile_file_close(struct profile_file *file)
     if (file->in)
         fclose(file->in);
     buffer_release(&file->entry);
+    buffer_release(&file->sites);
 }
 
 bool stored_next_thread(const struct profile_file *file, struct stored_process *process,
@@ -114,12 +128,12 @@ uint64_t stored_length(const struct profile_file *file, struct stored_thread *th
     return length;
 }
 
-static uint32_t take_region(const struct profile_file *file, const struct stored_process *process,
-                            struct cursor *fields)
+static struct stored_region take_region(const struct profile_file *file,
+                                        const struct stored_process *process, struct cursor *fields)
 {
     uint64_t place = cursor_number(fields);
-    profile_file_require(file, place < BUFFER_COUNT(&process->regions, uint32_t));
-    return BUFFER_ITEMS(&process->regions, uint32_t)[place];
+    profile_file_require(file, place < BUFFER_COUNT(&process->regions, struct stored_region));
+    return BUFFER_ITEMS(&process->regions, struct stored_region)[place];
 }
 
 struct stored_path stored_next_path(const struct profile_file *file,
@@ -128,8 +142,9 @@ struct stored_path stored_next_path(const struct profile_file *file,
 {
     uint64_t row[COLUMN_COUNTERS + COUNTERS_PER_SET_MAX];
     uint64_t parent = cursor_number(&thread->rest);
-    struct stored_path path = {.parent = (uint32_t)parent,
-                               .region = take_region(file, process, &thread->rest)};
+    struct stored_region region = take_region(file, process, &thread->rest);
+    struct stored_path path = {
+        .parent = (uint32_t)parent, .region = region.region, .site = region.site};
     ledger_take_row(&thread->rest, row, COLUMN_COUNTERS + thread->counter_count);
     profile_file_require(file, !thread->rest.failed && parent <= paths_so_far);
     memcpy(path.columns, row, sizeof path.columns);
@@ -144,7 +159,8 @@ struct stored_traffic stored_next_traffic(const struct profile_file *file,
                                           struct stored_thread *thread)
 {
     struct cursor *rest = &thread->rest;
-    struct stored_traffic traffic = {.region = take_region(file, process, rest)};
+    struct stored_region region = take_region(file, process, rest);
+    struct stored_traffic traffic = {.region = region.region, .site = region.site};
     uint64_t kind = cursor_number(rest);
     uint64_t peer = cursor_number(rest) - 1;
     traffic.kind = (enum traffic_kind)MIN_OF(kind, (uint64_t)TRAFFIC_KIND_COUNT);

@@ -13,14 +13,19 @@ struct profile_file {
     const struct trace *trace;
     char path[PATH_MAX];
     FILE *in;
-    struct buffer entry;
+    struct buffer entry, sites;
+};
+
+/* Either may be NONE. The site is the id of the string that says where it was called from. */
+struct stored_region {
+    uint32_t region, site;
 };
 
 struct stored_process {
     uint32_t rank;
     uint64_t origin;       /* in the archive's ticks. Its other times count from here, in its own */
     double scale;          /* from its own ticks to the archive's */
-    struct buffer regions; /* of uint32_t */
+    struct buffer regions; /* of struct stored_region */
     struct cursor memory;  /* pairs of a time and resident bytes */
     struct cursor threads;
 };
@@ -37,22 +42,26 @@ struct stored_thread {
 };
 
 struct stored_path {
-    uint32_t parent; /* 0 for none, or the place of an earlier path plus one */
-    uint32_t region; /* may be NONE */
+    uint32_t parent;       /* 0 for none, or the place of an earlier path plus one */
+    uint32_t region, site; /* as in struct stored_region */
     uint64_t columns[COLUMN_COUNTERS];
     double counts[COUNTERS_PER_SET_MAX];
 };
 
 struct stored_traffic {
-    uint32_t region, peer; /* either may be NONE */
+    uint32_t region, site, peer; /* each may be NONE */
     enum traffic_kind kind;
     unsigned size_class;
     uint64_t count, bytes;
 };
 
+bool profile_file_exists(const struct trace *trace);
 void profile_file_open(struct profile_file *file, const struct trace *trace);
 void profile_file_next(struct profile_file *file, uint32_t rank, struct stored_process *process);
 void profile_file_close(struct profile_file *file);
+
+/* The fields of the next entry of that kind, which last until the next call. */
+struct cursor profile_file_entry(struct profile_file *file, enum profile_entry wanted);
 
 /* False after the last. */
 bool stored_next_thread(const struct profile_file *file, struct stored_process *process,

@@ -15,7 +15,7 @@ struct occurrence {
     uint64_t time;
     uint64_t amount;
     uint32_t location;
-    uint32_t node; /* the call's path, or NONE */
+    uint32_t node, site; /* the call's path and its call site; each may be NONE */
 };
 
 struct sorter {

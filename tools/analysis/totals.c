@@ -90,6 +90,13 @@ static struct read_path add_path(struct reading_thread *thread, const struct sto
             row[inclusive_of(thread->stored.counters[i])].running += path->counts[i];
     if (parent.holds_throttled)
         analysis->throttled_calls[path->region] += path->columns[COLUMN_VISITS];
+    uint32_t site =
+        call_sites_find(&analysis->call_sites, analysis->trace, path->region, path->site);
+    if (site != NONE) {
+        call_site_at(&analysis->call_sites, site)->calls += path->columns[COLUMN_VISITS];
+        call_site_at(&analysis->call_sites, site)->ticks +=
+            ticks_of(thread, path->columns[COLUMN_TICKS]);
+    }
     add_durations(thread, path);
     thread->first = MIN_OF(thread->first, time_of(thread, path->columns[COLUMN_FIRST_ENTER]));
     thread->last = MAX_OF(thread->last, time_of(thread, path->columns[COLUMN_LAST_LEAVE]));
@@ -122,6 +129,10 @@ static void add_traffic(struct reading_thread *thread, const struct profile_file
         if (traffic.kind == TRAFFIC_SENT)
             communication_count(&analysis->communication, thread->process->rank, traffic.peer,
                                 traffic.count, traffic.bytes);
+        uint32_t site =
+            call_sites_find(&analysis->call_sites, analysis->trace, traffic.region, traffic.site);
+        if (site != NONE)
+            call_site_at(&analysis->call_sites, site)->bytes += traffic.bytes;
         struct sized_traffic *sum =
             FIND_OR_ADD(&analysis->sized_traffic, &analysis->sized_positions,
                         (uint64_t)traffic.region << 16 | traffic.kind << 8 | traffic.size_class,

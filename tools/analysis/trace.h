@@ -68,6 +68,7 @@ struct trace {
     struct run_facts run;
     bool is_cut_short, lacks_events, lacks_communication; /* by its own account */
     uint64_t profile_id;                                  /* 0 if it has no profile */
+    uint64_t samples_id;       /* the same number, if that file has samples */
     uint64_t gap_from, gap_to; /* the ticks that its timeline leaves out, or both 0 */
 
     struct buffer regions;   /* of struct region */
@@ -82,7 +83,8 @@ struct trace {
     struct map strings, region_ids, member_ids, classes, groups, comms, process_ids, location_ids;
     struct map region_places, region_names, counter_names;
     struct map functions; /* papitrace defines one when it first runs, even if it is left out */
-    uint32_t resumed_attribute, calls_attribute;
+    struct map context_regions; /* from a calling context to the id of its region */
+    uint32_t resumed_attribute, calls_attribute, site_attribute;
     struct map locations_of_paradigm;
     struct map node_names, cores_of_locations; /* the second in the kernel's notation */
 };

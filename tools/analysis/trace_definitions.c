@@ -60,6 +60,8 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
                                    uint32_t last_line)
 {
     struct trace *trace = data;
+    if (paradigm == OTF2_PARADIGM_SAMPLING && trace->samples_id)
+        return OTF2_CALLBACK_SUCCESS;
     const char *text = string_of(trace, name);
     const char *path = paradigm == OTF2_PARADIGM_COMPILER ? string_of(trace, file) : "";
     const char *file_name = basename(path);
@@ -226,6 +228,15 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
         trace->resumed_attribute = self;
     if (strcmp(string_of(trace, name), ATTRIBUTE_CALLS) == 0)
         trace->calls_attribute = self;
+    if (strcmp(string_of(trace, name), ATTRIBUTE_CALL_SITE) == 0)
+        trace->site_attribute = self;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef self, OTF2_RegionRef region,
+                                    OTF2_SourceCodeLocationRef place, OTF2_CallingContextRef parent)
+{
+    remember(&((struct trace *)data)->context_regions, self, (uint64_t)region + 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 // NOLINTEND(misc-unused-parameters)
@@ -295,6 +306,7 @@ bool trace_read_definitions(struct trace *trace)
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
     OTF2_Reader_RegisterGlobalDefCallbacks(trace->reader, definitions, callbacks, trace);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 

@@ -78,6 +78,7 @@ static void read_anchor(struct trace *trace)
     trace->lacks_events = has_flag(trace, PROPERTY_LACKS_EVENTS, true);
     trace->lacks_communication = has_flag(trace, "OTF2::MPI_COMMUNICATION_COMPLETE", false);
     read_numbers(trace, PROPERTY_PROFILE, &trace->profile_id, &(uint64_t){0});
+    read_numbers(trace, PROPERTY_SAMPLES, &trace->samples_id, &(uint64_t){0});
     read_numbers(trace, PROPERTY_GAP, &trace->gap_from, &trace->gap_to);
     read_texts(trace, PROPERTY_STATUS, &trace->status);
     read_texts(trace, PROPERTY_NOTICE, &trace->notices);
@@ -100,7 +101,7 @@ OTF2_Reader *trace_new_reader(const struct trace *trace)
 struct trace *trace_open(const char *path)
 {
     struct trace *trace = allocate(1, sizeof *trace);
-    trace->resumed_attribute = trace->calls_attribute = NONE;
+    trace->resumed_attribute = trace->calls_attribute = trace->site_attribute = NONE;
     trace->run = (struct run_facts){"", "", "", "", "", ""};
     anchor_choose(trace->anchor, path);
     path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),

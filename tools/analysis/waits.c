@@ -25,7 +25,8 @@ void waits_take_edge(struct waits *waits, const struct edge *edge,
         sorter_add(&waits->delays,
                    &(struct occurrence){{waiter->location, waiter->entered, ~(end - start), kind},
                                         .amount = edge->from_process,
-                                        .node = waiter->node});
+                                        .node = waiter->node,
+                                        .site = waiter->site});
 }
 
 void waits_add(struct waits *waits, struct wait wait)
@@ -45,16 +46,19 @@ static int by_ticks(const void *a, const void *b)
 }
 
 /* A call that waits for several messages loses only the longest of their delays. */
-void waits_conclude(struct waits *waits)
+void waits_conclude(struct waits *waits, struct call_sites *sites)
 {
     struct occurrence previous = {.key = {UINT64_MAX}};
     for (const struct occurrence *delay; (delay = sorter_peek(&waits->delays));
          sorter_take(&waits->delays)) {
         if (delay->key[KEY_LOCATION] != previous.key[KEY_LOCATION] ||
-            delay->key[KEY_ENTERED] != previous.key[KEY_ENTERED])
+            delay->key[KEY_ENTERED] != previous.key[KEY_ENTERED]) {
+            if (delay->site != NONE)
+                call_site_at(sites, delay->site)->waiting_ticks += ~delay->key[KEY_INVERTED_TICKS];
             waits_add(waits,
                       (struct wait){(enum wait_kind)delay->key[KEY_KIND], delay->node,
                                     (uint32_t)delay->amount, ~delay->key[KEY_INVERTED_TICKS]});
+        }
         previous = *delay;
     }
     sorter_release(&waits->delays);

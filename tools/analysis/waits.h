@@ -3,6 +3,7 @@
 #ifndef PAPITRACE_TOOLS_ANALYSIS_WAITS_H
 #define PAPITRACE_TOOLS_ANALYSIS_WAITS_H
 
+#include "analysis/call_sites.h"
 #include "analysis/matcher.h"
 
 enum wait_kind {
@@ -31,6 +32,8 @@ void waits_take_edge(struct waits *waits, const struct edge *edge,
 
 /* For time that is lost without an edge. */
 void waits_add(struct waits *waits, struct wait wait);
-void waits_conclude(struct waits *waits);
+
+/* Also tells each call site how long it waited. */
+void waits_conclude(struct waits *waits, struct call_sites *sites);
 
 #endif

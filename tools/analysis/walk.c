@@ -54,8 +54,10 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
     for (size_t i = 0; i < counters; i++)
         walk->start_totals[walk->depth * counters + i] = walk->totals[i];
     struct frame *frame = &walk->frames[walk->depth++];
-    *frame = (struct frame){
-        .region = region, .entered = walk->time, .start = walk_clamp(walk, walk->time)};
+    *frame = (struct frame){.region = region,
+                            .site = NONE,
+                            .entered = walk->time,
+                            .start = walk_clamp(walk, walk->time)};
     if (walk->trace->resumed_attribute != NONE && attributes)
         frame->resumed =
             OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->resumed_attribute);
@@ -63,6 +65,9 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
         OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->calls_attribute))
         OTF2_AttributeList_GetUint64(attributes, walk->trace->calls_attribute,
                                      &frame->throttled_calls);
+    if (walk->trace->site_attribute != NONE && attributes &&
+        OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->site_attribute))
+        OTF2_AttributeList_GetStringRef(attributes, walk->trace->site_attribute, &frame->site);
     if (walk->enter)
         walk->enter(walk, frame);
     return OTF2_CALLBACK_SUCCESS;
@@ -89,6 +94,21 @@ static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
     while (depth > 0 && walk->depth >= depth)
         leave_innermost(walk);
     return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_RegionRef region_of_context(const struct walk *walk, OTF2_CallingContextRef context)
+{
+    return (OTF2_RegionRef)(map_get(&walk->trace->context_regions, context) - 1);
+}
+
+static OTF2_CallbackCode on_enter_context(EVENT, OTF2_CallingContextRef context, uint32_t distance)
+{
+    return on_enter(location, time, position, data, attributes, region_of_context(data, context));
+}
+
+static OTF2_CallbackCode on_leave_context(EVENT, OTF2_CallingContextRef context)
+{
+    return on_leave(location, time, position, data, attributes, region_of_context(data, context));
 }
 
 /* A rise is taken to be even between two readings, where the selection cuts through it. */
@@ -188,6 +208,8 @@ static void register_callbacks(struct walk *walk, OTF2_EvtReader *events)
     OTF2_EvtReaderCallbacks *callbacks = must_have(OTF2_EvtReaderCallbacks_New());
     OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_enter_context);
+    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_leave_context);
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
     OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);

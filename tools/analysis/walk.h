@@ -7,7 +7,9 @@
 
 struct frame {
     uint32_t region;
-    uint32_t mark;    /* for the visitor's own use */
+    uint32_t mark; /* for the visitor's own use */
+    uint32_t
+        site; /* the string that says where it was called from, or NONE; `enter` may change it */
     uint64_t entered; /* the real time */
     uint64_t start;   /* cut to the selection */
     uint64_t child_ticks;

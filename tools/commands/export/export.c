@@ -15,36 +15,6 @@ enum format {
     NO_FORMAT
 };
 
-/* One line for each call path, with its exclusive nanoseconds or counts. */
-static void export_folded(const struct trace *trace, const struct selection *selection,
-                          const char *counter, FILE *out)
-{
-    size_t quantity =
-        counter ? inclusive_of(analysis_counter_named(trace, counter)) + 1 : EXCLUSIVE;
-    struct analysis analysis = {.trace = trace, .selection = selection};
-    analysis_run(&analysis);
-
-    /* A semicolon separates frames, so it cannot stay in a name. */
-    struct region *regions = BUFFER_ITEMS(&trace->regions, struct region);
-    for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
-        char *name = safe_for_terminal(regions[region].name);
-        for (char *semicolon = name; (semicolon = strchr(semicolon, ';'));)
-            *semicolon = ':';
-        regions[region].name = name;
-    }
-    struct buffer path = {0};
-    for (uint32_t node = 0; node < analysis_node_count(&analysis); node++) {
-        double weight = table_row(&analysis, &analysis.by_node, node)[quantity].total;
-        weight = counter ? weight : 1e9 * trace_seconds(trace, weight);
-        if (weight < 0.5)
-            continue;
-        buffer_clear(&path);
-        analysis_path(&analysis, node, ";", &path);
-        fprintf(out, "%s %.0f\n", (char *)path.data, weight);
-    }
-    buffer_release(&path);
-}
-
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+void export_folded(const struct trace *trace, const struct selection *selection,
+                   const char *counter, FILE *out);
 void export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out);
 
 /* Writes FOLDER/rank_NNNNNN.json for each selected rank. */

@@ -2,6 +2,8 @@
 #include "commands/report/formats.h"
 
 #include "base/compiler.h"
+#include "commands/report/call_sites.h"
+#include "commands/report/functions.h"
 #include "commands/report/whole_run.h"
 #include "common/support.h"
 
@@ -227,6 +229,8 @@ void report_as_json(const struct report *report, struct json *json, const char *
                         analysis->sources[counter].metered);
     json_close(json, '}');
     put_profile(report, json);
+    functions_as_json(analysis, report->top, json);
+    call_sites_as_json(analysis, report->top, json);
     put_communication(report, json);
     whole_run_as_json(analysis, report->top, json);
     json_close(json, '}');

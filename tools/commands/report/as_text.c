@@ -2,6 +2,8 @@
 #include "commands/report/formats.h"
 
 #include "base/text.h"
+#include "commands/report/call_sites.h"
+#include "commands/report/functions.h"
 #include "commands/report/whole_run.h"
 #include "common/support.h"
 
@@ -267,6 +269,9 @@ static void print_communication(const struct report *report)
 void report_as_text(const struct report *report)
 {
     print_summary(report);
+    functions_as_text(report->analysis, report->top);
+    if (report->regions.size == 0 && report->analysis->samples.count > 0)
+        return;
     print_time_heading(report, "Regions");
     for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
         const char *name;
@@ -279,6 +284,7 @@ void report_as_text(const struct report *report)
     if (report->derived.size > 0)
         print_derived(report);
     print_tree(report);
+    call_sites_as_text(report->analysis, report->top);
     print_communication(report);
     whole_run_as_text(report->analysis, report->top);
 }

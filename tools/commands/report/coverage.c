@@ -8,20 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct function {
+struct hooked_function {
     char *name, *file;
     uint32_t line;
 };
 
 struct coverage {
     size_t total;
-    struct buffer never_ran; /* of struct function */
+    struct buffer never_ran; /* of struct hooked_function */
 };
 
 static int by_place(const void *a, const void *b)
 {
-    const struct function *first = a;
-    const struct function *second = b;
+    const struct hooked_function *first = a;
+    const struct hooked_function *second = b;
     int order = strcmp(first->file, second->file);
     if (order == 0 && first->line != second->line)
         order = first->line < second->line ? -1 : 1;
@@ -47,7 +47,8 @@ static struct coverage measure(const struct trace *trace, struct binary *binary,
         if (!elf_function_name(&binary->symbols, i) || !is_instrumented(hook, binary, symbol))
             continue;
         struct code_place place = binary_function_at(binary, symbol->st_value);
-        struct function function = {valid_utf8(place.function), valid_utf8(place.file), place.line};
+        struct hooked_function function = {valid_utf8(place.function), valid_utf8(place.file),
+                                           place.line};
         uint64_t key = trace_function_key(function.name, function.file, function.line);
         bool is_new = !is_compilers_own(place) && !map_get(&seen, key);
         if (is_new)
@@ -55,18 +56,18 @@ static struct coverage measure(const struct trace *trace, struct binary *binary,
         coverage.total += is_new;
         if (is_new && !map_get(&trace->functions, key) &&
             !map_get(&trace->functions, trace_function_key(function.name, "", 0))) {
-            *PUSH(&coverage.never_ran, struct function) = function;
+            *PUSH(&coverage.never_ran, struct hooked_function) = function;
         } else {
             free(function.name);
             free(function.file);
         }
     }
     map_release(&seen);
-    SORT(&coverage.never_ran, struct function, by_place);
+    SORT(&coverage.never_ran, struct hooked_function, by_place);
     return coverage;
 }
 
-static void print_text(const struct function *functions, size_t count, size_t total)
+static void print_text(const struct hooked_function *functions, size_t count, size_t total)
 {
     printf("%zu of %zu instrumented functions never ran%s\n", count, total, count ? ":" : "");
     for (size_t i = 0; i < count; i++) {
@@ -81,7 +82,7 @@ static void print_text(const struct function *functions, size_t count, size_t to
     }
 }
 
-static void print_json(const struct function *functions, size_t count, size_t total)
+static void print_json(const struct hooked_function *functions, size_t count, size_t total)
 {
     struct json json = {.out = stdout};
     json_open(&json, NULL, '{');
@@ -98,7 +99,7 @@ static void print_json(const struct function *functions, size_t count, size_t to
     json_close(&json, '}');
 }
 
-static void print_csv(const struct function *functions, size_t count)
+static void print_csv(const struct hooked_function *functions, size_t count)
 {
     puts("name,file,line");
     for (size_t i = 0; i < count; i++) {
@@ -132,8 +133,9 @@ int report_coverage(const struct trace *trace, const char *path, enum report_for
             "no call of the hooks can be found in %s. Build it with -finstrument-functions, "
             "and without -mcmodel=large",
             path);
-    const struct function *functions = BUFFER_ITEMS(&coverage.never_ran, struct function);
-    size_t count = BUFFER_COUNT(&coverage.never_ran, struct function);
+    const struct hooked_function *functions =
+        BUFFER_ITEMS(&coverage.never_ran, struct hooked_function);
+    size_t count = BUFFER_COUNT(&coverage.never_ran, struct hooked_function);
     if (format == REPORT_TEXT)
         print_text(functions, count, coverage.total);
     else if (format == REPORT_JSON)
