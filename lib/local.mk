@@ -7,7 +7,8 @@ LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt
 lib_libcore_la_CFLAGS = $(LIBRARY_CFLAGS) $(PAPI_CPPFLAGS) $(OTF2_CPPFLAGS)
 lib_libcore_la_SOURCES = \
     lib/base/address_map.c lib/base/address_map.h lib/base/buffer.c lib/base/buffer.h \
-    lib/base/checks.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/files.c \
+    lib/base/checks.h lib/base/clock.c lib/base/clock.h lib/base/compiler.h lib/base/environment.c lib/base/environment.h \
+    lib/base/files.c \
     lib/base/files.h lib/base/fortran_string.c lib/base/fortran_string.h lib/base/hash.c \
     lib/base/hash.h lib/base/machine.c lib/base/machine.h lib/base/map.c lib/base/map.h \
     lib/base/pages.c lib/base/pages.h lib/base/process.c lib/base/process.h lib/base/text.c \
@@ -108,7 +109,14 @@ lib_libcore_la_SOURCES += \
     lib/record/polls.h lib/record/readings.c lib/record/readings.h lib/record/record.c \
     lib/record/record.h lib/record/recorder.c lib/record/recorder.h lib/record/recorder_state.h \
     lib/record/regions.c lib/record/regions.h lib/record/registry.c lib/record/registry.h \
+    lib/record/sampling.c lib/record/sampling.h \
     lib/record/session.c lib/record/session.h lib/record/thread_names.c lib/record/thread_names.h
+
+lib_libcore_la_SOURCES += \
+    lib/sampler/account.c lib/sampler/account.h lib/sampler/images.c lib/sampler/images.h \
+    lib/sampler/open_regions.c lib/sampler/open_regions.h lib/sampler/ring.c lib/sampler/ring.h \
+    lib/sampler/sampler.c lib/sampler/sampler.h lib/sampler/threads.c lib/sampler/threads.h \
+    lib/sampler/tree.c lib/sampler/tree.h lib/sampler/unwinder.c lib/sampler/unwinder.h
 
 lib_libcore_la_SOURCES += \
     lib/symbols/code_address.h lib/symbols/libdw.c lib/symbols/libdw.h \

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define NS_PER_SECOND UINT64_C(1000000000)
+
 /* One instant on three clocks. */
 struct clock_point {
     uint64_t tick;

@@ -1,5 +1,6 @@
 #include "folder/folder.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -55,6 +56,23 @@ bool folder_is_discarded(const char *name)
            strspn(name + prefix, "0123456789abcdef") == 16;
 }
 
+void folder_mark_unasked(const char *staging, bool is_unasked)
+{
+    char path[PATH_MAX];
+    if (path_format(path, "%s/" UNASKED_FILE, staging))
+        is_unasked ? mknod(path, S_IFREG | 0600, 0) : unlink(path);
+}
+
+bool folder_is_claimed_since(const char *folder, const char *archive_name, uint64_t date_ns)
+{
+    char anchor[PATH_MAX];
+    struct stat status;
+    return path_exists(folder, JOURNALS_DIRECTORY) ||
+           (path_format(anchor, "%s/%s.otf2", folder, archive_name) && stat(anchor, &status) == 0 &&
+            (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec >
+                date_ns);
+}
+
 struct staging_search {
     const char *own_name;
     bool found;
@@ -62,10 +80,11 @@ struct staging_search {
 
 static bool look_for_older_staging(const char *directory, const char *name, void *context)
 {
-    (void)directory;
     struct staging_search *search = context;
+    char staging[PATH_MAX];
     search->found =
-        folder_is_staging(name) && (!search->own_name || strcmp(name, search->own_name) < 0);
+        folder_is_staging(name) && (!search->own_name || strcmp(name, search->own_name) < 0) &&
+        !(path_format(staging, "%s/%s", directory, name) && path_exists(staging, UNASKED_FILE));
     return !search->found;
 }
 

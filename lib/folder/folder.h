@@ -25,6 +25,10 @@
 /* A journal's home until its process has claimed a folder. */
 #define STAGING_PREFIX "start-"
 
+/* In a staging, this says that its process has made no call of its own. It keeps no other run out.
+ */
+#define UNASKED_FILE "unasked"
+
 #define ARCHIVE_CREATOR "papitrace " PACKAGE_VERSION
 
 struct folder_wish {
@@ -49,6 +53,11 @@ int folder_lock_journals(const char *folder);
 
 /* Readies a folder whose claimant died: in publishing, or in moving an earlier trace aside. */
 bool folder_reclaim(const char *folder, const char *archive_name);
+
+void folder_mark_unasked(const char *staging, bool is_unasked);
+
+/* True if the folder has a run's journals, or a trace that was written after that date. */
+bool folder_is_claimed_since(const char *folder, const char *archive_name, uint64_t date_ns);
 
 bool folder_is_staging(const char *name);
 bool folder_is_discarded(const char *name);

@@ -1,5 +1,6 @@
 #include "folder/output.h"
 
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
@@ -40,7 +41,7 @@ static const char *variable_value(const char *name, size_t length)
 {
     char variable[256];
     text_format(variable, sizeof variable, "%.*s", (int)length, name);
-    const char *value = getenv(variable);
+    const char *value = environment_get(variable);
     if (value && *value)
         return value;
     notice("PAPITRACE_OUTPUT uses the variable %s, which is not set. Using \"unset\"", variable);
@@ -79,8 +80,8 @@ static size_t expand_placeholder(struct output *output, const char *pattern, cha
 static void expand(struct output *output, const char *pattern, char name[PATH_MAX])
 {
     name[0] = '\0';
-    if (strncmp(pattern, "~/", 2) == 0 && getenv("HOME")) {
-        text_append(name, PATH_MAX, "%s", getenv("HOME"));
+    if (strncmp(pattern, "~/", 2) == 0 && environment_get("HOME")) {
+        text_append(name, PATH_MAX, "%s", environment_get("HOME"));
         pattern++;
     }
     while (*pattern) {

@@ -18,10 +18,11 @@ enum lock {
     LOCK_SYMBOLS = 1,
     LOCK_OPENMP = 2,
     LOCK_SESSION = 4,
-    LOCK_PRIVATE_LIBRARIES = 8,
-    LOCK_JOURNAL = 16,
-    LOCK_NOTICES = 32,
-    EVERY_LOCK = 63 /* for fork */
+    LOCK_SAMPLER = 8,
+    LOCK_PRIVATE_LIBRARIES = 16,
+    LOCK_JOURNAL = 32,
+    LOCK_NOTICES = 64,
+    EVERY_LOCK = 127 /* for fork */
 };
 
 struct guard {

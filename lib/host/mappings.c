@@ -32,6 +32,7 @@ bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping 
         if (address < mapping->start || address >= mapping->end)
             continue;
         mapping->writable = rest[2] == 'w';
+        mapping->executable = rest[3] == 'x';
         mapping->file_offset = strtoull(after_word(rest), &rest, 16);
         mapping->inode = strtoull(after_word(rest), &rest, 10);
         mapping->path = rest + strspn(rest, " ");

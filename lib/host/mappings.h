@@ -9,7 +9,7 @@ struct mapping {
     uintptr_t start, end;
     uint64_t file_offset;
     uint64_t inode;
-    bool writable;
+    bool writable, executable;
     const char *path; /* points into the list; ends in " (deleted)" if the file is gone */
 };
 

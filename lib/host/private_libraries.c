@@ -1,7 +1,7 @@
 #include "host/private_libraries.h"
 
+#include "base/environment.h"
 #include "base/files.h"
-#include "base/pages.h"
 #include "host/guard.h"
 
 #include <dlfcn.h>
@@ -20,15 +20,9 @@ static locale_t (*_Atomic private_uselocale)(locale_t);
 /* The copy starts out on the host's array, which the host's next setenv may free. */
 static void give_own_environment(void *library)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    char **copy = permanent_allocate((count + 1) * sizeof *copy);
-    for (size_t i = 0; copy && i < count; i++)
-        copy[i] = permanent_copy(environ[i]);
-    char ***private_environ = dlsym(library, "__environ");
+    char *const **private_environ = dlsym(library, "__environ");
     if (private_environ)
-        *private_environ = copy;
+        *private_environ = environment_copy();
 }
 
 /* The copy never learns that a thread has ended, and would give each new one an arena. */

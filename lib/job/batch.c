@@ -1,5 +1,6 @@
 #include "job/batch.h"
 
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -26,7 +27,7 @@ static const struct {
 
 static bool read_number(const char *variable, uint32_t *number)
 {
-    const char *value = variable ? getenv(variable) : NULL;
+    const char *value = variable ? environment_get(variable) : NULL;
     return value && name_number(value, "", number);
 }
 
@@ -34,7 +35,7 @@ struct batch_job batch_job_of_process(void)
 {
     struct batch_job job = {.attempt = 1};
     for (size_t i = 0; i < COUNT_OF(systems) && !job.name[0]; i++) {
-        const char *id = getenv(systems[i].job);
+        const char *id = environment_get(systems[i].job);
         uint32_t task;
         text_format(job.name, sizeof job.name, "%.80s", id ? id : "");
         if (job.name[0] && read_number(systems[i].task, &task) && task >= systems[i].first_task)
@@ -46,7 +47,7 @@ struct batch_job batch_job_of_process(void)
     job.attempt += read_number("SLURM_RESTART_COUNT", &restarts) ? restarts : 0;
 
     /* Open MPI's and Flux's own daemons may be a step, which is not the program's. */
-    job.has_step = !getenv("OMPI_COMM_WORLD_RANK") && !getenv("FLUX_JOB_ID") &&
+    job.has_step = !environment_get("OMPI_COMM_WORLD_RANK") && !environment_get("FLUX_JOB_ID") &&
                    read_number("SLURM_STEP_ID", &job.step) && job.step < FIRST_SPECIAL_STEP;
     return job;
 }

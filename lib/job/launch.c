@@ -1,5 +1,6 @@
 #include "job/launch.h"
 
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
@@ -26,14 +27,14 @@ static const struct {
 
 static bool read_variable(const char *name, uint32_t *number)
 {
-    const char *value = getenv(name);
+    const char *value = environment_get(name);
     return value && name_number(value, "", number);
 }
 
 /* Without a step's size, only srun's other marks tell a task from its batch script. */
 static bool is_slurm_task(uint32_t rank, uint32_t *size)
 {
-    return (rank > 0 || !getenv("SLURM_JOB_NAME") || getenv("SLURM_STEP_ID")) &&
+    return (rank > 0 || !environment_get("SLURM_JOB_NAME") || environment_get("SLURM_STEP_ID")) &&
            read_variable("SLURM_NTASKS", size);
 }
 
@@ -80,7 +81,8 @@ long launch_launcher_pid(void)
 
 static const char *name_of_launch(void)
 {
-    return getenv("FLUX_JOB_ID") ? getenv("FLUX_JOB_ID") : getenv("PMIX_NAMESPACE");
+    return environment_get("FLUX_JOB_ID") ? environment_get("FLUX_JOB_ID")
+                                          : environment_get("PMIX_NAMESPACE");
 }
 
 bool launch_key_spans_hosts(void)

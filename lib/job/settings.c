@@ -1,5 +1,6 @@
 #include "job/settings.h"
 
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/pages.h"
@@ -184,10 +185,10 @@ static void load(enum setting setting)
     const char *name = definition->name;
     const char *text = values[setting].override;
     if (!text)
-        text = keep_value(getenv(name));
+        text = keep_value(environment_get(name));
     if (!text && definition->alias) {
         name = definition->alias;
-        text = keep_value(getenv(name));
+        text = keep_value(environment_get(name));
     }
     char expected[128];
     uint64_t number = 0;
@@ -254,9 +255,22 @@ void settings_load(void)
     load(SETTING_ENABLE);
     notices_set_quiet(setting_number(SETTING_QUIET) || !setting_number(SETTING_ENABLE));
     settings_load_values();
-    for (char **assignment = environ; assignment && *assignment; assignment++)
+    for (char *const *assignment = environment_list(); *assignment; assignment++)
         if (text_starts_with_nocase(*assignment, PREFIX))
             check_name(*assignment);
+}
+
+uint64_t setting_in_environment(enum setting setting)
+{
+    const char *given = environment_get(setting_definitions[setting].name);
+    char text[128];
+    char expected[128];
+    uint64_t number = 0;
+    text_format(text, sizeof text, "%s", given ? given : "");
+    if (!setting_parse(setting, text_trim(text), &number, expected, sizeof expected))
+        setting_parse(setting, setting_definitions[setting].preset, &number, expected,
+                      sizeof expected);
+    return number;
 }
 
 uint64_t settings_hash_environment(void)
@@ -264,8 +278,8 @@ uint64_t settings_hash_environment(void)
     uint64_t hash = 0;
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
         const struct setting_definition *definition = &setting_definitions[setting];
-        const char *text = getenv(definition->name);
-        text = !text && definition->alias ? getenv(definition->alias) : text;
+        const char *text = environment_get(definition->name);
+        text = !text && definition->alias ? environment_get(definition->alias) : text;
         hash = hash_mix(hash, hash_text(text ? text : ""));
     }
     return hash;
@@ -284,13 +298,13 @@ __attribute__((constructor(101))) static void note_what_the_user_typed(void)
     if (!getcwd(first_directory, sizeof first_directory))
         first_directory[0] = '\0';
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-        first_values[setting] = getenv(setting_definitions[setting].name);
+        first_values[setting] = environment_get(setting_definitions[setting].name);
 }
 
 bool setting_make_absolute(char out[PATH_MAX], enum setting setting, const char *path)
 {
     bool is_users = !values[setting].override && first_directory[0] &&
-                    getenv(setting_definitions[setting].name) == first_values[setting];
+                    environment_get(setting_definitions[setting].name) == first_values[setting];
     return is_users ? path_resolve(out, first_directory, path) : path_make_absolute(out, path);
 }
 

@@ -107,6 +107,9 @@ void settings_load(void);
 /* Only takes the values: it checks no names, and silences nothing. */
 void settings_load_values(void);
 
+/* For use before the settings are loaded. A bad value silently gives the preset. */
+uint64_t setting_in_environment(enum setting setting);
+
 /* Changes when one of the variables does. */
 uint64_t settings_hash_environment(void);
 

@@ -16,7 +16,6 @@
 #define STREAM_PREFIX "stream-"
 #define WINDOW_PREFIX "window-"
 #define SAMPLES_PREFIX "samples-"
-#define UNASKED_FILE "unasked"
 #define WINDOW_COPIES_FILE "window-copies"
 #define WINDOW_POINTER_FILE "local-windows"
 #define LOCAL_WINDOWS_PREFIX "papitrace-windows-"

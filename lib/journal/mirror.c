@@ -1,6 +1,7 @@
 #include "journal/mirror.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "host/guard.h"
@@ -19,10 +20,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-enum {
-    NS_PER_SECOND = 1000000000
-};
 
 static struct {
     const char *journal;
@@ -95,7 +92,7 @@ void mirror_start(const char *journal, const char *wanted, bool journal_suits_wi
     if (wanted[0])
         notice("PAPITRACE_JOURNAL_DIR is ignored: cannot write in %.600s (%s)", wanted,
                text_of_error(errno));
-    const char *const candidates[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    const char *const candidates[] = {environment_get("TMPDIR"), "/tmp", "/dev/shm"};
     if (journal_suits_windows)
         return;
     for (size_t i = 0; i < COUNT_OF(candidates); i++)

@@ -73,12 +73,21 @@ bool destination_open_journal(struct destination *destination)
         output_tidy(output, "");
         return false;
     }
+    if (destination->is_unasked)
+        folder_mark_unasked(staging, true);
     journal_log_clock_point();
     log_process();
     log_settings();
     notices_keep_with(log_notice);
     notices_visit(log_notice, NULL);
     return true;
+}
+
+void destination_note_asked(struct destination *destination)
+{
+    destination->is_unasked = false;
+    if (journal_is_open())
+        folder_mark_unasked(journal_directory(), false);
 }
 
 void destination_discard_journal(struct destination *destination)
@@ -146,9 +155,15 @@ bool destination_is_shared(const struct destination *destination)
     return launch_of_process().several && !destination->is_forked_child;
 }
 
+/* A script that has only started the real program leaves the folder to that. */
 bool destination_claim_alone(struct destination *destination)
 {
-    output_settle_in_job(&destination->output);
+    struct output *output = &destination->output;
+    output_settle_in_job(output);
+    if (destination->is_unasked &&
+        folder_is_claimed_since(output->own, setting_text(SETTING_ARCHIVE_NAME),
+                                destination->loaded_ns))
+        output_choose_for_child(output, output->own);
     bool is_shared = destination_is_shared(destination);
     destination->speaks_for_job = !is_shared || launch_of_process().rank == 0;
     if (!claim(destination,

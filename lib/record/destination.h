@@ -8,6 +8,8 @@
 #include "job/crew.h"
 
 struct destination {
+    bool is_unasked;    /* so far only samples or file I/O are the reason for its trace */
+    uint64_t loaded_ns; /* the date at which the library was loaded */
     struct output output;
     char claimed[PATH_MAX]; /* the folder of the archive, once it is ours */
     bool is_forked_child;
@@ -21,6 +23,7 @@ struct destination {
 bool destination_open_journal(struct destination *destination);
 
 /* Removes the journal, and the folders that were made for it. */
+void destination_note_asked(struct destination *destination);
 void destination_discard_journal(struct destination *destination);
 
 /* True for one of several processes that a launcher started, which have a folder each unless they

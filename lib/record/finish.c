@@ -16,6 +16,7 @@
 #include "record/recorder.h"
 #include "record/registry.h"
 #include "record/session.h"
+#include "sampler/sampler.h"
 
 #include <unistd.h>
 
@@ -100,6 +101,8 @@ static void end_alone(void *opaque)
     bool is_in_handler = handler_may_be_running();
     bool must_write = false;
     GUARD_INTERRUPTIBLY();
+    if (is_in_handler)
+        sampler_note_signal_handler();
     *status = session_end_alone(&must_write);
     if (!must_write) {
         if (!journal_is_open())

@@ -10,6 +10,7 @@
 #include "record/readings.h"
 #include "record/registry.h"
 #include "record/session.h"
+#include "sampler/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -52,6 +53,8 @@ static void mark_frames_unwritten(struct recorder *recorder)
 
 static void detach(struct recorder *recorder, bool is_exiting)
 {
+    if (stream_is_open(&recorder->stream))
+        sampler_take_window(false);
     stream_close(&recorder->stream, false);
     session_dismiss_thread(recorder);
     recorder->stamp = recorder->polled_regions = 0;
@@ -100,9 +103,13 @@ static bool spill(struct recorder *recorder, bool may_advance_time)
     struct stream *stream = &recorder->stream;
     uint64_t started = clock_tick();
     uint64_t tick = may_advance_time ? MAX_OF(started, stream->last_tick) : stream->last_tick;
-    if (!stream_spill(stream))
+    sampler_take_window(true);
+    if (!stream_spill(stream)) {
+        sampler_take_window(false);
         return false;
+    }
     write_block_start(recorder, tick);
+    sampler_lend_window(&stream->window, stream->thread);
     uint64_t ended = clock_tick();
     STREAM_WRITE(stream, RECORD_SPILL, tick, spill, .ticks = ended > started ? ended - started : 0);
     return true;
@@ -113,6 +120,7 @@ static void begin_stream(struct recorder *recorder)
 {
     struct buffer *points = &recorder->rewind_points;
     write_block_start(recorder, clock_tick());
+    sampler_lend_window(&recorder->stream.window, recorder->stream.thread);
     uint64_t offset = stream_offset(&recorder->stream);
     if (points->size > 0)
         recorder_write_rewind_points(recorder);
@@ -227,8 +235,10 @@ static void pass_stream_on(struct recorder *recorder)
     if (recorder->switched_off)
         RECORDER_WRITE(recorder, RECORD_SWITCH, 0, recording, .is_on = true);
     readings_stamp(recorder);
-    if (recorder_make_room(recorder, true))
-        session_keep_stream(recorder);
+    if (!recorder_make_room(recorder, true))
+        return;
+    sampler_take_window(false);
+    session_keep_stream(recorder);
 }
 
 static void end_stream(void *opaque)
@@ -236,6 +246,7 @@ static void end_stream(void *opaque)
     struct recorder *recorder = opaque;
     if (stream_is_open(&recorder->stream) && recorder->stream.thread > 0 && journal_is_at_budget())
         pass_stream_on(recorder);
+    sampler_take_window(false);
     stream_close(&recorder->stream, true);
 }
 

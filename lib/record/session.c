@@ -19,6 +19,8 @@
 #include "record/filter.h"
 #include "record/idle_streams.h"
 #include "record/registry.h"
+#include "record/sampling.h"
+#include "sampler/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -41,6 +43,8 @@ static struct {
     atomic_bool is_switched_off;
     uint64_t switch_tick;
     bool is_writing;
+    bool is_leaving;
+    uint64_t environment_hash;
 } session;
 
 /* What each generation starts afresh. */
@@ -89,12 +93,20 @@ __attribute__((constructor(101))) static void note_process(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     session.loaded_in = getpid();
+    session.destination.loaded_ns = clock_take_point().real_ns;
 }
 
 static void enter_phase(enum session_phase phase)
 {
     session.phase = phase;
     epoch_advance();
+}
+
+static void discard_journal(void)
+{
+    sampler_leave_journal();
+    destination_discard_journal(&session.destination);
+    current.has_journal = false;
 }
 
 static void begin_generation(void)
@@ -125,7 +137,7 @@ void session_enforce_strict(void)
     notices_set_quiet(false);
     notice("ending the program, because PAPITRACE_STRICT is on");
     notices_release();
-    destination_discard_journal(&session.destination);
+    discard_journal();
     fflush(NULL);
     _exit(EXIT_FAILURE);
 }
@@ -136,6 +148,8 @@ static void begin_trace(void *unused)
     struct destination *destination = &session.destination;
     notices_reset(destination_is_shared(destination));
     settings_load();
+    session.environment_hash = settings_hash_environment();
+    sampling_follow_settings();
     selection_forget();
     clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
     session.started = clock_take_point();
@@ -164,6 +178,7 @@ static void adopt_role_of_child(void)
 static void start_slow(void *unused)
 {
     if (session.phase == SESSION_UNSTARTED) {
+        session.destination.is_unasked = followed_is_under_run() || sampler_is_running();
         begin_trace(unused);
         session.pid = session.loaded_in ? session.loaded_in : session.pid;
         if (session.starts_as_child)
@@ -183,6 +198,65 @@ static void start(void)
         stack_call_on_own(start_slow, NULL);
 }
 
+/* A trace that samples or file I/O have begun must not change what the program's own calls do. So
+ * it gives way to settings that the program makes before them. */
+static void drop_unasked_trace(void *unused)
+{
+    (void)unused;
+    discard_journal();
+    enter_phase(SESSION_UNSTARTED);
+}
+
+static bool is_unasked(void)
+{
+    return session.destination.is_unasked && session.pid == getpid() &&
+           session_is_first_process() &&
+           (session.phase == SESSION_RUNNING || session.phase == SESSION_DISABLED);
+}
+
+static void take_over(void *unused)
+{
+    if (is_unasked() && session.environment_hash != settings_hash_environment())
+        drop_unasked_trace(unused);
+    start();
+    if (session.destination.is_unasked)
+        destination_note_asked(&session.destination);
+}
+
+static void start_as_asked(void)
+{
+    if (session.phase == SESSION_UNSTARTED || session.destination.is_unasked)
+        stack_call_on_own(take_over, NULL);
+    start();
+}
+
+static void open_journal_for_samples(void)
+{
+    GUARD(LOCK_SESSION);
+    if (!session.is_leaving && sampler_is_running())
+        session_open_journal();
+}
+
+/* The helper must not begin a trace behind the exit's back. */
+static void prepare_for_exit(bool is_exiting)
+{
+    if (!is_exiting || !session_is_first_process())
+        return;
+    if (sampler_is_running()) {
+        GUARD(LOCK_SESSION);
+        session.is_leaving = true;
+    }
+    if (!current.has_journal && !guard_active())
+        sampling_explain_silence();
+}
+
+__attribute__((constructor(102))) static void begin_sampling(void)
+{
+    static struct adapter own = {.on_finish = prepare_for_exit};
+    adapter_register(&own);
+    sampling_begin_at_load(open_journal_for_samples);
+}
+
 bool session_open_journal(void)
 {
     GUARD(LOCK_SESSION);
@@ -192,11 +266,14 @@ bool session_open_journal(void)
     current.has_journal = destination_open_journal(&session.destination);
     if (!current.has_journal) {
         enter_phase(SESSION_DISABLED);
+        sampler_stop();
         return false;
     }
     facts_log_process();
     regions_log_all();
     counter_definitions_forget();
+    sampling_join_journal();
+    sampler_set_paused(session.is_switched_off);
     if (session.is_past_exit)
         say("recording began after papitrace's exit handler had run. If no trace is written, run: "
             "papitrace finish %s",
@@ -273,7 +350,7 @@ static bool is_between_traces(void)
 int session_init(void)
 {
     GUARD(LOCK_SESSION);
-    start();
+    start_as_asked();
     if (is_between_traces())
         stack_call_on_own(begin_trace, NULL);
     if (session.phase != SESSION_FINALIZED)
@@ -292,6 +369,8 @@ int session_set(const char *name, const char *value)
         say("%.100s is not a setting. The nearest is %s", name, nearest);
         return PAPITRACE_ERROR_ARGUMENT;
     }
+    if (is_unasked())
+        stack_call_on_own(drop_unasked_trace, NULL);
     if (session.phase == SESSION_UNSTARTED || is_between_traces())
         return setting_override(setting, value) ? PAPITRACE_OK : PAPITRACE_ERROR_ARGUMENT;
     notice("%s is not changed: papitrace_set must come before the first region and MPI_Init",
@@ -302,6 +381,8 @@ int session_set(const char *name, const char *value)
 int session_join_family(const char *default_folder, bool is_worker)
 {
     GUARD(LOCK_SESSION);
+    if (is_unasked())
+        stack_call_on_own(drop_unasked_trace, NULL);
     if (default_folder)
         output_set_default(default_folder);
     session.adopts_children_in = is_worker ? 0 : getpid();
@@ -320,7 +401,7 @@ struct definition {
 static void define_region(void *opaque)
 {
     struct definition *definition = opaque;
-    start();
+    paradigm_traits(definition->description->paradigm)->is_unasked ? start() : start_as_asked();
     definition->status = regions_define(definition->description, filter_admits, definition->region);
 }
 
@@ -353,6 +434,7 @@ void session_switch(bool off)
     GUARD(LOCK_SESSION);
     session.is_switched_off = off;
     session.switch_tick = clock_tick();
+    sampler_set_paused(off);
     epoch_advance();
 }
 
@@ -490,6 +572,7 @@ static void stop_recording(void)
 {
     bool was_running = session.phase == SESSION_RUNNING;
     enter_phase(SESSION_FINALIZED);
+    sampler_stop();
     if (was_running && journal_is_open()) {
         thread_names_refresh();
         journal_log_memory_if_due();
@@ -519,8 +602,8 @@ void session_end_joining(bool all_have_settled)
         destination_share_notices(&session.destination, true);
     } else if (session.phase == SESSION_RUNNING) {
         enter_phase(SESSION_DISABLED);
-        destination_discard_journal(&session.destination);
-        current.has_journal = false;
+        discard_journal();
+        sampler_stop();
     }
 }
 

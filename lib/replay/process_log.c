@@ -113,8 +113,10 @@ static void read_memory(struct process_log *log, struct cursor *fields)
     buffer_append(&log->memory, &sample, sizeof sample);
 }
 
-static void read_samples(struct process_log *log, struct cursor *fields)
+static void read_samples(struct process_log *log, struct cursor *entry)
 {
+    struct cursor list = cursor_bytes(entry);
+    struct cursor *fields = &list;
     while (cursor_left(fields) > 0 && !fields->failed) {
         uint32_t number = (uint32_t)cursor_number(fields);
         struct timed_sample sample = {.tick = cursor_number(fields) & INT64_MAX};

@@ -22,6 +22,12 @@ const char *libdw_load(void)
         if (!complete || dw.elf_version(EV_CURRENT) == EV_NONE)
             text_format(trouble, sizeof trouble, "%.256s. Install libdw1",
                         complete ? "libelf has another version" : dlerror());
+
+        /* The first use of a library's thread-local data may take the loader's lock. */
+        if (complete) {
+            dw.dwfl_errno();
+            dw.elf_errno();
+        }
     }
     return trouble[0] ? trouble : NULL;
 }

@@ -20,7 +20,8 @@ const char *libdw_load(void);
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_haspc) X(dwarf_getsrcfiles) X(dwarf_filesrc) \
     X(dwfl_begin) X(dwfl_end) X(dwfl_report_begin_add) X(dwfl_report_module) X(dwfl_report_end) \
     X(dwfl_module_info) X(dwfl_attach_state) X(dwfl_thread_state_registers) \
-    X(dwfl_thread_state_register_pc) X(dwfl_getthread_frames) X(dwfl_frame_pc)
+    X(dwfl_thread_state_register_pc) X(dwfl_getthread_frames) X(dwfl_frame_pc) \
+    X(dwfl_errno) X(elf_errno)
 // clang-format on
 
 #define LIBDW_DECLARE(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)

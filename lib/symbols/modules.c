@@ -158,11 +158,18 @@ static void forget_unloaded(void)
     buffer_release(&list);
 }
 
+void (*_Atomic modules_on_dlclose)(bool is_done);
+
 /* The next library to be loaded usually gets the same addresses, and must not get these names. */
 EXPORTED int dlclose(void *handle)
 {
     int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    void (*tell)(bool) = guard_active() ? NULL : modules_on_dlclose;
+    if (tell)
+        tell(false);
     int result = real_dlclose ? real_dlclose(handle) : 0;
+    if (tell)
+        tell(true);
     if (modules && !guard_active())
         forget_unloaded();
     return result;

@@ -26,4 +26,7 @@ struct module *module_at(uintptr_t address, struct address_map *cache);
 void modules_call_locked_plainly(void (*work)(void *context), void *context);
 struct code_address module_locate(uintptr_t address, struct address_map *cache);
 
+/* If set, this is called before and after each dlclose of the host's. */
+extern void (*_Atomic modules_on_dlclose)(bool is_done);
+
 #endif
