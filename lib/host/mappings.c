@@ -8,7 +8,12 @@
 bool mappings_read(struct buffer *list)
 {
     *list = (struct buffer){.paged = true};
-    bool whole = file_read_all("/proc/self/maps", list) && buffer_extend(list, 1);
+    bool whole = file_read_all("/proc/self/maps", list);
+
+    /* That list is the main thread's, and is empty once it has exited. */
+    if (whole && list->size == 0)
+        whole = file_read_all("/proc/thread-self/maps", list);
+    whole = whole && buffer_extend(list, 1);
     list->size = whole ? list->size - 1 : 0;
     for (size_t i = 0; i < list->size; i++)
         if (list->data[i] == '\n')

@@ -50,6 +50,7 @@ void samples_read(struct samples *samples, struct process *process)
         process->log.damaged_bytes += content.size;
     samples->period_ns = cursor_number(&sums);
     samples->lost = cursor_number(&sums);
+    samples->elapsed_ns = cursor_number(&sums);
     read_binaries(process, &sums, &binaries);
     while (cursor_left(&sums) > 0 && !sums.failed) {
         struct sample_node node =
@@ -67,6 +68,7 @@ void samples_put(const struct samples *samples, const struct id_mapping *global_
 {
     buffer_put_number(entry, samples->period_ns);
     buffer_put_number(entry, samples->lost);
+    buffer_put_number(entry, samples->elapsed_ns);
     for (size_t i = 0; i < BUFFER_COUNT(&samples->nodes, struct sample_node); i++) {
         const struct sample_node *node = &BUFFER_ITEMS(&samples->nodes, struct sample_node)[i];
         uint64_t id = 0;

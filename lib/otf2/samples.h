@@ -14,7 +14,7 @@ struct sample_node {
 
 struct samples {
     uint64_t period_ns; /* 0 if the process was not sampled */
-    uint64_t lost;
+    uint64_t lost, elapsed_ns;
     struct buffer nodes;
 };
 

@@ -37,9 +37,11 @@ static uint32_t number_of_binary(const char *path, const struct elf_file *file)
     return (uint32_t)map_get(&binary_numbers, key) - 1;
 }
 
-static enum image_owner owner_of(const char *name)
+static enum image_owner owner_of(const char *path)
 {
-    if (strncmp(name, "libpapitrace", strlen("libpapitrace")) == 0)
+    const char *name = basename(path);
+    if (strncmp(name, "libpapitrace", strlen("libpapitrace")) == 0 ||
+        (strstr(path, "/papitrace/mpi/") && strstr(name, ".so")))
         return OWNED_BY_TRACER;
     return strncmp(name, "libmpi", strlen("libmpi")) == 0 ? OWNED_BY_MPI : OWNED_BY_PROGRAM;
 }
@@ -74,7 +76,7 @@ static void open_file(struct image *image, const struct mapping *mapping, uintpt
         image->bias = address - elf_address_of(&image->file, offset);
         span_segments(image);
     }
-    image->owner = owner_of(basename(path));
+    image->owner = owner_of(path);
     image->binary = number_of_binary(path, &image->file);
 }
 

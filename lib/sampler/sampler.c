@@ -108,6 +108,7 @@ static void prepare_sums(void)
     journal_samples_begin(&sums);
     buffer_put_number(&sums, sampler.books.period_ns);
     buffer_put_number(&sums, sampler.books.lost);
+    buffer_put_number(&sums, clock_monotonic_ns() - sampler.started_ns);
     images_put_binaries(&sums);
     tree_put(&sums);
 }

@@ -141,10 +141,11 @@ struct code_place binary_function_at(struct binary *binary, uint64_t address)
     return place;
 }
 
+/* Hand-written code may have several entries in the table for unwinding, under one symbol. */
 uint64_t binary_function_start(const struct binary *binary, uint64_t address)
 {
     uint64_t start = elf_function_start(&binary->file, address);
-    for (size_t i = 0; i < binary->symbols.count && !start; i++) {
+    for (size_t i = 0; i < binary->symbols.count && !map_get(&binary->functions, start); i++) {
         const ElfW(Sym) *symbol = &binary->symbols.entries[i];
         if (address - symbol->st_value < symbol->st_size && elf_function_name(&binary->symbols, i))
             start = symbol->st_value;

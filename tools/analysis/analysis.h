@@ -137,6 +137,13 @@ struct analysis {
 /* Set `trace` and `selection` first, and `communication.on_message` if wanted. */
 void analysis_run(struct analysis *analysis);
 
+/* Sampling begins before the first event, and needs none. */
+static inline double analysis_seconds(const struct analysis *analysis)
+{
+    return MAX_OF(trace_seconds(analysis->trace, (double)(analysis->end - analysis->start)),
+                  (double)analysis->samples.elapsed_ns / 1e9);
+}
+
 static inline bool analysis_is_by_region(const struct analysis *analysis, uint32_t counter)
 {
     const struct counter_sources *sources = &analysis->sources[counter];

@@ -6,7 +6,7 @@
 
 struct call_site {
     uint32_t region;
-    const char *function, *file; /* the file is "" without debug information */
+    const char *function, *file; /* without a line, the file is BINARY+0xOFFSET */
     uint32_t line;
     uint64_t calls, ticks, waiting_ticks;
     uint64_t bytes; /* sent, or received from one peer, in the call */

@@ -42,6 +42,9 @@ static void add_self(struct totals *totals, const struct stack *leaf)
     if (region != NONE)
         add_part(totals, leaf->function, SPLIT_BY_REGION,
                  (struct part){function_of(samples, region)->name, 0, leaf->ns});
+    else if (samples_is_unplaced(samples, leaf))
+        add_part(totals, leaf->function, SPLIT_BY_REGION,
+                 (struct part){"(not known)", 0, leaf->ns});
     if (leaf->code == NONE)
         return;
     const struct code *code = samples_code(samples, leaf->code);
@@ -60,8 +63,10 @@ static void add_totals(struct totals *totals, uint32_t leaf, struct buffer *path
 {
     const struct samples *samples = totals->samples;
     uint64_t ns = samples_stack(samples, leaf)->ns;
+    enum sample_kind kind = function_of(samples, leaf)->kind;
+    bool has_stack = kind == SAMPLE_CODE || kind == SAMPLE_REGION;
     buffer_clear(path);
-    for (uint32_t at = leaf; at == leaf || is_frame(samples, at);
+    for (uint32_t at = leaf; at == leaf || (has_stack && is_frame(samples, at));
          at = samples_stack(samples, at)->parent)
         *PUSH(path, uint32_t) = samples_stack(samples, at)->function;
     const uint32_t *functions = BUFFER_ITEMS(path, uint32_t);

@@ -124,6 +124,8 @@ static void read_rank(struct loader *loader, struct cursor fields, uint32_t rank
     uint64_t period_ns = cursor_number(&fields);
     samples->period_ns = MAX_OF(samples->period_ns, period_ns);
     samples->lost += cursor_number(&fields);
+    uint64_t elapsed_ns = cursor_number(&fields);
+    samples->elapsed_ns = MAX_OF(samples->elapsed_ns, elapsed_ns);
     struct buffer stacks = {0};
     *PUSH(&stacks, uint32_t) = NONE;
     while (cursor_left(&fields) > 0) {

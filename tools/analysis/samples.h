@@ -38,7 +38,8 @@ struct stack {
 };
 
 struct samples {
-    uint64_t period_ns; /* 0 without samples */
+    uint64_t period_ns;  /* 0 without samples */
+    uint64_t elapsed_ns; /* on the rank that was sampled longest */
     uint64_t count, lost;
     uint64_t cut;    /* those whose outer callers are not known */
     uint64_t cpu_ns; /* all time but that off the CPU */
@@ -62,5 +63,13 @@ SAMPLES_ITEM(function, function)
 SAMPLES_ITEM(frame, source_frame)
 SAMPLES_ITEM(code, code)
 SAMPLES_ITEM(stack, stack)
+
+/* True for time without a stack, of which the regions are not known either. */
+static inline bool samples_is_unplaced(const struct samples *samples, const struct stack *stack)
+{
+    return stack->code == NONE && stack->region == NONE && stack->parent != NONE &&
+           samples_function(samples, samples_stack(samples, stack->parent)->function)->kind ==
+               SAMPLE_CUT;
+}
 
 #endif

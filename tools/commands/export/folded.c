@@ -89,16 +89,8 @@ static uint32_t *find_nodes(const struct analysis *analysis)
     return nodes;
 }
 
-/* Time without a stack, of which the regions are not known. It is part of their exact times. */
-static bool is_unplaced(const struct samples *samples, uint32_t index)
-{
-    const struct stack *stack = samples_stack(samples, index);
-    return stack->code == NONE && stack->region == NONE && stack->parent != NONE &&
-           samples_function(samples, samples_stack(samples, stack->parent)->function)->kind ==
-               SAMPLE_CUT;
-}
-
-/* A region's time is exact. Its samples take their part of it, and never more than all. */
+/* A region's time is exact. Its samples take their part of it, and never more than all. Time
+ * whose regions are not known is in their exact times already. */
 static void split_by_samples(struct folding *folding, double *weights)
 {
     const struct samples *samples = &folding->analysis.samples;
@@ -109,7 +101,7 @@ static void split_by_samples(struct folding *folding, double *weights)
             sampled[nodes[i]] += (double)samples_stack(samples, i)->ns;
     for (uint32_t i = 0; i < samples_count_stacks(samples); i++) {
         double weight = (double)samples_stack(samples, i)->ns;
-        if (weight == 0 || is_unplaced(samples, i))
+        if (weight == 0 || samples_is_unplaced(samples, samples_stack(samples, i)))
             continue;
         if (nodes[i] != NONE)
             weight *= MIN_OF(weights[nodes[i]] / sampled[nodes[i]], 1.0);

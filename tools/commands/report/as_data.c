@@ -195,7 +195,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
     json_open(json, key, '{');
     json_text(json, "description", trace->description);
     json_number(json, "ranks", analysis->selection->rank_count);
-    json_number(json, "seconds", trace_seconds(trace, (double)(analysis->end - analysis->start)));
+    json_number(json, "seconds", analysis_seconds(analysis));
     json_number(json, "timeline_share", analysis->timeline_share);
     put_gap(trace, json);
     put_run(trace, json);

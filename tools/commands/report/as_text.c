@@ -64,9 +64,8 @@ static void print_summary(const struct report *report)
     }
     print_safely(stdout, trace->description[0] ? trace->description : trace->anchor);
     printf("\n%s on %u of %u ranks, %llu visits to regions\n",
-           text_of_duration(trace_seconds(trace, (double)(analysis->end - analysis->start))).text,
-           analysis->selection->rank_count, trace_count_processes(trace),
-           (unsigned long long)analysis->visits);
+           text_of_duration(analysis_seconds(analysis)).text, analysis->selection->rank_count,
+           trace_count_processes(trace), (unsigned long long)analysis->visits);
     print_circumstances(trace);
     putchar('\n');
     for (size_t i = 0; i < BUFFER_COUNT(&report->findings.lines, char *); i++) {

@@ -17,12 +17,9 @@ void call_sites_as_text(const struct analysis *analysis, size_t top)
         print_safely(stdout, trace_regions(trace)[site->region].name);
         fputs(" in ", stdout);
         print_safely(stdout, site->function);
-        if (site->line > 0) {
-            fputs(", ", stdout);
-            print_safely(stdout, basename(site->file));
-            printf(":%u", site->line);
-        }
-        putchar('\n');
+        fputs(", ", stdout);
+        print_safely(stdout, basename(site->file));
+        site->line > 0 ? printf(":%u\n", site->line) : putchar('\n');
     }
     if (count > top)
         printf("  and %zu more sites; --top shows more\n", count - top);

@@ -1,0 +1,94 @@
+"""A sampled program behaves as it does untraced."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from harness import TOOL, listing, needs_mpi, needs_program
+from sampling import OPTIMISED, folded, functions_of, hottest, report_of, workload
+from traces import Trace
+
+
+@pytest.mark.parametrize("case", ["two_workers", "main_leaves_first"])
+def test_threads_that_never_call_the_library(run, compiler, case):
+    run(TOOL, "run", workload(compiler), case, 400)
+    assert hottest(report_of(run)) == "twenty"
+    assert any("work_on_thread;twenty" in path for path in folded(run))
+
+
+def test_a_thousand_threads_on_tiny_stacks(run, compiler):
+    outcome = run(TOOL, "run", workload(compiler), "thousand_threads", 600)
+    allowed = int(Path("/proc/sys/kernel/perf_event_mlock_kb").read_text()) * 1024 * os.cpu_count()
+    assert 0 < int(outcome.stdout) <= allowed and outcome.warnings == []
+    assert functions_of(report_of(run))["twenty"]["samples"] > 0
+
+
+@needs_program("strace")
+def test_the_programs_own_timer_gives_the_only_signals(run, compiler):
+    watch = ("strace", "-f", "-o", "calls", "-e", "trace=rt_sigaction,setitimer,timer_create")
+    outcome = run(*watch, TOOL, "run", workload(compiler), "own_timer", 300)
+    seen = (run.directory / "calls").read_text()
+    assert seen.count("--- SIG") == seen.count("--- SIGPROF") == int(outcome.stdout) > 0
+    assert seen.count("setitimer(") == 2 and "timer_create" not in seen
+    assert hottest(report_of(run)) == "seventy"
+
+
+def test_children_of_an_unmodified_program_write_nothing(run, compiler):
+    outcome = run(TOOL, "run", workload(compiler), "forking", 400)
+    assert outcome.warnings == [] and not (run.folder / "children").exists()
+    report = report_of(run)
+    assert hottest(report) == "seventy" and "ten" not in functions_of(report)
+
+
+def test_a_child_that_records_has_samples_of_its_own(run, compiler):
+    run(workload(compiler, marked=True), "forking", 300, SAMPLE="on")
+    children = [report_of(run, folder=child) for child in (run.folder / "children").iterdir()]
+    assert len(children) == 20 and not any("seventy" in functions_of(c) for c in children)
+    assert hottest(max(children, key=lambda child: child["sampling"]["samples"])) == "ten"
+    assert hottest(report_of(run)) == "seventy"
+
+
+def test_libraries_that_come_and_go(run, compiler):
+    shared = (*OPTIMISED, "-shared", "-fPIC")
+    plugins = [
+        compiler.build("sampled_plugin.c", flags=(*shared, f"-DNAME={name}"), libraries=())
+        for name in ("alpha", "bravo")
+    ]
+    run(TOOL, "run", workload(compiler), "plugins", 150, *plugins, plugins[0])
+    functions = functions_of(report_of(run))
+    assert functions["alpha"]["samples"] > 0 and functions["bravo"]["samples"] > 0
+    assert all("plugins;plugin_work;" in p for p in folded(run) if "alpha" in p or "bravo" in p)
+
+
+@pytest.mark.parametrize("way", ["setenv", "papitrace_set"])
+def test_settings_that_come_after_the_first_samples_still_hold(run, compiler, way):
+    outcome = run(TOOL, "run", workload(compiler, marked=True), "late_settings", 300, way, "mine")
+    assert outcome.warnings == [] and listing(run.directory) == ["mine"]
+    assert Trace(run.directory / "mine").shape() == "first second"
+    assert functions_of(report_of(run, folder="mine"))["ten"]["samples"] > 0
+
+
+@needs_mpi
+def test_a_script_that_starts_the_job_leaves_it_the_folder(run, compiler):
+    ring = compiler.mpi("ring.c", libraries=())
+    workload(compiler)
+    script = f"""if True:
+        import glob, subprocess
+        while not glob.glob("trace/start-*/log"):
+            sum(range(100000))
+        subprocess.run(["{ring}"], check=True)
+    """
+    outcome = run(TOOL, "run", sys.executable, "-c", script)
+    assert outcome.trace.shape().startswith("MPI_Init")
+    (own,) = (run.folder / "children").iterdir()
+    assert report_of(run, folder=own)["sampling"]["samples"] > 0
+
+
+@needs_program("strace")
+@pytest.mark.parametrize("marked", [False, True])
+def test_where_perf_is_refused_it_says_so_once(run, compiler, marked):
+    refuse = ("strace", "-f", "-o", "calls", "-e", "inject=perf_event_open:error=EACCES")
+    outcome = run(*refuse, TOOL, "run", workload(compiler, marked), "planted", 20, STRICT="on")
+    outcome.warning("functions are not sampled", "perf_event", "PAPITRACE_SAMPLE=off")
+    assert run.folder.exists() == marked
