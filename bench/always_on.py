@@ -11,6 +11,7 @@ from measure import BUILD, CLOCK, MPIEXEC, ROUNDS, TOOL, best_of, compare, headi
 PAIRS = BUILD / "bench/pairs"
 PROFILE = {"PAPITRACE_MODE": "profile", "PAPITRACE_EVENTS": ""}
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+LAMMPS = ("lmp", "-in", "in.melt", "-screen", "none", "-log", "none")
 HPCC_INPUT = Path(__file__).parent / "hpccinf.txt"
 
 
@@ -33,16 +34,23 @@ def at_ten_times_the_events() -> None:
         compare(f"{name} at ten times the events", "the shorter run", results.__next__, 1.1, unit)
 
 
-def lammps() -> None:
-    def melt(steps: int) -> dict[str, str]:
-        return {"in.melt": re.sub(r"(?m)^run\s+\d+", f"run {steps}", MELT.read_text())}
+def melt(steps: int) -> dict[str, str]:
+    return {"in.melt": re.sub(r"(?m)^run\s+\d+", f"run {steps}", MELT.read_text())}
 
-    command = ("lmp", "-in", "in.melt", "-screen", "none", "-log", "none")
-    traced = (*MPIEXEC, "-n", 2, TOOL, "run", *command)
+
+def has_lammps() -> bool:
+    if MPIEXEC and "mpich" not in MPIEXEC[0] and shutil.which("lmp") and MELT.exists():
+        return True
+    print("LAMMPS is left out: it needs Debian's lammps and lammps-examples, and Open MPI")
+    return False
+
+
+def lammps() -> None:
+    traced = (*MPIEXEC, "-n", 2, TOOL, "run", *LAMMPS)
     sizes: list[float] = []
 
     def one_round() -> tuple[float, float]:
-        plain = run(*MPIEXEC, "-n", 2, *command, files=melt(5000))
+        plain = run(*MPIEXEC, "-n", 2, *LAMMPS, files=melt(5000))
         done = run(*traced, files=melt(5000), env=PROFILE)
         sizes.append(done.trace_mb)
         return plain.seconds, done.seconds
@@ -67,12 +75,9 @@ def profile() -> None:
     if not MPIEXEC:
         return
     at_ten_times_the_events()
-    has_open_mpi = "mpich" not in MPIEXEC[0]
-    if has_open_mpi and shutil.which("lmp") and MELT.exists():
+    if has_lammps():
         lammps()
-    else:
-        print("LAMMPS is left out: it needs Debian's lammps and lammps-examples, and Open MPI")
-    if has_open_mpi and shutil.which("hpcc"):
+    if "mpich" not in MPIEXEC[0] and shutil.which("hpcc"):
         compare("hpcc, N=1000, two ranks", "no tracing", hpcc, 1.05, "s")
     else:
         print("hpcc is left out: it needs Debian's hpcc package and Open MPI")

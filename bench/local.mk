@@ -8,6 +8,9 @@ bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install -Wl,-rpath,$(PAPI_LIBDIR)
 
+BENCHMARKS += bench/planted
+bench_planted_SOURCES = tests/programs/sampled.c
+
 check_PROGRAMS += bench/synthesize
 bench_synthesize_LDADD = $(CORE)
 
@@ -28,7 +31,7 @@ endif
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
 EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
-    bench/always_on.py bench/chart.py bench/peer.c bench/peers.py bench/scale.py
+    bench/always_on.py bench/chart.py bench/peer.c bench/peers.py bench/sampling.py bench/scale.py
 
 COMMANDS += bench
 bench: all

@@ -10,6 +10,7 @@ from pathlib import Path
 from always_on import profile
 from measure import BUILD, CLOCK, MPIEXEC, ROUNDS, TOOL, Round, Run, best_of, compare, heading, run
 from peers import functions, peers
+from sampling import sampling
 from scale import scale
 
 PAIRS = BUILD / "bench/pairs"
@@ -174,6 +175,7 @@ SECTIONS = {
     for section in (
         counters,
         profile,
+        sampling,
         threads,
         regions,
         functions,

@@ -5,10 +5,12 @@ import shutil
 
 import otf2
 import pytest
-from harness import BUILD, LIBRARY_DIR, SOURCE, TOOL, native, needs_mpi, needs_shared, output_of
+from harness import BUILD, LIBRARY_DIR, PROGRAMS, SOURCE, TOOL, native, needs_mpi, needs_shared
+from harness import output_of
 from traces import kind_of
 
 pytestmark = pytest.mark.skipif(not BUILD.fc, reason="there is no Fortran compiler")
+SITE = "papitrace::call_site"
 
 
 def test_the_module_old_code_and_c_share_a_trace(run, compiler):
@@ -56,7 +58,7 @@ def story(trace):
 
     return [
         [
-            (visit.shape(), visit.attributes, [tell(e) for e in visit.events])
+            (visit.shape(), {**visit.attributes, SITE: None}, [tell(e) for e in visit.events])
             for visit in line.visits
         ]
         for line in trace.timelines.values()
@@ -72,11 +74,14 @@ def test_mpi_bindings_give_the_same_trace_as_c(run, compiler, binding, linked):
     in_c = run(compiler.mpi("ring.c"), ranks=3).trace
     assert len(in_c.messages) == 12
 
-    options = {"compiler": f"{BUILD.mpifc} -D{binding} -w"}
+    options = {"compiler": f"{BUILD.mpifc} -D{binding} -w -g"}
     if linked:
         command = [compiler.build("ring.F90", **options)]
     else:
         command = [TOOL, "run", compiler.build("ring.F90", libraries=(), **options)]
     outcome = run(*command, ranks=3)
     assert story(outcome.trace) == story(in_c)
+    sites = {v.attributes[SITE] for line in outcome.trace.timelines.values() for v in line.visits}
+    if BUILD.libdw:
+        assert {site.rpartition(":")[0] for site in sites} == {f"ring_program\t{PROGRAMS}/ring.F90"}
     assert outcome.warnings == []
