@@ -1,6 +1,6 @@
 # How other build systems, shells and module systems find an installation.
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = packaging/made/papitrace.pc
+pkgconfig_DATA = packaging/made/papitrace.pc packaging/made/papitrace-scorep.pc
 cmakedir = $(libdir)/cmake/papitrace
 cmake_DATA = packaging/made/papitraceConfig.cmake packaging/made/papitraceConfigVersion.cmake
 modulefiledir = $(datadir)/modulefiles/papitrace
@@ -9,7 +9,8 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = packaging/bash/papitrace
 
 CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA) $(modulefile_DATA)
-EXTRA_DIST += packaging/papitrace.pc.in packaging/papitraceConfig.cmake.in \
+EXTRA_DIST += packaging/papitrace.pc.in packaging/papitrace-scorep.pc.in \
+    packaging/papitraceConfig.cmake.in \
     packaging/papitraceConfigVersion.cmake.in packaging/modulefile.in packaging/spack \
     packaging/abi.xml packaging/abi-suppressions
 

@@ -13,6 +13,7 @@ void readings_start_afresh(struct recorder *recorder)
     recorder->written_rate = 0;
     if (recorder->counters)
         recorder->counters->software.steady_until = 0;
+    own_cost_log(recorder->stream.thread, recorder->counters != NULL);
 }
 
 void readings_write_rate(struct recorder *recorder)
@@ -43,11 +44,26 @@ static void recover(void *opaque)
     STREAM_WRITE(&recorder->stream, RECORD_COUNTER_SET, 0, counter_set, .id = 0);
 }
 
+/* A short record stands in for a reading too. Only the software counters keep count of those, and
+ * they do so from one real read to the next. */
+static bool read_and_time(struct counters *counters, uint64_t *tick)
+{
+    uint64_t carried = counters->software.reads;
+    uint64_t began = clock_tick();
+    bool has_read = counters_read(counters, tick);
+    uint64_t ended = clock_tick();
+    uint64_t readings = own_cost.untimed + 1;
+    if (counters->can_be_steady)
+        readings = counters->software.reads == 0 ? carried + 1 : 0;
+    own_cost_add_timed_reading(began, ended, readings);
+    return has_read;
+}
+
 uint64_t readings_read_slow(struct recorder *recorder)
 {
     int saved_errno = errno;
     uint64_t tick;
-    if (unlikely(!counters_read(recorder->counters, &tick))) {
+    if (unlikely(!read_and_time(recorder->counters, &tick))) {
         stack_call_guarded(NO_LOCK, recover, recorder);
         tick = clock_tick();
     }

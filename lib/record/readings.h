@@ -5,6 +5,7 @@
 
 #include "counters/counters.h"
 #include "journal/log.h"
+#include "record/own_cost.h"
 #include "record/recorder_state.h"
 
 /* For a new block or set, where values are differences from zero again. */
@@ -17,8 +18,11 @@ uint64_t readings_read_slow(struct recorder *recorder);
 static ALWAYS_INLINE uint64_t readings_read(struct recorder *recorder)
 {
     uint64_t tick;
-    return likely(counters_read_quickly(recorder->counters, &tick)) ? tick
-                                                                    : readings_read_slow(recorder);
+    if (unlikely(own_cost_wants_timed_reading() ||
+                 !counters_read_quickly(recorder->counters, &tick)))
+        return readings_read_slow(recorder);
+    own_cost_add_quick_reading();
+    return tick;
 }
 
 enum {

@@ -27,10 +27,10 @@ def exports(*how):
 def test_only_the_interface_and_the_mpi_wrappers_are_exported():
     header = "".join(path.read_text() for path in SOURCE.glob("include/*.h"))
     declared = set(re.findall(r"^PAPITRACE_FUNCTION\([^,]+,\s+(\w+)", header, re.M))
-    not_in_c = re.compile(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$|papitrace_inner_")
+    not_in_c = re.compile(r"(?i)mpi_|papif?_hl_|papitrace_\w+_$|papitrace_inner_|kokkosp_")
     in_c = {name for name in exports("-D", LIBRARY) if not not_in_c.match(name)}
     hooks = {"__cyg_profile_func_enter", "__cyg_profile_func_exit", "ompt_start_tool", "dlclose"}
-    assert in_c == declared | hooks | {"papitrace_loader_hook"}
+    assert in_c == declared | hooks | {"papitrace_loader_hook", "InitializeInjectionNvtx2"}
 
 
 @needs_shared

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define IO_MODULE "papitrace/libpapitrace-io.so"
+#define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 
 enum {
     EXIT_CANNOT_EXECUTE = 126,
@@ -128,18 +129,46 @@ static bool preload_io(const char *library)
            access(path, R_OK) != 0 || preload(path);
 }
 
+/* Kokkos takes one tool. Before its version 3.7 it reads only the second variable. */
+static bool offer_to_kokkos(const char *library)
+{
+    static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *given = getenv(variables[i]);
+        if (!given || !given[0] || strcmp(given, library) == 0)
+            continue;
+        if (launch_of_process().rank == 0)
+            fail("--kokkos is declined, as %s already names the tool %s. Unset it to have Kokkos "
+                 "traced",
+                 variables[i], given);
+        return true;
+    }
+    return setenv(variables[0], library, 1) == 0 && setenv(variables[1], library, 1) == 0;
+}
+
+/* An empty value asks for no tool, but NVTX would take it for the program and find us there. */
+static bool offer_to_nvtx(const char *library)
+{
+    const char *given = getenv(NVTX_VARIABLE);
+    return (given && !given[0] ? unsetenv(NVTX_VARIABLE) : setenv(NVTX_VARIABLE, library, 0)) == 0;
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"events", required_argument, NULL, 'e'},
                                             {"profile", no_argument, NULL, 'P'},
                                             {"openmp", no_argument, NULL, 'O'},
+                                            {"kokkos", no_argument, NULL, 'K'},
                                             {0}};
     bool openmp = false;
+    bool kokkos = false;
     char events[8192] = "";
     for (int option; (option = next_option(argc, argv, "+o:e:", options)) != -1;) {
         if (option == 'O')
             openmp = true;
+        else if (option == 'K')
+            kokkos = true;
         else if (option == 'P')
             setenv("PAPITRACE_MODE", "profile", 1);
         else if (!optarg[0])
@@ -168,7 +197,8 @@ static int run(int argc, char **argv)
         return fail("cannot preload %s, as its path has a space or a colon. Install papitrace "
                     "elsewhere, or link the program with -lpapitrace",
                     library);
-    if ((openmp && !preload_openmp_runtime()) || !preload_io(library) || !preload(library))
+    if ((openmp && !preload_openmp_runtime()) || !preload_io(library) || !preload(library) ||
+        (kokkos && !offer_to_kokkos(library)) || !offer_to_nvtx(library))
         return fail("out of memory");
 
     const char *program = argv[optind];
@@ -187,15 +217,17 @@ static int run(int argc, char **argv)
 const struct command run_command = {
     .name = "run",
     .summary = "trace a program without relinking it",
-    .usage = "[-o FOLDER] [-e EVENTS] [--profile] [--openmp] [--] PROGRAM [ARGUMENT...]",
+    .usage = "[-o FOLDER] [-e EVENTS] [--profile] [--openmp] [--kokkos] [--] PROGRAM [ARGUMENT...]",
     .help =
-        "Runs PROGRAM with its MPI calls, OpenMP constructs and instrumented functions traced.\n"
-        "It goes after the launcher:\n"
+        "Runs PROGRAM, samples its functions, and records its MPI calls, file I/O, OpenMP\n"
+        "constructs, NVTX ranges and instrumented functions. It goes after the launcher:\n"
         "  mpiexec -n 4 papitrace run -o trace -- ./app\n\n"
         "  -o, --output FOLDER   folder of the trace (PAPITRACE_OUTPUT)\n"
         "  -e, --events EVENTS   counters to record, or none (PAPITRACE_EVENTS)\n"
         "      --profile         totals, and only 1 MiB of timeline (PAPITRACE_MODE=profile)\n"
         "      --openmp          run a program built by GCC on LLVM's OpenMP runtime, which "
         "reports\n"
-        "                        its constructs\n",
+        "                        its constructs\n"
+        "      --kokkos          record Kokkos's kernels, regions, fences and deep copies\n\n"
+        "PAPITRACE_SAMPLE=off stops the sampling, and PAPITRACE_IO=off the record of file I/O.\n",
     .run = run};

@@ -78,7 +78,7 @@ static ALWAYS_INLINE void leave_region(struct track *track, const struct open_ca
         return;
     struct usage *usage = throttle_usage(call->region);
     if (usage)
-        throttle_note_visit(usage, track_last_tick(track) - call->entered);
+        throttle_note_visit(track, usage, call->entered);
 }
 
 static ALWAYS_INLINE void end_innermost(struct track *track)
@@ -126,6 +126,14 @@ static NOINLINE uintptr_t settle(struct track *track, struct hook_call hook, uin
     return is_inlined ? parent->position : position;
 }
 
+static NOINLINE bool has_open_call(uintptr_t function)
+{
+    for (const struct open_call *call = innermost(); call->position != UINTPTR_MAX; call--)
+        if (call->hook.function == function)
+            return true;
+    return false;
+}
+
 static ALWAYS_INLINE void begin_call(struct track *track, struct hook_call hook,
                                      union known_function known)
 {
@@ -145,14 +153,20 @@ static ALWAYS_INLINE void begin_call(struct track *track, struct hook_call hook,
     if (unlikely(!is_real || position >= innermost()->position))
         position = settle(track, hook, position, is_real);
 
-    struct open_call *call = innermost() + 1;
-    *call = (struct open_call){hook, position, 0, known.region, usage->throttled};
-    push_call();
-    if (usage->throttled)
+    /* A throttled call is listed only while its end could be taken for that of an earlier one. */
+    bool is_throttled = usage->treatment != CALLS_ARE_RECORDED;
+    if (unlikely(is_throttled)) {
         throttle_count(track, usage, known.region);
-    else
+        usage->treatment = has_open_call(hook.function) ? CALLS_ARE_FOLLOWED : CALLS_ARE_COUNTED;
+        if (usage->treatment == CALLS_ARE_COUNTED)
+            return;
+    }
+    struct open_call *call = innermost() + 1;
+    *call = (struct open_call){hook, position, 0, known.region, is_throttled};
+    push_call();
+    if (!is_throttled)
         track_enter(track, known.region);
-    call->entered = track_last_tick(track);
+    call->entered = throttle_tick(track);
 }
 
 static ALWAYS_INLINE bool is_left_out(union known_function known)
@@ -209,7 +223,11 @@ static ALWAYS_INLINE bool enter_quickly(struct track *track, struct hook_call ho
 {
     uintptr_t slot = hook.stack + known.top_slot * sizeof(uintptr_t);
     const struct usage *usage = throttle_known_usage(known.region);
-    if (unlikely(!is_real_call(known, &hook) || !usage || usage->throttled ||
+    if (unlikely(!usage))
+        return false;
+    if (usage->treatment == CALLS_ARE_COUNTED)
+        return track_add_to_count(track, usage->count_end);
+    if (unlikely(!is_real_call(known, &hook) || usage->treatment != CALLS_ARE_RECORDED ||
                  throttle_is_due(usage) || !has_room() || slot >= innermost()->position ||
                  !is_top_of_frame(slot, hook.caller)))
         return false;
@@ -223,7 +241,7 @@ static ALWAYS_INLINE bool enter_quickly(struct track *track, struct hook_call ho
         pop_call();
         return false;
     }
-    call->entered = track_last_tick(track);
+    call->entered = throttle_tick(track);
     return true;
 }
 
@@ -236,10 +254,16 @@ static ALWAYS_INLINE bool leave_quickly(struct track *track, uintptr_t stack)
     if (!call->is_throttled) {
         if (unlikely(!usage) || !track_try_leave(track, call->region))
             return false;
-        throttle_note_visit(usage, track_last_tick(track) - call->entered);
+        throttle_note_visit(track, usage, call->entered);
     }
     pop_call();
     return true;
+}
+
+static ALWAYS_INLINE bool is_never_listed(union known_function known)
+{
+    const struct usage *usage = throttle_known_usage(known.region);
+    return is_left_out(known) || (usage && usage->treatment == CALLS_ARE_COUNTED);
 }
 
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
@@ -267,7 +291,9 @@ EXPORTED void __cyg_profile_func_exit(void *function, void *caller)
     struct track *track = likely(open_calls.size > 0) ? track_try_hold() : NULL;
     bool done = false;
     if (likely(track)) {
-        done = innermost()->hook.function == (uintptr_t)function && leave_quickly(track, stack);
+        done = innermost()->hook.function == (uintptr_t)function
+                   ? leave_quickly(track, stack)
+                   : is_never_listed(known_function_at((uintptr_t)function));
         track_release(track);
     }
     if (!done && !is_left_out(known_function_at((uintptr_t)function)))

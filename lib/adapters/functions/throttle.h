@@ -1,21 +1,38 @@
 /* Finds the functions that a thread calls very often and very briefly, and only counts those
- * from then on. Every function needs a held track, and concerns the calling thread. */
+ * from then on. Every function needs a held track, and concerns the calling thread.
+ *
+ * A function is judged by its own time. The readings of the counters are left out of that, and so
+ * is the time that a few of its visits have spent off the CPU. */
 #ifndef PAPITRACE_ADAPTERS_FUNCTIONS_THROTTLE_H
 #define PAPITRACE_ADAPTERS_FUNCTIONS_THROTTLE_H
 
 #include "record/adapter.h"
 
 enum {
-    THROTTLE_VISITS = 100000,
-    THROTTLE_MEAN_NS = 5000
+    THROTTLE_VISITS = 10000,
+    THROTTLE_MEAN_NS = 5000,
+    LONG_VISIT_NS = 50000
+};
+
+enum treatment {
+    CALLS_ARE_RECORDED,
+    CALLS_ARE_FOLLOWED, /* they are throttled, but an earlier one is still open */
+    CALLS_ARE_COUNTED
 };
 
 struct usage {
-    uint64_t ticks;
-    uint32_t visits;
-    bool throttled;
     uint64_t count_end; /* the stream offset after the count that is being added to */
+    enum treatment treatment;
+
+    /* Since it was last judged. */
+    uint32_t visits, long_visits;
+    int64_t ticks, long_ticks;
+    int64_t off_cpu_ns; /* the thread's total at that time */
+    bool was_judged;
 };
+
+/* A longer visit may have lost the CPU. No visit is longer until the first judgement. */
+extern HIDDEN _Atomic int64_t long_visit_ticks;
 
 extern HIDDEN THREAD_LOCAL struct buffer usage_by_region;
 
@@ -44,10 +61,22 @@ static ALWAYS_INLINE bool throttle_is_due(const struct usage *usage)
     return usage->visits >= THROTTLE_VISITS;
 }
 
-static ALWAYS_INLINE void throttle_note_visit(struct usage *usage, uint64_t ticks)
+/* The time of the thread's last record, for measuring visits. */
+static ALWAYS_INLINE uint64_t throttle_tick(const struct track *track)
 {
+    return own_cost_program_tick(track_last_tick(track));
+}
+
+static ALWAYS_INLINE void throttle_note_visit(const struct track *track, struct usage *usage,
+                                              uint64_t entered)
+{
+    int64_t ticks = (int64_t)(throttle_tick(track) - entered);
     usage->ticks += ticks;
     usage->visits++;
+    if (unlikely(ticks > atomic_load_explicit(&long_visit_ticks, memory_order_relaxed))) {
+        usage->long_ticks += ticks;
+        usage->long_visits++;
+    }
 }
 
 /* The count is in the window, so it survives the process. After a spill a new one begins. */

@@ -2,6 +2,7 @@
 
 #include "analysis/crowding.h"
 #include "base/text.h"
+#include "commands/report/overhead.h"
 #include "common/support.h"
 
 #include <math.h>
@@ -10,10 +11,8 @@
 
 /* A share of the run below which a loss is not worth a sentence. */
 #define NOTEWORTHY 0.03
-#define TINY_SECONDS 5e-6
 
 enum {
-    TINY_CALLS = 10000,
     THROTTLED_NAMED_MAX = 10
 };
 
@@ -116,23 +115,13 @@ static void find_blind_spots(const struct analysis *analysis, struct findings_te
         add(findings, "The trace lacks some communication, so waiting times may be off.");
 }
 
-/* Typical costs of one visit, or less if this trace has shown that one can be cheaper. */
 static void estimate_overhead(const struct analysis *analysis, struct findings_text *findings)
 {
-    const struct trace *trace = analysis->trace;
-    findings->overhead_seconds = -1;
-    if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
-        return;
-    double typical = 40e-9;
-    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
-        typical = trace_counters(trace)[counter].accumulates ? 1.5e-6 : typical;
-    double each = MIN_OF(typical, 3 * trace_seconds(trace, (double)analysis->shortest_visit));
-    findings->overhead_seconds =
-        each * (double)analysis->visits + trace_seconds(trace, (double)analysis->flush_ticks);
-    double share =
-        findings->overhead_seconds / trace_seconds(trace, (double)analysis->thread_ticks);
-    add(findings, "The tracer's overhead is estimated at %s, %.1f%% of the threads' time.",
-        text_of_duration(findings->overhead_seconds).text, 100 * MIN_OF(share, 1));
+    double seconds = findings->overhead_seconds = overhead_seconds(analysis);
+    if (seconds >= 0)
+        add(findings, "The tracer's overhead is estimated at %s, %.1f%% of the threads' time.",
+            text_of_duration(seconds).text,
+            100 * seconds / trace_seconds(analysis->trace, (double)analysis->thread_ticks));
 }
 
 /* Whatever a list, a glob or a shell's quotes would trip over is matched by a question mark. */
@@ -150,58 +139,16 @@ static void append_as_glob(char *list, size_t size, const char *name)
         text_append(list, size, "%s%s", list[0] ? "," : "", glob);
 }
 
-static double recorded_calls(const struct analysis *analysis, uint32_t region)
-{
-    return table_row(analysis, &analysis->by_region, region)[CALLS].total -
-           (double)analysis->throttled_calls[region];
-}
-
-/* On a busy machine the few visits that lose the CPU make up most of the time. Where many are long
- * the region itself waits, and that counts. */
-static double busy_seconds(const struct analysis *analysis, uint32_t region)
-{
-    const struct statistic *row = table_row(analysis, &analysis->by_region, region);
-    double seconds = trace_seconds(analysis->trace, row[INCLUSIVE].total);
-    uint32_t clock = analysis_find_counter(analysis->trace, "task-clock");
-    if (clock == NONE || (double)analysis->long_visits[region] > row[CALLS].total / 100)
-        return seconds;
-    bool is_in_seconds = strcmp(trace_counters(analysis->trace)[clock].unit, "s") == 0;
-    return MIN_OF(seconds, row[inclusive_of(clock)].total * (is_in_seconds ? 1 : 1e-9));
-}
-
-static bool is_tiny(const struct analysis *analysis, uint32_t region)
-{
-    double calls = recorded_calls(analysis, region);
-    return !trace_regions(analysis->trace)[region].is_mpi && calls >= TINY_CALLS &&
-           busy_seconds(analysis, region) <= TINY_SECONDS * calls;
-}
-
-static bool is_dispensable(const struct analysis *analysis, uint32_t region)
-{
-    return is_tiny(analysis, region) || analysis->throttled_calls[region] > 0;
-}
-
-bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region)
-{
-    const struct region *regions = trace_regions(analysis->trace);
-    for (uint32_t other = regions[region].namesake; other != region;
-         other = regions[other].namesake)
-        if (table_row(analysis, &analysis->by_region, other)->ranks > 0 &&
-            !is_dispensable(analysis, other))
-            return false;
-    return is_dispensable(analysis, region);
-}
-
 static void find_tiny_regions(const struct analysis *analysis, struct findings_text *findings,
                               const struct buffer *regions)
 {
     double calls = 0;
     for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++) {
         uint32_t id = BUFFER_ITEMS(regions, uint32_t)[i];
-        if (!is_tiny(analysis, id) || !region_is_worth_excluding(analysis, id) ||
-            recorded_calls(analysis, id) < (double)analysis->visits / 100)
+        if (!region_is_tiny(analysis, id) || !region_is_worth_excluding(analysis, id) ||
+            region_recorded_calls(analysis, id) < (double)analysis->visits / 100)
             continue;
-        calls += recorded_calls(analysis, id);
+        calls += region_recorded_calls(analysis, id);
         append_as_glob(findings->exclude, sizeof findings->exclude,
                        trace_regions(analysis->trace)[id].written_name);
     }

@@ -12,10 +12,6 @@ struct findings_text {
 
 struct findings_text findings_of(const struct analysis *analysis);
 
-/* Throttled, or visited so often and so briefly that recording it costs more than it tells. A
- * filter goes by name, so that must hold for its namesakes too. */
-bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region);
-
 extern const struct wait_words {
     const char *key, *label, *phrase;
 } wait_words[WAIT_KIND_COUNT];

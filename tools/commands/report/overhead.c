@@ -1,0 +1,93 @@
+#include "commands/report/overhead.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Typical costs. The first two are for traces that were written without a measured one. */
+#define VISIT_SECONDS 40e-9
+#define VISIT_WITH_COUNTERS_SECONDS 1.5e-6
+#define THROTTLED_CALL_SECONDS 6e-9
+
+/* 0 if the trace does not say. */
+static double measured_visit_seconds(const struct trace *trace)
+{
+    return 1e-9 * (double)strtoull(trace->run.visit_ns, NULL, 10);
+}
+
+/* The typical cost, or less if this trace has shown that a visit can be cheaper. */
+static double guessed_visit_seconds(const struct analysis *analysis)
+{
+    const struct trace *trace = analysis->trace;
+    double typical = VISIT_SECONDS;
+    for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
+        if (trace_counters(trace)[counter].accumulates)
+            typical = VISIT_WITH_COUNTERS_SECONDS;
+    return MIN_OF(typical, 3 * trace_seconds(trace, (double)analysis->shortest_visit));
+}
+
+double overhead_seconds(const struct analysis *analysis)
+{
+    const struct trace *trace = analysis->trace;
+    if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
+        return -1;
+    double measured = measured_visit_seconds(trace);
+    double seconds = (measured > 0 ? measured : guessed_visit_seconds(analysis)) *
+                     (double)analysis->visits;
+    for (uint32_t region = 0; region < trace_count_regions(trace); region++)
+        seconds += THROTTLED_CALL_SECONDS * (double)analysis->throttled_calls[region];
+    seconds += trace_seconds(trace, (double)analysis->flush_ticks);
+    return MIN_OF(seconds, trace_seconds(trace, (double)analysis->thread_ticks));
+}
+
+double region_recorded_calls(const struct analysis *analysis, uint32_t region)
+{
+    return table_row(analysis, &analysis->by_region, region)[CALLS].total -
+           (double)analysis->throttled_calls[region];
+}
+
+bool region_is_rarely_long(const struct analysis *analysis, uint32_t region)
+{
+    return (double)analysis->long_visits[region] <= region_recorded_calls(analysis, region) / 100;
+}
+
+/* On a busy machine the few visits that lose the CPU make up most of the time. Where many are long
+ * the region itself waits, and that counts. */
+static double busy_seconds(const struct analysis *analysis, uint32_t region)
+{
+    const struct statistic *row = table_row(analysis, &analysis->by_region, region);
+    double seconds = trace_seconds(analysis->trace, row[INCLUSIVE].total);
+    uint32_t clock = analysis_find_counter(analysis->trace, "task-clock");
+    if (clock == NONE || !region_is_rarely_long(analysis, region))
+        return seconds;
+    bool is_in_seconds = strcmp(trace_counters(analysis->trace)[clock].unit, "s") == 0;
+    return MIN_OF(seconds, row[inclusive_of(clock)].total * (is_in_seconds ? 1 : 1e-9));
+}
+
+double region_own_visit_seconds(const struct analysis *analysis, uint32_t region)
+{
+    double mean = busy_seconds(analysis, region) / region_recorded_calls(analysis, region);
+    return mean - MIN_OF(mean, measured_visit_seconds(analysis->trace));
+}
+
+bool region_is_tiny(const struct analysis *analysis, uint32_t region)
+{
+    return !trace_regions(analysis->trace)[region].is_mpi &&
+           region_recorded_calls(analysis, region) >= TINY_CALLS &&
+           region_own_visit_seconds(analysis, region) <= TINY_SECONDS;
+}
+
+bool region_is_dispensable(const struct analysis *analysis, uint32_t region)
+{
+    return region_is_tiny(analysis, region) || analysis->throttled_calls[region] > 0;
+}
+
+bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region)
+{
+    const struct region *regions = trace_regions(analysis->trace);
+    for (uint32_t other = regions[region].namesake; other != region;
+         other = regions[other].namesake)
+        if (table_row(analysis, &analysis->by_region, other)->ranks > 0 &&
+            !region_is_dispensable(analysis, other))
+            return false;
+    return region_is_dispensable(analysis, region);
+}
