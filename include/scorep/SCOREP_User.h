@@ -92,7 +92,8 @@ papitrace_scorep_define(SCOREP_User_RegionHandle *handle, const char *name,
 #define SCOREP_USER_FUNC_END() SCOREP_USER_REGION_END(papitrace_scorep_function)
 
 #ifdef __cplusplus
-class papitrace_scorep_scope {
+class papitrace_scorep_scope
+{
   public:
     PAPITRACE_UNTRACED explicit papitrace_scorep_scope(papitrace_region entered) : region(entered)
     {
@@ -129,7 +130,8 @@ class papitrace_scorep_scope {
 #define SCOREP_USER_PARAMETER_UINT64(name, value) papitrace_parameter_int(name, (int64_t)(value));
 #define SCOREP_USER_PARAMETER_STRING(name, value) papitrace_parameter_string(name, value);
 
-/* Each text has room for one byte too many, so that papitrace still reports one that is too long. */
+/* Each text has room for one byte too many, so that papitrace still reports one that is too long.
+ */
 struct papitrace_scorep_metric {
     int is_claimed, is_ready;
     char name[129], unit[33];

@@ -30,7 +30,8 @@ static struct {
     _Atomic pid_t pid;
     _Atomic uint64_t ticks, readings;
     _Atomic uint64_t logged_ns;
-    _Atomic uint32_t thread_plus_1; /* the thread that the fact is filed under; 0 until one has begun */
+    _Atomic uint32_t
+        thread_plus_1; /* the thread that the fact is filed under; 0 until one has begun */
 } process;
 
 static _Atomic uint64_t rehearsal_ticks;

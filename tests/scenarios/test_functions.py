@@ -186,15 +186,15 @@ def test_throttled_calls_are_still_counted(run, compiler, ending):
         run.finish()
     result, calls = calls_in(run)
     total, throttled = calls["countdown"]
-    batches, rest = divmod(total - throttled, 100_000)
+    batches, rest = divmod(total - throttled, 10_000)
     assert (total, rest, calls["branch"]) == (12_000_000, 0, (1, 0))
 
     # Each of two threads records one batch of calls, and another only after one that was slow.
     seconds = sum(p["inclusive_seconds"] for p in result["call_tree"] if p["name"] == "countdown")
-    assert 2 <= batches <= 2 + seconds / (100_000 * 4.9e-6)
+    assert 2 <= batches <= 2 + seconds / (10_000 * 4.9e-6)
     finding = f"countdown ({throttled} calls)"
     assert any("throttled" in line and finding in line for line in result["findings"])
-    assert sum(path.stat().st_size for path in run.folder.rglob("*.evt")) < batches * 3e6
+    assert sum(path.stat().st_size for path in run.folder.rglob("*.evt")) < batches * 3e5
 
 
 def test_throttling_can_be_turned_off(run, compiler):

@@ -155,12 +155,10 @@ static bool offer_to_nvtx(const char *library)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"events", required_argument, NULL, 'e'},
-                                            {"profile", no_argument, NULL, 'P'},
-                                            {"openmp", no_argument, NULL, 'O'},
-                                            {"kokkos", no_argument, NULL, 'K'},
-                                            {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"events", required_argument, NULL, 'e'},
+        {"profile", no_argument, NULL, 'P'},      {"openmp", no_argument, NULL, 'O'},
+        {"kokkos", no_argument, NULL, 'K'},       {0}};
     bool openmp = false;
     bool kokkos = false;
     char events[8192] = "";

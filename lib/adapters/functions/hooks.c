@@ -126,10 +126,10 @@ static NOINLINE uintptr_t settle(struct track *track, struct hook_call hook, uin
     return is_inlined ? parent->position : position;
 }
 
-static NOINLINE bool has_open_call(uintptr_t function)
+static NOINLINE bool has_open_call(uint32_t region)
 {
     for (const struct open_call *call = innermost(); call->position != UINTPTR_MAX; call--)
-        if (call->hook.function == function)
+        if (call->region == region)
             return true;
     return false;
 }
@@ -157,7 +157,7 @@ static ALWAYS_INLINE void begin_call(struct track *track, struct hook_call hook,
     bool is_throttled = usage->treatment != CALLS_ARE_RECORDED;
     if (unlikely(is_throttled)) {
         throttle_count(track, usage, known.region);
-        usage->treatment = has_open_call(hook.function) ? CALLS_ARE_FOLLOWED : CALLS_ARE_COUNTED;
+        usage->treatment = has_open_call(known.region) ? CALLS_ARE_FOLLOWED : CALLS_ARE_COUNTED;
         if (usage->treatment == CALLS_ARE_COUNTED)
             return;
     }

@@ -45,8 +45,8 @@ void throttle_judge(struct usage *usage, uint32_t region)
     int64_t rate = (int64_t)adapter_ticks_per_microsecond();
     int64_t off_cpu = off_cpu_ns();
     int64_t ticks = busy_ticks(usage, (off_cpu - usage->off_cpu_ns) / 1000 * rate);
-    bool is_throttled =
-        usage->treatment != CALLS_ARE_RECORDED || ticks / usage->visits < rate * THROTTLE_MEAN_NS / 1000;
+    bool is_throttled = usage->treatment != CALLS_ARE_RECORDED ||
+                        ticks / usage->visits < rate * THROTTLE_MEAN_NS / 1000;
     long_visit_ticks = rate * LONG_VISIT_NS / 1000;
     *usage = (struct usage){.treatment = is_throttled ? CALLS_ARE_FOLLOWED : CALLS_ARE_RECORDED,
                             .off_cpu_ns = off_cpu,

@@ -150,10 +150,12 @@ EXPORTED void kokkosp_profile_event(const char *label)
 
 static uint32_t copy_region(const struct memory_space *from, const struct memory_space *to)
 {
-    char name[2 * sizeof from->name + 32] = "Kokkos::deep_copy ";
-    strncat(name, from->name, sizeof from->name - 1);
-    memcpy(name + strlen(name), " to ", sizeof " to ");
-    strncat(name, to->name, sizeof to->name - 1);
+    char name[2 * sizeof from->name + 32];
+    char *next = stpcpy(name, "Kokkos::deep_copy ");
+    next = mempcpy(next, from->name, strnlen(from->name, sizeof from->name));
+    next = stpcpy(next, " to ");
+    next = mempcpy(next, to->name, strnlen(to->name, sizeof to->name));
+    *next = '\0';
     return label_region(name, ROLE_FUNCTION);
 }
 

@@ -103,8 +103,8 @@ const char *names_keep(struct nvtx_text text)
     memcpy(kept->text, name, size);
     while (!found) {
         kept->next = first;
-        found = atomic_compare_exchange_strong(bucket, &first, kept) ? kept->text
-                                                                     : find(first, name);
+        found =
+            atomic_compare_exchange_strong(bucket, &first, kept) ? kept->text : find(first, name);
     }
     return found;
 }

@@ -210,7 +210,7 @@ static bool open_range(struct range range, struct range_kind kind)
     return true;
 }
 
-static void close_range(size_t place)
+static void end_range(size_t place)
 {
     leave(range_at(place)->region);
     forget(place);
@@ -244,7 +244,7 @@ int ranges_pop(const char *domain)
         return NVTX_POP_FAILED;
     }
     int level = range_at(after - 1)->level;
-    close_range(after - 1);
+    end_range(after - 1);
     return level;
 }
 
@@ -272,7 +272,7 @@ void ranges_end(uint64_t id)
         return;
     size_t after = place_after(id, NULL);
     if (after > 0)
-        close_range(after - 1);
+        end_range(after - 1);
     else if (atomic_compare_exchange_strong(&started[id % STARTED_MAX], &id,
                                             ENDED_ELSEWHERE | clock_tick()))
         news++;

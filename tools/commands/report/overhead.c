@@ -31,8 +31,8 @@ double overhead_seconds(const struct analysis *analysis)
     if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
         return -1;
     double measured = measured_visit_seconds(trace);
-    double seconds = (measured > 0 ? measured : guessed_visit_seconds(analysis)) *
-                     (double)analysis->visits;
+    double seconds =
+        (measured > 0 ? measured : guessed_visit_seconds(analysis)) * (double)analysis->visits;
     for (uint32_t region = 0; region < trace_count_regions(trace); region++)
         seconds += THROTTLED_CALL_SECONDS * (double)analysis->throttled_calls[region];
     seconds += trace_seconds(trace, (double)analysis->flush_ticks);
