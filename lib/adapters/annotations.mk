@@ -3,6 +3,7 @@ lib_libcore_la_SOURCES += lib/record/own_cost.c lib/record/own_cost.h
 tools_papitrace_SOURCES += tools/commands/report/overhead.c tools/commands/report/overhead.h
 
 lib_libadapters_la_SOURCES += lib/adapters/fortran/scorep.c \
+    lib/adapters/functions/counting_cost.c lib/adapters/functions/counting_cost.h \
     lib/adapters/kokkos/labels.c lib/adapters/kokkos/labels.h lib/adapters/kokkos/tool.c \
     lib/adapters/nvtx/injection.c lib/adapters/nvtx/interface.h lib/adapters/nvtx/names.c \
     lib/adapters/nvtx/names.h lib/adapters/nvtx/ranges.c lib/adapters/nvtx/ranges.h

@@ -163,6 +163,7 @@ enum {
 #define FACT_CPU "papitrace::cpu_model"
 #define FACT_MPI "papitrace::mpi"
 #define FACT_BUILD_ID "papitrace::build_id"
+#define FACT_THROTTLED_NS "papitrace::throttled_ns"
 #define FACT_VISIT_NS "papitrace::visit_ns" /* what recording one visit costs */
 #define FACT_CPUS "papitrace::cpus"         /* that the thread may run on */
 #define FACT_CORES "papitrace::cores"       /* the same, each named by the first CPU of its core */

@@ -8,6 +8,7 @@ import shutil
 import pytest
 from harness import (
     BUILD,
+    PROGRAMS,
     SOURCE,
     native,
     needs_mpi,
@@ -35,11 +36,11 @@ def prefix(stage):
     return package.parents[2]
 
 
-def flags_of(prefix):
+def flags_of(prefix, package="papitrace"):
     if not shutil.which("pkg-config"):
         pytest.skip("this needs pkg-config")
     search = {**os.environ, "PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}
-    return tuple(output_of("pkg-config", "--cflags", "--libs", "papitrace", env=search).split())
+    return tuple(output_of("pkg-config", "--cflags", "--libs", package, env=search).split())
 
 
 def test_an_install_needs_no_library_path(run, compiler, prefix):
@@ -64,6 +65,24 @@ def test_a_cmake_project_is_traced_although_it_names_mpi_first(run, prefix):
     assert len(programs) == 1 + (BUILD.static == "yes")
     for program in programs:
         check_stencil(run, program, prefix)
+
+
+@native
+@uninstrumented
+@needs_program("cmake")
+def test_users_of_scoreps_macros_change_only_their_flags(run, prefix):
+    flags = flags_of(prefix, "papitrace-scorep")
+    run(*BUILD.cc.split(), PROGRAMS / "scorep_user.c", *flags, "-o", "in_c")
+    if BUILD.fc:
+        run(*BUILD.fc.split(), PROGRAMS / "scorep_user.F90", *flags, "-o", "in_fortran")
+    lines = ["cmake_minimum_required(VERSION 3.19)", "project(p C)", "find_package(papitrace)"]
+    lines += [f"add_executable(in_cmake {PROGRAMS}/scorep_user.c)"]
+    lines += ["target_link_libraries(in_cmake papitrace::scorep)"]
+    (run.directory / "CMakeLists.txt").write_text("\n".join(lines))
+    run("cmake", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", ".")
+    for program in ["./in_c", "./in_cmake"] + ["./in_fortran"] * bool(BUILD.fc):
+        assert run(program).trace.shape() == "all(loop(relax) loop(relax) kept) last"
 
 
 @needs_program("cmake")

@@ -5,18 +5,19 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY_DIR, STATIC_LINK, TOOL, needs_shared, needs_static
+from harness import LIBRARY_DIR, STATIC_LINK, TOOL, needs_shared, needs_static, uninstrumented
 
 PREFIXES = [os.environ.get(name) for name in ("NVTX_ROOT", "CUDA_HOME", "CONDA_PREFIX")]
-PREFIXES += ["/usr/local/cuda", "/usr/local", "/usr"]
-FOUND = [p for p in PREFIXES if p and Path(p, "include/nvtx3/nvToolsExt.h").exists()]
-FLAGS = ("-idirafter", f"{FOUND[0]}/include") if FOUND else ()
+PREFIXES += ["/usr/local/cuda"]
+PLACES = ["include/nvtx3/nvToolsExt.h", "targets/*/include/nvtx3/nvToolsExt.h"]
+FOUND = [path for p in PREFIXES if p for place in PLACES for path in Path(p).glob(place)]
+FLAGS = (f"-isystem{FOUND[0].parents[1]}",) if FOUND else ()
 VARIABLE = "NVTX_INJECTION64_PATH"
 NESTED = "solve(step(mark) größe€)"
 
 pytestmark = pytest.mark.skipif(
     not FOUND,
-    reason="this needs NVTX's headers: set NVTX_ROOT to a CUDA toolkit or conda-forge's nvtx-c",
+    reason="this needs NVTX's headers in NVTX_ROOT: a CUDA toolkit, or conda-forge's cuda-nvtx-dev",
 )
 
 
@@ -86,15 +87,16 @@ def test_the_users_choice_of_a_tool_holds(traced, tool):
 
 
 @needs_shared
+@uninstrumented
 def test_the_variable_alone_is_enough(run, compiler):
-    program = compiler.build("nvtx.c", flags=FLAGS)
+    program = compiler.build("nvtx.c", flags=FLAGS, libraries=())
     outcome = run(program, "nested", env={VARIABLE: LIBRARY_DIR / "libpapitrace.so"})
     assert outcome.trace.shape() == NESTED
 
 
 @needs_static
 def test_a_program_with_the_static_library_is_told_what_to_do(run, compiler):
-    flags = (*FLAGS, "-finstrument-functions")
+    flags = (*FLAGS, "-O0", "-finstrument-functions")
     program = compiler.build("nvtx.c", flags=flags, libraries=tuple(STATIC_LINK))
     outcome = run(TOOL, "run", program, "nested")
     assert any("NVTX ranges are not traced" in line for line in outcome.said)

@@ -34,6 +34,11 @@ def throttled(result):
     return {region["name"]: region["throttled_calls"] for region in result["regions"]}
 
 
+def cost_in(trace, fact):
+    facts = {each.name: each.value for each in trace.definitions.location_properties}
+    return 1e-9 * int(facts[f"papitrace::{fact}"])
+
+
 def filter_of(run):
     """The names that it excludes, and what is said about it."""
     outcome = run(TOOL, "report", "--format=filter", run.folder)
@@ -57,8 +62,20 @@ def test_nor_from_the_filter(run, with_slow_counter):
 
 def test_the_cost_is_known_after_any_run(run, program):
     outcome = run(program, "tiny", 1)
-    facts = {p.name: p.value for p in outcome.trace.definitions.location_properties}
-    assert 0 < int(facts["papitrace::visit_ns"]) < outcome.seconds * 1e9
+    assert 0 < cost_in(outcome.trace, "visit_ns") < outcome.seconds
+
+
+def test_so_is_that_of_a_throttled_call(run, program):
+    trace = run(program, "tiny", 100 * BATCH).trace
+    result = result_of(run)
+    (tiny,) = [region for region in result["regions"] if region["name"] == "tiny"]
+    assert tiny["calls"] == 100 * BATCH, "measuring must add no call"
+    counting = cost_in(trace, "throttled_ns") * tiny["throttled_calls"]
+
+    # The estimate is cut off at the time that the trace covers.
+    visits = trace.visits("tiny")
+    covered = (visits[-1].start - visits[0].start) / trace.clock.timer_resolution
+    assert 0 < min(counting, 0.99 * covered) < result["overhead_seconds"]
 
 
 def test_a_few_visits_off_the_cpu_do_not_count(run, program):

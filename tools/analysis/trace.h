@@ -54,7 +54,7 @@ struct trace_process {
 
 /* The circumstances of a run, as its first rank saw them. Each is "" if the trace does not say. */
 struct run_facts {
-    const char *program, *job, *cpu_model, *mpi, *build_id, *visit_ns;
+    const char *program, *job, *cpu_model, *mpi, *build_id, *visit_ns, *throttled_ns;
 };
 
 struct trace {

@@ -138,6 +138,7 @@ static OTF2_CallbackCode on_fact(void *data, OTF2_LocationRef location, OTF2_Str
                  {FACT_CPU, &trace->run.cpu_model},
                  {FACT_MPI, &trace->run.mpi},
                  {FACT_BUILD_ID, &trace->run.build_id},
+                 {FACT_THROTTLED_NS, &trace->run.throttled_ns},
                  {FACT_VISIT_NS, &trace->run.visit_ns}};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (strcmp(key, facts[i].name) == 0 && !(*facts[i].text)[0])

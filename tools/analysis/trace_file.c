@@ -102,7 +102,7 @@ struct trace *trace_open(const char *path)
 {
     struct trace *trace = allocate(1, sizeof *trace);
     trace->resumed_attribute = trace->calls_attribute = trace->site_attribute = NONE;
-    trace->run = (struct run_facts){"", "", "", "", "", ""};
+    trace->run = (struct run_facts){"", "", "", "", "", "", ""};
     anchor_choose(trace->anchor, path);
     path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),
                 trace->anchor);

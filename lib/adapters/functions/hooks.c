@@ -2,6 +2,7 @@
  *
  * A longjmp skips the exit hooks, and under Clang so does an exception. So each open call remembers
  * its position on the stack, and is ended as soon as a hook runs at or above that. */
+#include "adapters/functions/counting_cost.h"
 #include "adapters/functions/known.h"
 #include "adapters/functions/throttle.h"
 #include "host/guard.h"
@@ -174,6 +175,12 @@ static ALWAYS_INLINE bool is_left_out(union known_function known)
     return known.is_known && !adapter_region_is_recorded(known.region);
 }
 
+static ALWAYS_INLINE bool is_only_counted(union known_function known)
+{
+    const struct usage *usage = throttle_known_usage(known.region);
+    return usage && usage->treatment == CALLS_ARE_COUNTED;
+}
+
 static NOINLINE void enter(uintptr_t function, uintptr_t caller, uintptr_t site, uintptr_t stack,
                            union known_function known)
 {
@@ -186,7 +193,11 @@ static NOINLINE void enter(uintptr_t function, uintptr_t caller, uintptr_t site,
         known = known_function_learn(hook);
     if (likely(adapter_region_is_recorded(known.region)))
         begin_call(track, hook, known);
+    bool can_measure = is_only_counted(known);
+    uint32_t thread = track_thread(track);
     track_release(track);
+    if (can_measure)
+        counting_cost_measure_once(function, thread);
 }
 
 /* Of a recursive function's open calls, those beneath the stack pointer were jumped out of. */
@@ -262,8 +273,7 @@ static ALWAYS_INLINE bool leave_quickly(struct track *track, uintptr_t stack)
 
 static ALWAYS_INLINE bool is_never_listed(union known_function known)
 {
-    const struct usage *usage = throttle_known_usage(known.region);
-    return is_left_out(known) || (usage && usage->treatment == CALLS_ARE_COUNTED);
+    return is_left_out(known) || is_only_counted(known);
 }
 
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl*)

@@ -3,15 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Typical costs. The first two are for traces that were written without a measured one. */
+/* Typical costs, for traces that were written without measured ones. */
 #define VISIT_SECONDS 40e-9
 #define VISIT_WITH_COUNTERS_SECONDS 1.5e-6
-#define THROTTLED_CALL_SECONDS 6e-9
+#define THROTTLED_CALL_SECONDS 12e-9
 
 /* 0 if the trace does not say. */
 static double measured_visit_seconds(const struct trace *trace)
 {
     return 1e-9 * (double)strtoull(trace->run.visit_ns, NULL, 10);
+}
+
+static double throttled_call_seconds(const struct trace *trace)
+{
+    double measured = 1e-9 * (double)strtoull(trace->run.throttled_ns, NULL, 10);
+    return measured > 0 ? measured : THROTTLED_CALL_SECONDS;
 }
 
 /* The typical cost, or less if this trace has shown that a visit can be cheaper. */
@@ -34,7 +40,7 @@ double overhead_seconds(const struct analysis *analysis)
     double seconds =
         (measured > 0 ? measured : guessed_visit_seconds(analysis)) * (double)analysis->visits;
     for (uint32_t region = 0; region < trace_count_regions(trace); region++)
-        seconds += THROTTLED_CALL_SECONDS * (double)analysis->throttled_calls[region];
+        seconds += throttled_call_seconds(trace) * (double)analysis->throttled_calls[region];
     seconds += trace_seconds(trace, (double)analysis->flush_ticks);
     return MIN_OF(seconds, trace_seconds(trace, (double)analysis->thread_ticks));
 }
