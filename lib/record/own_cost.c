@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "host/stacks.h"
 #include "journal/log.h"
-#include "journal/stream.h"
 #include "record/registry.h"
 #include "record/session.h"
 
@@ -36,19 +35,18 @@ static struct {
 
 static _Atomic uint64_t rehearsal_ticks;
 
-/* The quickest of several, as the first is cold and any may be interrupted. */
+/* A short record is a look at the clock and two stores. The quickest round counts, as the first is
+ * cold and any may be interrupted. */
 static uint64_t rehearse(void)
 {
-    struct window_header header;
-    uint8_t records[2 * REHEARSED_VISITS * sizeof(uint32_t)];
-    struct stream stream = {.window.header = &header};
+    volatile uint64_t record[2];
     uint64_t quickest = UINT64_MAX;
     for (int round = 0; round < REHEARSALS; round++) {
-        uint64_t began = stream.last_tick = clock_tick_ordered();
-        stream.cursor = records;
+        uint64_t began = record[0] = clock_tick_ordered();
         for (int i = 0; i < 2 * REHEARSED_VISITS; i++) {
-            stream_put_short(&stream, i % 2, 1, clock_tick());
-            __asm__ volatile("" : : "r"(&stream) : "memory"); /* or the compiler drops the stores */
+            uint64_t tick = clock_tick();
+            record[1] = tick - record[0];
+            record[0] = tick;
         }
         uint64_t ticks = clock_tick_ordered() - began;
         quickest = MIN_OF(quickest, ticks);
@@ -114,7 +112,10 @@ void own_cost_log(uint32_t thread, bool has_counters)
 static void start_afresh(void)
 {
     process.pid = getpid();
-    process.ticks = process.readings = process.logged_ns = process.thread_plus_1 = 0;
+    process.ticks = 0;
+    process.readings = 0;
+    process.logged_ns = 0;
+    process.thread_plus_1 = 0;
     rehearsal_ticks = 0;
 }
 
