@@ -608,20 +608,6 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='call_sites.c' language='LANG_C11'>
-    <class-decl name='address_map' size-in-bits='64' is-struct='yes' visibility='default' id='06f3e4e2'/>
-    <class-decl name='caller_of_mpi' size-in-bits='128' is-struct='yes' visibility='default' id='a9f54649'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='in_c' type-id='e475ab95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='in_fortran' type-id='e475ab95' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='uintptr_t' type-id='f0981eeb' id='e475ab95'/>
-    <var-decl name='caller_of_mpi' type-id='a9f54649' mangled-name='papitrace_inner_caller_of_mpi' visibility='default' elf-symbol-id='papitrace_inner_caller_of_mpi'/>
-    <var-decl name='call_sites' type-id='06f3e4e2' mangled-name='papitrace_inner_call_sites' visibility='default' elf-symbol-id='papitrace_inner_call_sites'/>
-  </abi-instr>
   <abi-instr address-size='64' path='injection.c' language='LANG_C11'>
     <typedef-decl name='nvtx_get_export' type-id='1fba0dbc' id='ad74445a'/>
     <pointer-type-def type-id='ad74445a' size-in-bits='64' id='e7c08b91'/>
