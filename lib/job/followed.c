@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "host/copies.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -48,6 +49,8 @@ __attribute__((constructor(101))) static void look(void)
     if (is_under_run ? (pid_t)pid == getpid() && !only_starts_others()
                      : !preloaded || !strstr(preloaded, "libpapitrace"))
         followed = getpid();
+    if (copy_in_program())
+        followed = 0;
     has_looked = true;
     errno = saved_errno;
 }

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import TOOL, listing, needs_mpi, needs_program
+from harness import STATIC_LINK, TOOL, listing, needs_mpi, needs_program, needs_static
 from sampling import OPTIMISED, folded, functions_of, hottest, report_of, workload
 from traces import Trace
 
@@ -92,3 +92,12 @@ def test_where_perf_is_refused_it_says_so_once(run, compiler, marked):
     outcome = run(*refuse, TOOL, "run", workload(compiler, marked), "planted", 20, STRICT="on")
     outcome.warning("functions are not sampled", "perf_event", "PAPITRACE_SAMPLE=off")
     assert run.folder.exists() == marked
+
+
+@needs_static
+def test_a_program_with_its_own_copy_of_the_library_writes_one_trace(run, compiler):
+    workload(compiler)
+    flags = (*OPTIMISED, "-DMARKED")
+    program = compiler.build("sampled.c", flags=flags, libraries=tuple(STATIC_LINK))
+    assert len(run(TOOL, "run", program, "planted", 400).said) == 1
+    assert hottest(report_of(run)) == "seventy" and not (run.folder / "children").exists()

@@ -13,6 +13,7 @@
 #define NOTEWORTHY 0.03
 
 enum {
+    TELLING_SAMPLES = 20,
     THROTTLED_NAMED_MAX = 10
 };
 
@@ -36,6 +37,23 @@ static struct duration_text duration(const struct analysis *analysis, double tic
     return text_of_duration(trace_seconds(analysis->trace, ticks));
 }
 
+static bool find_hot_function(const struct analysis *analysis, struct findings_text *findings)
+{
+    const struct hot_function *hot = BUFFER_ITEMS(&analysis->hot_functions, struct hot_function);
+    if (analysis->samples.count < TELLING_SAMPLES)
+        return false;
+    while (hot->function->kind == SAMPLE_OFF_CPU)
+        hot++;
+    bool has_name = hot->function->kind != SAMPLE_IN_KERNEL && hot->function->kind != SAMPLE_UNSEEN;
+    add(findings, "Most CPU time goes to %.200s: %.0f%%.",
+        has_name                                  ? hot->function->name
+        : hot->function->kind == SAMPLE_IN_KERNEL ? "the kernel"
+                                                  : "code that was not sampled",
+        100 * (double)hot->function->self_ns / (double)analysis->samples.cpu_ns);
+    return true;
+}
+
+/* Where regions cover little of the run, as in a program that marks none, its samples say more. */
 static void find_hot_spot(const struct analysis *analysis, struct findings_text *findings,
                           const struct buffer *regions)
 {
@@ -43,7 +61,10 @@ static void find_hot_spot(const struct analysis *analysis, struct findings_text 
     double all = 0;
     for (size_t i = 0; i < BUFFER_COUNT(regions, uint32_t); i++)
         all += table_row(analysis, &analysis->by_region, order[i])[EXCLUSIVE].total;
-    if (all <= 0)
+    bool has_function = find_hot_function(analysis, findings);
+    if (all <= 0 ||
+        (has_function && trace_seconds(analysis->trace, all) <
+                             analysis_seconds(analysis) * analysis->selection->rank_count / 2))
         return;
     double hottest = table_row(analysis, &analysis->by_region, order[0])[EXCLUSIVE].total;
     add(findings, "Most time goes to %.200s: %.0f%% of all time in regions.",
