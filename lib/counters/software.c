@@ -137,6 +137,16 @@ static uint64_t horizon_after_read(struct software *software, uint64_t duration)
                       : 0;
 }
 
+/* A core gets slower for long stretches, as when its sibling becomes busy. Reads in quick
+ * succession are not cold, so they move the mark up, or else none would count as precise until that
+ * ends. */
+static void note_read(struct software *software, uint64_t start, uint64_t duration)
+{
+    if (software->fastest_read < duration && start - software->tick < 16 * software->fastest_read)
+        software->fastest_read += software->fastest_read / 16;
+    software->fastest_read = MIN_OF(software->fastest_read, duration);
+}
+
 static void draw_balance(struct software *software)
 {
     int64_t balance = software->balance + (int64_t)software->reads + 1;
@@ -169,7 +179,7 @@ bool software_read(struct software *software, uint64_t *tick)
         !perf_read_group(software->leader, software->group_size, &software->reading))
         return false;
     uint64_t duration = clock_tick_ordered() - before;
-    software->fastest_read = MIN_OF(software->fastest_read, duration);
+    note_read(software, before, duration);
     *tick = software->tick = software->values_tick = before + duration / 2;
 
     for (size_t i = 0, place = 0; i < software->count; i++) {
