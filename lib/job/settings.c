@@ -303,8 +303,10 @@ __attribute__((constructor(101))) static void note_what_the_user_typed(void)
 
 bool setting_make_absolute(char out[PATH_MAX], enum setting setting, const char *path)
 {
+    const char *now = environment_get(setting_definitions[setting].name);
+    const char *first = first_values[setting];
     bool is_users = !values[setting].override && first_directory[0] &&
-                    environment_get(setting_definitions[setting].name) == first_values[setting];
+                    (now && first ? strcmp(now, first) == 0 : now == first);
     return is_users ? path_resolve(out, first_directory, path) : path_make_absolute(out, path);
 }
 

@@ -28,6 +28,12 @@ void journal_samples_open(const char *directory)
     }
 }
 
+void journal_samples_create(void)
+{
+    for (unsigned i = 0; i < SAMPLE_FILES; i++)
+        journal_file_create(&slots[i].file);
+}
+
 void journal_samples_close(void)
 {
     for (unsigned i = 0; i < SAMPLE_FILES; i++) {

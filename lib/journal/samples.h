@@ -5,6 +5,9 @@
 
 #include "base/buffer.h"
 
+/* Must come before the journal moves, which would miss a file that is created meanwhile. */
+void journal_samples_create(void);
+
 /* Empties the buffer, for the sums to be appended. */
 void journal_samples_begin(struct buffer *sums);
 

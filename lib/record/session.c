@@ -245,6 +245,8 @@ static void prepare_for_exit(bool is_exiting)
     if (sampler_is_running()) {
         GUARD(LOCK_SESSION);
         session.is_leaving = true;
+        if (!current.has_journal)
+            sampler_stop();
     }
     if (!current.has_journal && !guard_active())
         sampling_explain_silence();

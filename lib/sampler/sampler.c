@@ -166,6 +166,7 @@ static void end_round(struct round *round)
 static void do_rounds(void *helper)
 {
     sampler_load_unwinder();
+    libdw_prepare_thread();
     struct timespec gap = {0, (long)sampler.round_ns};
     for (struct round round = {0}; !round.is_last;) {
         round = (struct round){.helper = (uint32_t)(uintptr_t)helper};
@@ -282,6 +283,7 @@ void sampler_join_journal(uint64_t longest_gap_ns, bool keeps_times)
     GUARD(LOCK_SAMPLER);
     if (!sampler_is_running())
         return;
+    journal_samples_create();
     sampler.has_journal = true;
     sampler.longest_gap_ns = longest_gap_ns;
     sampler.next_save_ns = 0;

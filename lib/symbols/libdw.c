@@ -9,6 +9,14 @@
 
 struct libdw dw;
 
+void libdw_prepare_thread(void)
+{
+    if (dw.dwfl_errno && dw.elf_errno) {
+        dw.dwfl_errno();
+        dw.elf_errno();
+    }
+}
+
 const char *libdw_load(void)
 {
     static bool tried;
@@ -22,17 +30,16 @@ const char *libdw_load(void)
         if (!complete || dw.elf_version(EV_CURRENT) == EV_NONE)
             text_format(trouble, sizeof trouble, "%.256s. Install libdw1",
                         complete ? "libelf has another version" : dlerror());
-
-        /* The first use of a library's thread-local data may take the loader's lock. */
-        if (complete) {
-            dw.dwfl_errno();
-            dw.elf_errno();
-        }
+        libdw_prepare_thread();
     }
     return trouble[0] ? trouble : NULL;
 }
 
 #else
+
+void libdw_prepare_thread(void)
+{
+}
 
 const char *libdw_load(void)
 {

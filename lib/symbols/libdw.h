@@ -7,6 +7,10 @@
  * modules_call_locked, or be that function's own. */
 const char *libdw_load(void);
 
+/* The first use of its thread-local data calls the host's malloc, and may take the loader's lock.
+ * This gets that over with. */
+void libdw_prepare_thread(void);
+
 #ifdef LIBDW_SONAME
 
 #include <elfutils/libdwfl.h>

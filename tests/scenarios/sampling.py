@@ -40,7 +40,12 @@ def workload(compiler, marked=False, mpi=False):
 
 
 def report_of(run, *options, folder=None):
-    return json.loads(run(TOOL, "report", "--format=json", *options, folder or run.folder).stdout)
+    """Also asserts that each function's time is that of its own samples."""
+    report = json.loads(run(TOOL, "report", "--format=json", *options, folder or run.folder).stdout)
+    for function in (f for f in report["functions"] if f["name"] not in WITHOUT_STACK):
+        period = report["sampling"]["period_seconds"]
+        assert function["self_seconds"] == pytest.approx(function["samples"] * period)
+    return report
 
 
 def functions_of(report):

@@ -81,7 +81,10 @@ def test_mpi_bindings_give_the_same_trace_as_c(run, compiler, binding, linked):
         command = [TOOL, "run", compiler.build("ring.F90", libraries=(), **options)]
     outcome = run(*command, ranks=3)
     assert story(outcome.trace) == story(in_c)
-    sites = {v.attributes[SITE] for line in outcome.trace.timelines.values() for v in line.visits}
+    visits = [visit for line in outcome.trace.timelines.values() for visit in line.visits]
+    sites = {
+        v.attributes[SITE] for v in visits if v.region.region_role != otf2.RegionRole.ARTIFICIAL
+    }
     if BUILD.libdw:
         assert {site.rpartition(":")[0] for site in sites} == {f"ring_program\t{PROGRAMS}/ring.F90"}
     assert outcome.warnings == []

@@ -295,6 +295,6 @@ def test_a_program_with_the_static_library_gets_one_trace_under_run(run, compile
         libraries=tuple(STATIC_LINK),
     )
     outcome = run(*ON_LLVM, program, ranks=2, env={**QUIET_WAITING, "OMP_NUM_THREADS": 3})
-    assert (outcome.warnings, listing(run.folder)) == ([], ARCHIVE)
+    assert outcome.warnings == [] and set(listing(run.folder)) - {"traces.profile"} == set(ARCHIVE)
     assert (len(outcome.trace.timelines), len(outcome.trace.messages)) == (6, 10)
     run(TOOL, "run", program, env={"OMP_NUM_THREADS": 2}, ranks=1).warning("--openmp")

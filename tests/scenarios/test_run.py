@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import BUILD, LINK, SOURCE, TOOL, listing, needs_mpi
+from harness import ARCHIVE, BUILD, LINK, SOURCE, TOOL, listing, needs_mpi
 from traces import Trace
 
 
@@ -19,7 +19,7 @@ def test_an_unmodified_program_behind_a_script(run, compiler):
     trace = Trace(run.directory / "out")
     assert len(trace.messages) == 12
     assert list(trace.counters) == ["perf::TASK-CLOCK", "perf::PAGE-FAULTS"]
-    assert listing(run.directory / "out")[:3] == ["traces", "traces.def", "traces.otf2"]
+    assert set(listing(run.directory / "out")) - {"traces.profile"} == set(ARCHIVE)
     assert len(outcome.said) == 1
 
 

@@ -142,20 +142,13 @@ def test_other_languages(run, compiler, source, driver, name, caller):
     assert list(parts(functions_of(report)[name], "callers")) == [caller]
 
 
-def test_samples_survive_a_kill(run, compiler):
-    child = run.start(TOOL, "run", workload(compiler), "endless", 100)
-    wait_until(lambda: list(run.folder.glob("start-*/samples-1")))
-    run.kill(child)
-    run.finish()
-    assert hottest(report_of(run)) == "seventy"
-
-
-def test_a_torn_save_leaves_the_one_before(run, compiler):
+@pytest.mark.parametrize("is_torn", [False, True])
+def test_samples_survive_a_kill_even_in_a_save(run, compiler, is_torn):
     child = run.start(TOOL, "run", workload(compiler), "endless", 100)
     wait_until(lambda: [p for p in run.folder.glob("start-*/samples-1") if p.stat().st_size])
     run.kill(child)
-    (torn,) = run.folder.glob("start-*/samples-1")
-    torn.write_bytes(torn.read_bytes()[:20])
+    (newest,) = run.folder.glob("start-*/samples-1")
+    newest.write_bytes(newest.read_bytes()[: 20 if is_torn else None])
     run.finish()
     assert hottest(report_of(run)) == "seventy"
 

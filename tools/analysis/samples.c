@@ -19,8 +19,10 @@ static const char *const names_of_kinds[] = {[SAMPLE_CUT] = "(unknown callers)",
 /* Static functions of one name differ in their source file or their library. */
 static uint32_t function_for(struct loader *loader, struct function function)
 {
-    uint64_t key = hash_mix(hash_mix(hash_text(function.name), hash_text(function.binary)),
-                            hash_text(function.home) + function.kind);
+    uint64_t key = function.kind;
+    const char *const texts[] = {function.name, function.binary, function.home};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        key = hash_mix(key, hash_text(texts[i]));
     if (!map_get(&loader->functions, key)) {
         *PUSH(&loader->samples->functions, struct function) = function;
         remember(&loader->functions, key, samples_count_functions(loader->samples));
@@ -92,7 +94,7 @@ static uint32_t read_stack(struct loader *loader, struct cursor *fields, const s
     profile_file_require(loader->file, place < BUFFER_COUNT(known, uint32_t) &&
                                            kind <= SAMPLE_CODE && !fields->failed);
     uint32_t parent = BUFFER_ITEMS(known, uint32_t)[place];
-    uint64_t key = hash_mix(hash_mix(parent, kind), id);
+    uint64_t key = hash_mix(hash_mix(0, (uint64_t)parent << 32 | kind), id);
     if (!map_get(&loader->stacks, key)) {
         struct stack stack = describe(loader, (enum sample_kind)kind, id);
         stack.parent = parent;
