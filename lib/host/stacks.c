@@ -10,7 +10,10 @@
 
 enum {
     STACK_SIZE = 1 << 20,
-    FENCE_SIZE = 1 << 16
+    FENCE_SIZE = 1 << 16,
+
+    /* syscall() reads a seventh argument from above its frame, even if it was given none. */
+    HEADROOM = 64
 };
 
 /* swapcontext would do, but makes AddressSanitizer print a warning in the host. */
@@ -74,7 +77,7 @@ void stack_call_on_own(void (*work)(void *context), void *context)
         return;
     }
     is_on_own = true;
-    stack_switch_and_call(context, work, stack + STACK_SIZE);
+    stack_switch_and_call(context, work, stack + STACK_SIZE - HEADROOM);
     is_on_own = false;
     give_back(stack);
 }
