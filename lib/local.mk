@@ -73,7 +73,8 @@ lib_libcore_la_SOURCES += \
     lib/otf2/anchor.c lib/otf2/anchor.h lib/otf2/archive.c lib/otf2/archive.h lib/otf2/clocks.c \
     lib/otf2/clocks.h lib/otf2/common_gap.c lib/otf2/common_gap.h lib/otf2/crew_callbacks.c \
     lib/otf2/crew_callbacks.h lib/otf2/definitions.c lib/otf2/definitions.h \
-    lib/otf2/event_writer.c lib/otf2/event_writer.h lib/otf2/global_definitions.c \
+    lib/otf2/event_writer.c lib/otf2/event_writer.h lib/otf2/file_modes.h \
+    lib/otf2/global_definitions.c \
     lib/otf2/global_definitions.h lib/otf2/job.h \
     lib/otf2/local_definitions.c lib/otf2/local_definitions.h \
     lib/otf2/location.c lib/otf2/location.h lib/otf2/losses.c lib/otf2/losses.h lib/otf2/plan.c \
@@ -84,6 +85,7 @@ lib_libcore_la_SOURCES += \
     lib/otf2/contexts.h lib/otf2/samples.c lib/otf2/samples.h
 
 lib_libcore_la_SOURCES += \
+    lib/profile/file_totals.c lib/profile/file_totals.h \
     lib/profile/fold.c lib/profile/fold.h lib/profile/format.h lib/profile/ledger.c \
     lib/profile/ledger.h lib/profile/saved_fold.c lib/profile/saved_fold.h lib/profile/section.c \
     lib/profile/section.h lib/profile/sequences.c lib/profile/sequences.h lib/profile/shape.c \
@@ -206,8 +208,7 @@ SHARED_PARTS = lib/libmpi_stubs.la
 lib_libmpi_stubs_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libmpi_stubs_la_SOURCES = lib/adapters/mpi_entry/stubs.c \
     lib/adapters/mpi_entry/binder.c lib/adapters/mpi_entry/binder.h \
-    lib/adapters/mpi_entry/catalog.c lib/adapters/mpi_entry/catalog.h \
-    lib/adapters/mpi_entry/inner.c
+    lib/adapters/mpi_entry/catalog.c lib/adapters/mpi_entry/catalog.h
 
 adapterdir = $(libdir)/papitrace/mpi
 BUILT_ADAPTERS = lib/.libs/papitrace/mpi
@@ -246,7 +247,8 @@ PAPITRACE_LINK = lib/libpapitrace.la
 
 # -z now keeps lazy binding out of the measured regions. -z nodelete keeps the code mapped after a
 # dlclose, since threads still run our destructor when they end.
-lib_libpapitrace_la_SOURCES =
+lib_libpapitrace_la_SOURCES = lib/adapters/mpi_entry/inner.c
+lib_libpapitrace_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libpapitrace_la_LIBADD = $(PARTS) $(SHARED_PARTS) $(OTF2_LIBS)
 lib_libpapitrace_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,now -Wl,-z,nodelete \
     -Wl,--version-script=$(srcdir)/lib/exports.map

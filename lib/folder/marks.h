@@ -9,6 +9,8 @@
 #define ATTRIBUTE_RESUMED "papitrace::resumed"
 #define ATTRIBUTE_UNFINISHED "papitrace::unfinished"
 #define ATTRIBUTE_CALLS "papitrace::calls"
+#define ATTRIBUTE_FOLDED_CALLS "papitrace::folded_calls"
+#define ATTRIBUTE_FOLDED_NS "papitrace::folded_ns"
 #define ATTRIBUTE_CALL_SITE "papitrace::call_site"
 #define CALL_SITE_SEPARATOR "\t" /* between its function and its FILE:LINE */
 

@@ -140,6 +140,7 @@ enum entry_kind {
     ENTRY_RING = 24,
     ENTRY_MEMORY = 25,
     ENTRY_SAMPLES = 26,
+    ENTRY_DESCRIPTOR = 27, /* defines a file handle, as ENTRY_FILE_HANDLE does for MPI */
     ENTRY_LIMIT
 };
 
@@ -209,6 +210,34 @@ enum io_flag {
     IO_COLLECTIVE = 8,
 };
 
+/* What a call does to a file. The first three equal the flags above. */
+enum file_action {
+    ACTION_READ,
+    ACTION_WRITE,
+    ACTION_FLUSH,
+    ACTION_SEEK,
+    ACTION_OPEN,
+    ACTION_CLOSE,
+    ACTION_COUNT
+};
+
+/* Through which a file was opened. The archive's I/O paradigms have the same numbers. */
+enum file_interface {
+    INTERFACE_MPI,
+    INTERFACE_POSIX,
+    INTERFACE_STDIO,
+    INTERFACE_COUNT
+};
+
+/* The id of a thread's POSIX and stdio transfers, of which it has one under way at most. */
+static inline uint64_t file_operation_of_thread(uint32_t thread)
+{
+    return (uint64_t)thread + 1;
+}
+
+/* Stands in for the path of the files that a limit has merged. */
+#define OTHER_FILES "(other files)"
+
 enum open_flag {
     OPEN_READ = 1,
     OPEN_WRITE = 2,
@@ -218,6 +247,7 @@ enum open_flag {
     OPEN_SEQUENTIAL = 32,
     OPEN_APPEND = 64,
     OPEN_DELETE_ON_CLOSE = 128,
+    OPEN_TRUNCATE = 256,
 };
 
 /* The remaining numbers are OTF2's own, which lets the archive pass them through. */
@@ -247,6 +277,7 @@ enum role {
     ROLE_FILE_IO = 27,
     ROLE_POINT_TO_POINT = 28,
     ROLE_RMA = 29,
+    ROLE_ARTIFICIAL = 31,
     ROLE_UNTIED_TASK = 34,
     ROLE_FILE_METADATA = 38,
 };

@@ -15,7 +15,7 @@
 enum record_family {
     FAMILY_PLAIN,
     FAMILY_MPI,
-    FAMILY_MPI_IO,
+    FAMILY_IO,
     FAMILY_LOCK
 };
 

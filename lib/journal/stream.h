@@ -115,13 +115,18 @@ static inline void stream_end_record(struct stream *stream, uint8_t *end)
     })
 #define STREAM_WRITE(stream, ...) stream_end_record(stream, STREAM_BEGIN(stream, __VA_ARGS__))
 
-/* Adds one to a field of the type COUNT. */
-static ALWAYS_INLINE void stream_increment(uint8_t *count)
+/* These add to a field of the type COUNT. */
+static ALWAYS_INLINE void stream_add(uint8_t *count, uint64_t amount)
 {
     uint64_t value;
     memcpy(&value, count, sizeof value);
-    value++;
+    value += amount;
     memcpy(count, &value, sizeof value);
+}
+
+static ALWAYS_INLINE void stream_increment(uint8_t *count)
+{
+    stream_add(count, 1);
 }
 
 /* True while what was written at this offset is still in the window. */

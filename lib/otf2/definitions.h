@@ -11,7 +11,6 @@
 #include "replay/process_log.h"
 
 #define NO_ID UINT32_MAX
-#define MPI_IO_PARADIGM 0
 
 enum definition_kind {
     DEF_STRING,
@@ -88,7 +87,8 @@ struct rma_window_row {
 
 struct file_handle_row {
     uint64_t key;
-    uint64_t priority, file, comm;
+    uint64_t priority, file, comm, interface;
+    uint64_t unseen_flags; /* of enum open_flag, if no event opens it */
 };
 
 struct member_row {

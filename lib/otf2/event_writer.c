@@ -1,5 +1,7 @@
 #include "otf2/event_writer.h"
 
+#include "folder/marks.h"
+#include "otf2/file_modes.h"
 #include "otf2/roots.h"
 
 /* OTF2's parameters are narrower than the journal's numbers, which only damage can make too large.
@@ -78,16 +80,44 @@ static uint32_t flag_if(uint64_t condition, uint32_t flag)
 
 static void write_open(struct event_writer *writer, uint32_t handle, uint64_t flags)
 {
-    OTF2_IoAccessMode mode = OTF2_IO_ACCESS_MODE_READ_ONLY;
-    if (flags & OPEN_WRITE)
-        mode = flags & OPEN_READ ? OTF2_IO_ACCESS_MODE_READ_WRITE : OTF2_IO_ACCESS_MODE_WRITE_ONLY;
-    EMIT(writer, IoCreateHandle, handle, mode,
-         flag_if(flags & OPEN_CREATE, OTF2_IO_CREATION_FLAG_CREATE) |
+    EMIT(writer, IoCreateHandle, handle, file_access_mode(flags),
+         flag_if(flags & OPEN_TRUNCATE, OTF2_IO_CREATION_FLAG_TRUNCATE) |
+             flag_if(flags & OPEN_CREATE, OTF2_IO_CREATION_FLAG_CREATE) |
              flag_if(flags & OPEN_EXCLUSIVE, OTF2_IO_CREATION_FLAG_EXCLUSIVE) |
              flag_if(flags & OPEN_UNIQUE, OTF2_IO_CREATION_FLAG_UNIQUE) |
              flag_if(flags & OPEN_SEQUENTIAL, OTF2_IO_CREATION_FLAG_NO_SEEK),
-         flag_if(flags & OPEN_APPEND, OTF2_IO_STATUS_FLAG_APPEND) |
-             flag_if(flags & OPEN_DELETE_ON_CLOSE, OTF2_IO_STATUS_FLAG_DELETE_ON_CLOSE));
+         file_status_flags(flags));
+}
+
+void event_writer_attach(struct event_writer *writer, const char *name, const char *description,
+                         uint64_t value)
+{
+    struct definitions *definitions = writer->process->definitions;
+    struct attribute_row row = {.name = definitions_add_string(definitions, name),
+                                .type = OTF2_TYPE_UINT64};
+    row.description = definitions_add_string(definitions, description);
+    OTF2_AttributeList_AddUint64(writer->attributes,
+                                 process_add(writer->process, DEF_ATTRIBUTE, &row), value);
+}
+
+/* A run of small calls becomes one operation of no length, which has all their bytes. */
+static void write_run(struct event_writer *writer, const struct io_run_record *run)
+{
+    uint64_t tick = writer->consumer.now.tick;
+    uint64_t id = file_operation_of_thread(writer->thread->thread);
+    double ns = (double)run->ticks * process_log_seconds_per_tick(&writer->process->log) * 1e9;
+    event_writer_attach(writer, ATTRIBUTE_FOLDED_CALLS, "The small calls that this stands for",
+                        run->calls);
+    event_writer_attach(writer, ATTRIBUTE_FOLDED_NS, "The nanoseconds that they took",
+                        (uint64_t)MIN_OF(ns + 0.5, 0x1p63));
+    if (run->action == ACTION_SEEK) {
+        EMIT_AT(writer, tick, writer->attributes, IoSeek, run->handle, 0, OTF2_IO_SEEK_FROM_CURRENT,
+                OTF2_UNDEFINED_UINT64);
+        return;
+    }
+    EMIT(writer, IoOperationBegin, run->handle, MIN_OF(run->action, (uint64_t)ACTION_FLUSH),
+         OTF2_IO_OPERATION_FLAG_NONE, run->bytes, id);
+    EMIT_AT(writer, tick, writer->attributes, IoOperationComplete, run->handle, run->bytes, id);
 }
 
 static void use_references(struct process *process, const struct record *record)
@@ -165,7 +195,7 @@ void event_writer_record(struct consumer *consumer, const struct record *record)
 
         ON(IO_OPEN, io_open, write_open(writer, it->handle, it->flags))
         EVENT(IO_CLOSE, io_close, IoDestroyHandle, it->handle)
-        EVENT(IO_DELETE, io_delete, IoDeleteFile, MPI_IO_PARADIGM, it->file)
+        EVENT(IO_DELETE, io_delete, IoDeleteFile, INTERFACE_MPI, it->file)
         EVENT(IO_SEEK, io_seek, IoSeek, it->handle, it->offset, it->origin, it->position)
         EVENT(IO_BEGIN, io_begin, IoOperationBegin, it->handle, it->flags & (IO_WRITE | IO_FLUSH),
               flag_if(it->flags & IO_NONBLOCKING, OTF2_IO_OPERATION_FLAG_NON_BLOCKING) |
@@ -174,6 +204,7 @@ void event_writer_record(struct consumer *consumer, const struct record *record)
         EVENT(IO_ISSUED, io_step, IoOperationIssued, it->handle, it->operation)
         EVENT(IO_DONE, io_done, IoOperationComplete, it->handle, it->bytes, it->operation)
         EVENT(IO_CANCELLED, io_step, IoOperationCancelled, it->handle, it->operation)
+        ON(IO_RUN, io_run, write_run(writer, it))
 
         EVENT(FORK, fork, ThreadFork, OTF2_PARADIGM_OPENMP, it->threads)
         EVENT(JOIN, empty, ThreadJoin, OTF2_PARADIGM_OPENMP)

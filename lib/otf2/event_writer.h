@@ -38,6 +38,10 @@ static ALWAYS_INLINE void event_writer_emit_counters(struct event_writer *writer
              (const OTF2_MetricValue *)now->values);
 }
 
+/* Adds a number to `attributes`, for the next record that carries them. */
+void event_writer_attach(struct event_writer *writer, const char *name, const char *description,
+                         uint64_t value);
+
 void event_writer_record(struct consumer *consumer, const struct record *record);
 
 #endif

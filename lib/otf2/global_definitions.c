@@ -3,6 +3,7 @@
 #include "journal/format.h"
 #include "journal/members.h"
 #include "journal/paradigms.h"
+#include "otf2/file_modes.h"
 
 #include <string.h>
 
@@ -11,11 +12,14 @@ enum word {
     WORD_MACHINE,
     WORD_NODE,
     WORD_TIMER,
-    WORD_MPI_IO,
+    WORD_MPI_IO, /* these three are in the order of enum file_interface */
+    WORD_POSIX,
+    WORD_STDIO,
     WORD_COUNT
 };
 
-static const char *const word_texts[WORD_COUNT] = {"", "machine", "node", "CPU time", "MPI-IO"};
+static const char *const word_texts[WORD_COUNT] = {"",       "machine", "node", "CPU time",
+                                                   "MPI-IO", "POSIX",   "ISOC"};
 
 /* What the archive calls a paradigm and its unnamed objects. Each may be NO_ID. */
 struct paradigm_words {
@@ -98,15 +102,28 @@ static void write_paradigm(const struct context *context, enum paradigm paradigm
               (OTF2_AttributeValue){.stringRef = words->window_template});
 }
 
+/* Their ids may have no holes, so all up to the last that is used are written. */
+static void write_io_paradigms(const struct context *context)
+{
+    uint64_t count = count_of(context, DEF_FILE) > 0;
+    for (uint32_t id = 0; id < count_of(context, DEF_FILE_HANDLE); id++) {
+        const struct file_handle_row *handle = row_of(context, DEF_FILE_HANDLE, id);
+        count = MAX_OF(count, handle->interface + 1);
+    }
+    for (uint64_t id = 0; id < count; id++)
+        WRITE(context, IoParadigm, (uint8_t)id, context->words[WORD_MPI_IO + id],
+              context->words[WORD_MPI_IO + id],
+              id == INTERFACE_MPI ? OTF2_IO_PARADIGM_CLASS_PARALLEL : OTF2_IO_PARADIGM_CLASS_SERIAL,
+              id == INTERFACE_POSIX ? OTF2_IO_PARADIGM_FLAG_OS : OTF2_IO_PARADIGM_FLAG_NONE, 0,
+              NULL, NULL, NULL);
+}
+
 static void write_paradigms(const struct context *context)
 {
     for (enum paradigm paradigm = 0; paradigm < PARADIGM_LIMIT; paradigm++)
         if (context->paradigms[paradigm].title != NO_ID && uses(context, paradigm))
             write_paradigm(context, paradigm);
-    if (count_of(context, DEF_FILE) > 0)
-        WRITE(context, IoParadigm, MPI_IO_PARADIGM, context->words[WORD_MPI_IO],
-              context->words[WORD_MPI_IO], OTF2_IO_PARADIGM_CLASS_PARALLEL,
-              OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    write_io_paradigms(context);
 }
 
 /* The machine is node 0 of the tree, so each host's id is one more than its row's. */
@@ -299,8 +316,13 @@ static void write_files(const struct context *context)
     for (uint32_t id = 0; id < count_of(context, DEF_FILE_HANDLE); id++) {
         const struct file_handle_row *handle = row_of(context, DEF_FILE_HANDLE, id);
         const struct name_row *file = row_of(context, DEF_FILE, handle->file);
-        WRITE(context, IoHandle, id, (uint32_t)file->name, (uint32_t)handle->file, MPI_IO_PARADIGM,
-              OTF2_IO_HANDLE_FLAG_NONE, (uint32_t)handle->comm, OTF2_UNDEFINED_IO_HANDLE);
+        WRITE(context, IoHandle, id, (uint32_t)file->name, (uint32_t)handle->file,
+              (uint8_t)handle->interface,
+              handle->unseen_flags ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
+              (uint32_t)handle->comm, OTF2_UNDEFINED_IO_HANDLE);
+        if (handle->unseen_flags)
+            WRITE(context, IoPreCreatedHandleState, id, file_access_mode(handle->unseen_flags),
+                  file_status_flags(handle->unseen_flags));
     }
 }
 

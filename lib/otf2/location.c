@@ -47,18 +47,6 @@ static void attach_site(struct event_writer *writer, uint32_t label)
         OTF2_AttributeList_AddStringRef(writer->attributes, *attribute - 1, string);
 }
 
-/* Adds a number to the attributes of the next Enter or Leave. */
-static void attach(struct event_writer *writer, const char *name, const char *description,
-                   uint64_t value)
-{
-    struct definitions *definitions = writer->process->definitions;
-    struct attribute_row row = {.name = definitions_add_string(definitions, name),
-                                .type = OTF2_TYPE_UINT64};
-    row.description = definitions_add_string(definitions, description);
-    OTF2_AttributeList_AddUint64(writer->attributes,
-                                 process_add(writer->process, DEF_ATTRIBUTE, &row), value);
-}
-
 /* Scalasca takes a stretch with recording off for a region, so none may begin or end inside it. */
 static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uint32_t region,
                                    unsigned marks)
@@ -70,9 +58,10 @@ static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uin
     if (enters && site_of(&writer->process->sites, region) != NO_ID)
         attach_site(writer, site_of(&writer->process->sites, region));
     if (marks & VISIT_RESUMED)
-        attach(writer, ATTRIBUTE_RESUMED, "This visit continues the one before", 1);
+        event_writer_attach(writer, ATTRIBUTE_RESUMED, "This visit continues the one before", 1);
     if (marks & VISIT_UNFINISHED)
-        attach(writer, ATTRIBUTE_UNFINISHED, "The region's real end was not recorded", 1);
+        event_writer_attach(writer, ATTRIBUTE_UNFINISHED, "The region's real end was not recorded",
+                            1);
     if (now->is_switched_off)
         EMIT(writer, MeasurementOnOff, OTF2_MEASUREMENT_ON);
     event_writer_emit_counters(writer, writer->metric);
@@ -180,12 +169,12 @@ static void on_counted_calls(struct consumer *consumer, enum record_kind kind,
     write_boundary(writer, true, all, 0);
     for (const struct call_count *count = counts; count < counts + size; count++) {
         if (are_polls) {
-            attach(writer, name_of(process, count->region), "Calls that found nothing",
-                   count->calls);
+            event_writer_attach(writer, name_of(process, count->region), "Calls that found nothing",
+                                count->calls);
             continue;
         }
-        attach(writer, ATTRIBUTE_CALLS, "The throttled calls that this visit stands for",
-               count->calls);
+        event_writer_attach(writer, ATTRIBUTE_CALLS,
+                            "The throttled calls that this visit stands for", count->calls);
         write_boundary(writer, true, count->region, 0);
         write_boundary(writer, false, count->region, 0);
     }

@@ -144,6 +144,19 @@ static void read_file_handle(struct process *process, struct cursor *fields)
     define(process, DEF_FILE_HANDLE, id, &row);
 }
 
+static void read_descriptor(struct process *process, struct cursor *fields)
+{
+    uint64_t id = cursor_number(fields);
+    struct name_row file = {string_of(process, cursor_text(fields))};
+    struct file_handle_row row = {.key =
+                                      hash_mix(hash_mix(ENTRY_DESCRIPTOR, process->row.rank), id),
+                                  .file = definitions_add(process->definitions, DEF_FILE, &file),
+                                  .comm = NO_ID};
+    row.interface = cursor_number(fields) == INTERFACE_STDIO ? INTERFACE_STDIO : INTERFACE_POSIX;
+    row.unseen_flags = cursor_number(fields);
+    define(process, DEF_FILE_HANDLE, id, &row);
+}
+
 static void read_notice(struct process *process, struct cursor *fields)
 {
     definitions_add(process->definitions, DEF_NOTICE,
@@ -169,11 +182,17 @@ static void read_fact(struct process *process, struct cursor *fields)
 static void read_definition(void *process, enum entry_kind kind, struct cursor fields)
 {
     static void (*const readers[ENTRY_LIMIT])(struct process *, struct cursor *) = {
-        [ENTRY_FACT] = read_fact,       [ENTRY_NOTICE] = read_notice,
-        [ENTRY_FORMULA] = read_formula, [ENTRY_REGION] = read_region,
-        [ENTRY_COUNTER] = read_counter, [ENTRY_GROUP] = read_group,
-        [ENTRY_COMM] = read_comm,       [ENTRY_RMA_WINDOW] = read_rma_window,
-        [ENTRY_FILE] = read_file,       [ENTRY_FILE_HANDLE] = read_file_handle};
+        [ENTRY_FACT] = read_fact,
+        [ENTRY_NOTICE] = read_notice,
+        [ENTRY_FORMULA] = read_formula,
+        [ENTRY_REGION] = read_region,
+        [ENTRY_COUNTER] = read_counter,
+        [ENTRY_GROUP] = read_group,
+        [ENTRY_COMM] = read_comm,
+        [ENTRY_RMA_WINDOW] = read_rma_window,
+        [ENTRY_FILE] = read_file,
+        [ENTRY_FILE_HANDLE] = read_file_handle,
+        [ENTRY_DESCRIPTOR] = read_descriptor};
     if (readers[kind])
         readers[kind](process, &fields);
 }

@@ -213,7 +213,8 @@ static bool set_rewind_points(struct fold *fold, uint64_t open)
     size_t wanted = (size_t)MIN_OF(open, (uint64_t)REWIND_LAYERS_MAX);
     for (; fold_top_layer(fold) > wanted; fold->rewind_points.size -= sizeof(uint64_t))
         if (!ledger_keep(&fold->calls, fold_top_layer(fold)) ||
-            !ledger_keep(&fold->traffic.ledger, fold_top_layer(fold)))
+            !ledger_keep(&fold->traffic.ledger, fold_top_layer(fold)) ||
+            !ledger_keep(&fold->files.ledger, fold_top_layer(fold)))
             return false;
     for (size_t depth = fold_depth(fold); fold_visit(fold, depth)->layer > wanted; depth--)
         fold_visit(fold, depth)->layer = (uint16_t)wanted;
@@ -233,6 +234,7 @@ static bool discard(struct fold *fold, const struct discard_record *record)
     for (; kept > 0 && BUFFER_ITEMS(&fold->rewind_points, uint64_t)[kept - 1] > from; kept--) {
         ledger_discard(&fold->calls, kept);
         ledger_discard(&fold->traffic.ledger, kept);
+        ledger_discard(&fold->files.ledger, kept);
     }
     if (kept == REWIND_LAYERS_MAX)
         fold->flags |= PROFILE_MISSES_DISCARDS;
@@ -248,6 +250,13 @@ static bool discard(struct fold *fold, const struct discard_record *record)
     return record->open == 0 || set_rewind_points(fold, record->open - 1);
 }
 
+/* A call that only completes a transfer, such as MPI_Wait, may have waited for much else. */
+static uint64_t ticks_in_file_call(const struct fold *fold)
+{
+    const struct open_visit *call = innermost(fold);
+    return call->activity == ACTIVITY_IO ? fold->consumer.now.tick - call->tick : 0;
+}
+
 static void on_record(struct consumer *consumer, const struct record *record)
 {
     struct fold *fold = (struct fold *)consumer;
@@ -255,6 +264,9 @@ static void on_record(struct consumer *consumer, const struct record *record)
         consumer->failed |=
             !sequences_note(&fold->sequences, record) ||
             !traffic_note(&fold->traffic, fold_top_layer(fold), innermost(fold)->region, record);
+    else if (record->family == FAMILY_IO)
+        consumer->failed |=
+            !file_totals_note(&fold->files, fold_top_layer(fold), record, ticks_in_file_call(fold));
     else if (record->kind == RECORD_SPILL)
         fold->spill_ticks += record->spill.ticks;
     else if (record->kind == RECORD_REWIND_POINTS)
@@ -289,6 +301,7 @@ bool fold_begin(struct fold *fold, uint64_t origin)
                           .rewind_points.paged = true,
                           .void_from = UINT64_MAX,
                           .traffic = traffic_table_empty(),
+                          .files = file_totals_empty(),
                           .sequences = {.rows.paged = true, .limit = SEQUENCES_MAX},
                           .shape = shape_from(origin)};
     return BUFFER_PUSH(&fold->paths, struct path) && fold_set_counters(fold, 0, 0, 0);
@@ -309,6 +322,7 @@ void fold_release(struct fold *fold)
     buffer_release(&fold->visits);
     buffer_release(&fold->rewind_points);
     traffic_release(&fold->traffic);
+    file_totals_release(&fold->files);
     sequences_release(&fold->sequences);
     buffer_release(&fold->shape.bins);
 }

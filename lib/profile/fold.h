@@ -4,6 +4,7 @@
 #ifndef PAPITRACE_PROFILE_FOLD_H
 #define PAPITRACE_PROFILE_FOLD_H
 
+#include "profile/file_totals.h"
 #include "profile/sequences.h"
 #include "profile/shape.h"
 #include "profile/traffic.h"
@@ -56,6 +57,7 @@ struct fold {
     uint64_t flags;               /* of enum profile_flag */
     uint64_t spill_ticks;
     struct traffic_table traffic;
+    struct file_totals files;
     struct sequences sequences;
     struct shape shape;
 };

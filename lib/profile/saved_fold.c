@@ -30,6 +30,7 @@ void saved_fold_put(const struct fold *fold, struct buffer *out)
     traffic_save(&fold->traffic, fold_top_layer(fold), out);
     sequences_save(&fold->sequences, out);
     shape_save(&fold->shape, out);
+    file_totals_save(&fold->files, fold_top_layer(fold), out);
 }
 
 static uint64_t take_below(struct cursor *in, uint64_t limit)
@@ -84,5 +85,5 @@ bool saved_fold_take(struct fold *fold, struct cursor in)
     return !fold->rewind_points.failed && take_paths(fold, &in) && take_visits(fold, &in) &&
            ledger_restore(&fold->calls, top, fold_path_count(fold), &in) &&
            traffic_restore(&fold->traffic, top, &in) && sequences_restore(&fold->sequences, &in) &&
-           shape_restore(&fold->shape, &in);
+           shape_restore(&fold->shape, &in) && file_totals_restore(&fold->files, top, &in);
 }

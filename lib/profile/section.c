@@ -94,6 +94,28 @@ static bool put_traffic(struct section *section, struct whole_profile *profile)
     return true;
 }
 
+/* A path is left empty where it is that of the row before. */
+static bool put_files(struct buffer *out, struct whole_profile *profile)
+{
+    struct file_totals *totals = &profile->fold.files;
+    const struct file_key *keys = BUFFER_ITEMS(&totals->keys, struct file_key);
+    uint32_t count = (uint32_t)BUFFER_COUNT(&totals->keys, struct file_key);
+    buffer_put_number(out, count);
+    for (uint32_t account = 0; account < count; account++) {
+        const uint64_t *row = ledger_row(&totals->ledger, account, 0);
+        if (!row)
+            return false;
+        bool repeats = account > 0 && keys[account].handle == keys[account - 1].handle;
+        size_t start = buffer_begin_bytes(out);
+        utf8_append_valid(out, repeats ? "" : lookup_path(profile->log, keys[account].handle));
+        buffer_end_bytes(out, start);
+        buffer_put_number(out, keys[account].action);
+        for (size_t column = 0; column < FILE_COLUMNS; column++)
+            buffer_put_number(out, row[column]);
+    }
+    return true;
+}
+
 bool section_add_thread(struct section *section, struct whole_profile *profile)
 {
     if (profile->findings.first_tick > profile->last_tick)
@@ -108,6 +130,7 @@ bool section_add_thread(struct section *section, struct whole_profile *profile)
     put_counters(out, profile);
     bool is_whole = put_paths(section, profile) && put_traffic(section, profile);
     shape_put_bins(&profile->fold.shape, out);
+    is_whole = is_whole && put_files(out, profile);
     buffer_end_bytes(out, start);
     return is_whole && !out->failed;
 }

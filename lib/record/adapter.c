@@ -1,6 +1,7 @@
 #define IMPLEMENTS_ADAPTER_INTERFACE
 #include "record/adapter.h"
 
+#include "host/handlers.h"
 #include "host/stacks.h"
 #include "job/launch.h"
 #include "record/finish.h"
@@ -20,6 +21,18 @@ uint32_t adapter_define_site(uint32_t region, struct code_address site)
 const char *adapter_region_name(uint32_t region)
 {
     return regions_by_id[region]->name;
+}
+
+bool adapter_is_inside(enum paradigm paradigm)
+{
+    uint32_t region = (uint32_t)*this_recorder->top;
+    return region && regions_by_id[region]->paradigm == paradigm;
+}
+
+uint32_t adapter_new_file_handle(void)
+{
+    static _Atomic uint32_t count;
+    return count++;
 }
 
 bool track_prepare_for_hook(uintptr_t stack)
@@ -84,6 +97,19 @@ bool adapter_is_in_forked_child(void)
 bool adapter_may_record_unasked(void)
 {
     return session_may_record_unasked();
+}
+
+static void look_for_handler(void *is_running)
+{
+    *(bool *)is_running = handler_may_be_running();
+}
+
+bool adapter_is_unsafe_to_start(void)
+{
+    bool is_in_handler = false;
+    if (session_phase() == SESSION_UNSTARTED || session_needs_loader())
+        stack_call_on_own(look_for_handler, &is_in_handler);
+    return is_in_handler;
 }
 
 bool adapter_speaks_for_job(void)

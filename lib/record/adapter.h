@@ -76,6 +76,21 @@ static ALWAYS_INLINE bool adapter_is_following(void)
     return recorder_ready() == 0;
 }
 
+/* True if this thread can write a record at once, with no work that would move its time on. */
+static ALWAYS_INLINE bool adapter_is_ready(void)
+{
+    return this_recorder->gate == epoch_now() && !stream_needs_pause(&this_recorder->stream);
+}
+
+/* True if this thread knows that recording is off. Like the one above, it starts no trace. */
+static ALWAYS_INLINE bool adapter_is_switched_off(void)
+{
+    return this_recorder->gate == epoch_now() + GATE_MUTED;
+}
+
+/* True if this thread's innermost region is of that paradigm, even if a filter leaves it out. */
+bool adapter_is_inside(enum paradigm paradigm);
+
 /* Where this thread's next record goes. */
 static ALWAYS_INLINE uint64_t adapter_stream_offset(void)
 {
@@ -145,6 +160,12 @@ void track_name_thread(struct track *track, const char *name);
 static ALWAYS_INLINE void track_enter(struct track *track, uint32_t region)
 {
     record_enter_held(recorder_of(track), region);
+}
+
+/* The same at an earlier tick. If it returns true, the region must be left again. */
+static inline bool track_enter_at(struct track *track, uint32_t region, uint64_t tick)
+{
+    return record_enter_held_since(recorder_of(track), region, tick);
 }
 
 /* Ends the region if it is open. Those begun inside it stay open. True if it was the innermost. */
@@ -224,7 +245,16 @@ static ALWAYS_INLINE bool track_add_to_count(struct track *track, uint64_t end)
     return true;
 }
 
+/* Adds to the COUNT that begins this many bytes before the stream's end, in the present block. */
+static ALWAYS_INLINE void track_add_in_place(struct track *track, size_t distance, uint64_t amount)
+{
+    stream_add(recorder_of(track)->stream.cursor - distance, amount);
+}
+
 /* ---- The process ---- */
+
+/* An id for ENTRY_FILE_HANDLE or ENTRY_DESCRIPTOR, which share theirs. */
+uint32_t adapter_new_file_handle(void);
 
 /* Notes in the archive that some events are missing. True the first time in a trace. */
 bool adapter_note_incomplete(enum incomplete_flag flag);
@@ -236,6 +266,9 @@ bool adapter_is_in_forked_child(void);
 /* For what every program does, such as file I/O. True if this process is recording anyway, or is
  * the one that is traced without a call of its own. It makes a system call. */
 bool adapter_may_record_unasked(void);
+
+/* True if a first event would have to load libraries or use malloc inside a signal handler. */
+bool adapter_is_unsafe_to_start(void);
 
 /* For news that every process of a job has, before they can talk to each other. The first function
  * starts the session, and picks the one process that is to give the notice. The second prints the

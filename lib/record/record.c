@@ -129,6 +129,13 @@ int record_enter_held_slow(struct recorder *recorder, uint32_t region)
     return enter_held(recorder, region, region_state(region), 0);
 }
 
+bool record_enter_held_since(struct recorder *recorder, uint32_t region, uint64_t tick)
+{
+    return (recorder->top < recorder->last_frame ||
+            (recorder->overflow_depth == 0 && recorder_grow_stack(recorder))) &&
+           enter_held(recorder, region, region_state(region), tick) == PAPITRACE_OK;
+}
+
 int record_enter_since(uint32_t region, uint64_t tick)
 {
     int status = recorder_ready();

@@ -155,6 +155,9 @@ static ALWAYS_INLINE void record_enter_held(struct recorder *recorder, uint32_t 
         record_write_enter(recorder, region);
 }
 
+/* The same as of an earlier tick. False, with nothing done, if regions are nested too deeply. */
+bool record_enter_held_since(struct recorder *recorder, uint32_t region, uint64_t tick);
+
 /* Ends a region on a held recorder, if it is open. Those begun inside it stay open. */
 void record_leave_held(struct recorder *recorder, uint32_t region);
 

@@ -138,8 +138,7 @@ static bool has_context(const struct replay *replay, const struct record *record
             return false;
     if (record->kind == RECORD_INTEGER_PARAMETER || record->kind == RECORD_TEXT_PARAMETER)
         return !(nesting_innermost(replay) & HIDDEN_REGION);
-    return (record->family != FAMILY_MPI && record->family != FAMILY_MPI_IO) ||
-           is_inside_mpi_call(replay);
+    return record->family != FAMILY_MPI || is_inside_mpi_call(replay);
 }
 
 static enum edit edit_at(const struct replay *replay, uint64_t end)
@@ -161,6 +160,15 @@ static bool apply_edit(struct record *record, enum edit edit)
     return edit != EDIT_DROP;
 }
 
+/* Readers expect an I/O record inside a region, so a run gets a visit of no length. */
+static void give_run(struct replay *replay, const struct record *record)
+{
+    uint32_t region = (uint32_t)record->io_run.region & REGION_ID_MAX;
+    nesting_enter_slow(replay, region);
+    TELL(replay, record, record);
+    nesting_leave_slow(replay, region);
+}
+
 static NOINLINE void replay_other(struct replay *replay, enum record_kind kind,
                                   struct cursor fields, uint64_t end)
 {
@@ -180,6 +188,10 @@ static NOINLINE void replay_other(struct replay *replay, enum record_kind kind,
     if (kind == RECORD_FAILED_POLLS) {
         nesting_add_failed_polls(
             replay, (struct call_count){(uint32_t)record.count.region, record.count.calls});
+        return;
+    }
+    if (kind == RECORD_IO_RUN) {
+        give_run(replay, &record);
         return;
     }
     if (kind == RECORD_COLLECTIVE) {

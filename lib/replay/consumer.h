@@ -3,7 +3,7 @@
  *
  * - Time never falls.
  * - Regions, forks and teams are properly nested, and all that begin also end.
- * - MPI's records stand directly inside an MPI region, and the ids in them are defined.
+ * - MPI's records stand directly inside an MPI region. The ids in any record are defined.
  * - Only a region's own id may lack a definition. */
 #ifndef PAPITRACE_REPLAY_CONSUMER_H
 #define PAPITRACE_REPLAY_CONSUMER_H

@@ -4,9 +4,9 @@
 
 static struct cursor fields_of(const struct process_log *log, enum entry_kind kind, uint64_t id)
 {
-    return process_log_defines(log, kind, id) &&
-                   id < BUFFER_COUNT(&log->fields[kind], struct cursor)
-               ? BUFFER_ITEMS(&log->fields[kind], struct cursor)[id]
+    const struct cursor *fields = BUFFER_ITEMS(&log->fields[kind], struct cursor);
+    return id < BUFFER_COUNT(&log->fields[kind], struct cursor) && fields[id].next
+               ? fields[id]
                : cursor_over(NULL, 0);
 }
 
@@ -52,6 +52,20 @@ struct comm_facts lookup_window(const struct process_log *log, uint64_t id)
     comm.key = key;
     comm.is_known &= !fields.failed;
     return comm;
+}
+
+const char *lookup_path(const struct process_log *log, uint64_t handle)
+{
+    struct cursor fields = fields_of(log, ENTRY_DESCRIPTOR, handle);
+    if (cursor_left(&fields) == 0) {
+        struct cursor of_mpi = fields_of(log, ENTRY_FILE_HANDLE, handle);
+        cursor_number(&of_mpi); /* its key */
+        cursor_number(&of_mpi); /* its communicator */
+        uint64_t file = cursor_number(&of_mpi);
+        fields = of_mpi.failed ? fields : fields_of(log, ENTRY_FILE, file);
+    }
+    const char *path = cursor_text(&fields);
+    return fields.failed ? OTHER_FILES : path;
 }
 
 uint64_t comm_size(const struct comm_facts *comm)

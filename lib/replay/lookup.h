@@ -31,6 +31,9 @@ struct comm_facts lookup_comm(const struct process_log *log, uint64_t id);
 /* An RMA window's key, with the members of its communicator. */
 struct comm_facts lookup_window(const struct process_log *log, uint64_t id);
 
+/* The path of the file behind a handle. */
+const char *lookup_path(const struct process_log *log, uint64_t handle);
+
 uint64_t comm_size(const struct comm_facts *comm);
 
 /* The world rank of a member, or NO_RANK. */

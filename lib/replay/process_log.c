@@ -26,6 +26,7 @@ static const struct {
     [ENTRY_RMA_WINDOW] = {LOCAL_ID_LIMIT, {ENTRY_COMM}},
     [ENTRY_FILE] = {LOCAL_ID_LIMIT, {0}},
     [ENTRY_FILE_HANDLE] = {LOCAL_ID_LIMIT, {ENTRY_COMM, ENTRY_FILE}},
+    [ENTRY_DESCRIPTOR] = {LOCAL_ID_LIMIT, {0}},
 };
 
 static bool define(struct process_log *log, enum entry_kind kind, struct cursor fields)
@@ -41,7 +42,8 @@ static bool define(struct process_log *log, enum entry_kind kind, struct cursor 
             definitions[kind].id_limit == LOCAL_ID_LIMIT ? PROCESS_HAS_TOO_MANY_DEFINITIONS : 0;
         return false;
     }
-    uint8_t *mark = buffer_slot(&log->defined[kind], id, 1);
+    enum entry_kind space = kind == ENTRY_DESCRIPTOR ? ENTRY_FILE_HANDLE : kind;
+    uint8_t *mark = buffer_slot(&log->defined[space], id, 1);
     if (mark)
         *mark = (uint8_t)(1 + (kind == ENTRY_REGION && key_or_paradigm < UINT8_MAX ? key_or_paradigm
                                                                                    : 0));

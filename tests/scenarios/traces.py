@@ -81,8 +81,10 @@ class Timeline:
             assert self.off != (event.measurement_mode == otf2.MeasurementMode.OFF)
             self.off = not self.off
         else:
-            if kind.startswith(("Mpi", "NonBlocking", "Rma", "Io")):
+            if kind.startswith(("Mpi", "NonBlocking", "Rma")):
                 assert self.stack[-1].region.paradigm == otf2.Paradigm.MPI
+            if kind.startswith("Io"):
+                assert self.stack[-1].region.paradigm in (otf2.Paradigm.MPI, otf2.Paradigm.NONE)
             self.follow_threads(kind, event)
             self.stack[-1].events.append(event)
 

@@ -72,7 +72,8 @@ void request_write_end(struct call *call, const struct request *request, const M
                         .operation = request->id);
     else if (request->kind == REQUEST_IO)
         EVENT_AT_RETURN(call, RECORD_IO_DONE, io_done, .handle = request->object,
-                        .operation = request->id, .bytes = bytes_in_status(status));
+                        .operation = request->id, .bytes = bytes_in_status(status),
+                        .action = request->tag + 1);
 }
 
 /* One block holds the keys, then statuses in case the program ignores its own. */

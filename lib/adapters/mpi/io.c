@@ -58,7 +58,7 @@ void io_opened(struct call *call, MPI_Comm comm, const char *name, size_t length
         known ? object_add(&handle_table, KEY_OF(file), sizeof *handle, &id) : NULL;
     if (!handle)
         return;
-    handle->id = id;
+    handle->id = id = adapter_new_file_handle();
     uint64_t key = object_key(comm_origin(known, "file"));
 
     uint32_t file_id = log_file(name, length);
@@ -110,8 +110,11 @@ void io_sought(struct call *call, MPI_File file, MPI_Offset offset, int whence, 
 static struct request begin(struct call *call, const struct file_handle *handle, unsigned flags,
                             struct blocks data)
 {
-    struct request transfer = {
-        .id = request_new_id(), .kind = REQUEST_IO, .open = true, .object = handle->id};
+    struct request transfer = {.id = request_new_id(),
+                               .kind = REQUEST_IO,
+                               .open = true,
+                               .object = handle->id,
+                               .tag = flags & (IO_WRITE | IO_FLUSH)};
     EVENT_AT_ENTRY(call, RECORD_IO_BEGIN, io_begin, .handle = handle->id, .operation = transfer.id,
                    .flags = flags, .bytes = block_bytes(call, data, 0));
     return transfer;
@@ -127,6 +130,7 @@ void io_done(struct call *call, MPI_File file, unsigned flags, struct blocks dat
     struct request transfer = begin(call, handle, flags, data);
     bool moved_data = status && data.count > 0;
     EVENT_AT_RETURN(call, RECORD_IO_DONE, io_done, .handle = handle->id, .operation = transfer.id,
+                    .action = transfer.tag + 1,
                     .bytes =
                         moved_data ? bytes_in_status(status_at(call, status, 0, &converted)) : 0);
 }

@@ -23,7 +23,7 @@ struct request {
     bool open;       /* its start is in the trace, and its end is not yet */
     uint32_t object; /* the id of its communicator, window or file handle */
     uint32_t peer;   /* a send's target, a receive's offset of ranks, or a collective's root + 1 */
-    uint32_t tag;    /* or a collective's operation */
+    uint32_t tag;    /* or a collective's operation, or a transfer's enum file_action */
     uint32_t awaited_peer, awaited_tag; /* as in struct awaited */
     uint64_t bytes[2];                  /* sent and received */
 };
