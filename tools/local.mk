@@ -26,6 +26,10 @@ tools_papitrace_SOURCES += \
     tools/commands/report/functions.c tools/commands/report/functions.h
 
 tools_papitrace_SOURCES += \
+    tools/analysis/file_events.c tools/analysis/file_events.h tools/analysis/file_usage.c \
+    tools/analysis/file_usage.h tools/commands/report/files.c tools/commands/report/files.h
+
+tools_papitrace_SOURCES += \
     tools/commands/diff.c tools/commands/events.c tools/commands/list.c tools/commands/run.c
 
 tools_papitrace_SOURCES += \

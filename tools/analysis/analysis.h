@@ -4,6 +4,7 @@
 #define PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 
 #include "analysis/communication.h"
+#include "analysis/file_usage.h"
 #include "analysis/hot_functions.h"
 #include "analysis/waits.h"
 #include "common/support.h"
@@ -111,6 +112,7 @@ struct analysis {
     struct communication communication;
     struct waits waits;
     struct call_sites call_sites;
+    struct file_usage file_usage;
     struct efficiency efficiency;
     uint64_t start, end; /* of the selected events */
     uint64_t visits;

@@ -1,6 +1,7 @@
 /* The pass over a trace's events, and over its profile if the totals come from there. */
 #include "analysis/analysis.h"
 
+#include "analysis/file_events.h"
 #include "analysis/totals.h"
 #include "common/support.h"
 #include "folder/marks.h"
@@ -191,6 +192,7 @@ static void conclude(struct analysis *analysis)
     communication_conclude(&analysis->communication);
     waits_conclude(&analysis->waits, &analysis->call_sites);
     call_sites_conclude(&analysis->call_sites);
+    file_usage_conclude(&analysis->file_usage);
 }
 
 /* The events are worth a report by themselves, so samples that were not copied are only noted. */
@@ -241,6 +243,9 @@ void analysis_run(struct analysis *analysis)
                         .leave = on_leave,
                         .value = on_value,
                         .transfer = on_transfer};
+    struct file_events file_events = {.usage = &analysis->file_usage};
+    if (!analysis->uses_profile)
+        file_events_join(&file_events, &walk);
 
     /* Ranks outside the selection are read too, as the selected ones may be waiting for them. */
     progress_begin("Reading", trace->event_count);
@@ -265,6 +270,7 @@ void analysis_run(struct analysis *analysis)
     if (trace->samples_id && is_whole_run)
         add_samples(analysis, &profile);
     walk_release(&walk);
+    file_events_release(&file_events);
     profile_file_close(&profile);
     free(pass.open_visits);
     free(analysis->rank_of_region);

@@ -156,6 +156,7 @@ void totals_add_rank(struct analysis *analysis, struct profile_file *file, uint3
             add_paths(&thread, file);
             add_traffic(&thread, file);
             course_add_thread(&course, file, &thread.stored);
+            file_usage_add_thread(&analysis->file_usage, file, &process, &thread.stored);
             analysis->flush_ticks += ticks_of(&thread, thread.stored.spill_ticks);
             if (thread.first <= thread.last)
                 analysis_add_thread(analysis, thread.first, thread.last);

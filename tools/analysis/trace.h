@@ -25,6 +25,7 @@ struct region {
     bool is_probe;           /* waits for a message that a later call receives */
     bool is_failed_polls;    /* stands for calls that were only counted */
     bool is_throttled_calls; /* likewise */
+    bool is_file_call;
 };
 
 static inline bool region_starts_mpi(const char *name)
@@ -85,6 +86,8 @@ struct trace {
     struct map functions; /* papitrace defines one when it first runs, even if it is left out */
     struct map context_regions; /* from a calling context to the id of its region */
     uint32_t resumed_attribute, calls_attribute, site_attribute;
+    uint32_t folded_calls_attribute, folded_ns_attribute;
+    struct map paths_of_files, paths_of_handles;
     struct map locations_of_paradigm;
     struct map node_names, cores_of_locations; /* the second in the kernel's notation */
 };

@@ -74,13 +74,14 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
         bool is_barrier =
             role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
         bool is_probe = strcmp(text, "MPI_Probe") == 0 || strcmp(text, "MPI_Mprobe") == 0;
-        add_region(trace,
-                   (struct region){
-                       text, text, file_name, first_line, NONE, is_mpi, is_openmp,
-                       is_openmp && is_barrier, is_probe,
-                       paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL,
-                       paradigm == OTF2_PARADIGM_COMPILER && role == OTF2_REGION_ROLE_ARTIFICIAL},
-                   paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
+        add_region(
+            trace,
+            (struct region){
+                text, text, file_name, first_line, NONE, is_mpi, is_openmp, is_openmp && is_barrier,
+                is_probe, paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL,
+                paradigm == OTF2_PARADIGM_COMPILER && role == OTF2_REGION_ROLE_ARTIFICIAL,
+                role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA},
+            paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
@@ -229,6 +230,10 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
         trace->resumed_attribute = self;
     if (strcmp(string_of(trace, name), ATTRIBUTE_CALLS) == 0)
         trace->calls_attribute = self;
+    if (strcmp(string_of(trace, name), ATTRIBUTE_FOLDED_CALLS) == 0)
+        trace->folded_calls_attribute = self;
+    if (strcmp(string_of(trace, name), ATTRIBUTE_FOLDED_NS) == 0)
+        trace->folded_ns_attribute = self;
     if (strcmp(string_of(trace, name), ATTRIBUTE_CALL_SITE) == 0)
         trace->site_attribute = self;
     return OTF2_CALLBACK_SUCCESS;
@@ -238,6 +243,26 @@ static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef self, OTF
                                     OTF2_SourceCodeLocationRef place, OTF2_CallingContextRef parent)
 {
     remember(&((struct trace *)data)->context_regions, self, (uint64_t)region + 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_file(void *data, OTF2_IoFileRef self, OTF2_StringRef name,
+                                 OTF2_SystemTreeNodeRef scope)
+{
+    struct trace *trace = data;
+    remember(&trace->paths_of_files, self, (uintptr_t)string_of(trace, name));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* A handle with a parent carries out the parent's operations, which are counted already. */
+static OTF2_CallbackCode on_handle(void *data, OTF2_IoHandleRef self, OTF2_StringRef name,
+                                   OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm,
+                                   OTF2_IoHandleFlag flags, OTF2_CommRef comm,
+                                   OTF2_IoHandleRef parent)
+{
+    struct trace *trace = data;
+    if (parent == OTF2_UNDEFINED_IO_HANDLE && map_get(&trace->paths_of_files, file))
+        remember(&trace->paths_of_handles, self, map_get(&trace->paths_of_files, file));
     return OTF2_CALLBACK_SUCCESS;
 }
 // NOLINTEND(misc-unused-parameters)
@@ -307,6 +332,8 @@ bool trace_read_definitions(struct trace *trace)
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback(callbacks, on_file);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_handle);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
     OTF2_Reader_RegisterGlobalDefCallbacks(trace->reader, definitions, callbacks, trace);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);

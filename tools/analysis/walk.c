@@ -26,14 +26,6 @@ struct last_reading {
     OTF2_MetricValue value;
 };
 
-static inline struct walk *arrive(void *data, uint64_t time)
-{
-    struct walk *walk = data;
-    walk->time = MAX_OF(walk->time, time);
-    walk->first_time = MIN_OF(walk->first_time, time);
-    return walk;
-}
-
 static void grow_stack(struct walk *walk)
 {
     size_t row = MAX_OF(trace_count_counters(walk->trace), 1U) * sizeof(double);
@@ -44,7 +36,7 @@ static void grow_stack(struct walk *walk)
 
 static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
 {
-    struct walk *walk = arrive(data, time);
+    struct walk *walk = walk_arrive(data, time);
     uint32_t region = (uint32_t)map_get(&walk->trace->region_ids, id) - 1;
     if (region == NONE)
         return OTF2_CALLBACK_SUCCESS;
@@ -86,7 +78,7 @@ static inline void leave_innermost(struct walk *walk)
 /* Other writers' traces may leave a region that is not the innermost, or not open at all. */
 static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
 {
-    struct walk *walk = arrive(data, time);
+    struct walk *walk = walk_arrive(data, time);
     uint32_t region = (uint32_t)map_get(&walk->trace->region_ids, id) - 1;
     size_t depth = walk->depth;
     while (depth > 0 && walk->frames[depth - 1].region != region)
@@ -136,7 +128,7 @@ static double number_in(OTF2_Type type, OTF2_MetricValue value)
 static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, const OTF2_Type *types,
                                    const OTF2_MetricValue *values)
 {
-    struct walk *walk = arrive(data, time);
+    struct walk *walk = walk_arrive(data, time);
     const struct id_list *class = (const void *)(uintptr_t)map_get(&walk->trace->classes, id);
     for (uint32_t i = 0; class && i < MIN_OF(count, class->count); i++) {
         uint32_t counter = (uint32_t) class->ids[i];
@@ -155,14 +147,14 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, cons
 
 static OTF2_CallbackCode on_flush(EVENT, OTF2_TimeStamp stop)
 {
-    struct walk *walk = arrive(data, time);
+    struct walk *walk = walk_arrive(data, time);
     walk->flush_ticks += stop > time ? walk_clamp(walk, stop) - walk_clamp(walk, time) : 0;
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode pass_on(void *data, uint64_t time, struct transfer transfer)
 {
-    struct walk *walk = arrive(data, time);
+    struct walk *walk = walk_arrive(data, time);
     if (walk->transfer) {
         transfer.peer = trace_process_of(walk->trace, transfer.comm, transfer.peer, walk->process);
         walk->transfer(walk, &transfer);
@@ -220,6 +212,8 @@ static void register_callbacks(struct walk *walk, OTF2_EvtReader *events)
     OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_receive_posted);
     OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
+    if (walk->add_callbacks)
+        walk->add_callbacks(callbacks);
     OTF2_Reader_RegisterEvtCallbacks(walk->reader, events, callbacks, walk);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
 }

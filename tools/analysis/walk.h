@@ -4,6 +4,7 @@
 #define PAPITRACE_TOOLS_ANALYSIS_WALK_H
 
 #include "analysis/selection.h"
+#include "base/compiler.h"
 
 struct frame {
     uint32_t region;
@@ -47,6 +48,8 @@ struct walk {
     void (*leave)(struct walk *walk, struct frame *frame, uint64_t end);
     void (*value)(struct walk *walk, uint32_t counter, double value, bool at_boundary);
     void (*transfer)(struct walk *walk, const struct transfer *transfer);
+    void (*add_callbacks)(OTF2_EvtReaderCallbacks *callbacks); /* their data is the walk */
+    struct file_events *file_events;
 
     uint32_t location; /* an index */
     uint32_t process;
@@ -61,6 +64,15 @@ struct walk {
     OTF2_Reader *reader;
     uint32_t reader_uses;
 };
+
+/* Each of libotf2's callbacks begins with this. */
+static inline struct walk *walk_arrive(void *data, uint64_t time)
+{
+    struct walk *walk = data;
+    walk->time = MAX_OF(walk->time, time);
+    walk->first_time = MIN_OF(walk->first_time, time);
+    return walk;
+}
 
 static inline uint64_t walk_clamp(const struct walk *walk, uint64_t time)
 {

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "commands/report/call_sites.h"
+#include "commands/report/files.h"
 #include "commands/report/functions.h"
 #include "commands/report/whole_run.h"
 #include "common/support.h"
@@ -231,6 +232,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
     put_profile(report, json);
     functions_as_json(analysis, report->top, json);
     call_sites_as_json(analysis, report->top, json);
+    files_as_json(analysis, report->top, json);
     put_communication(report, json);
     whole_run_as_json(analysis, report->top, json);
     json_close(json, '}');

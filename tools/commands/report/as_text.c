@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "commands/report/call_sites.h"
+#include "commands/report/files.h"
 #include "commands/report/functions.h"
 #include "commands/report/whole_run.h"
 #include "common/support.h"
@@ -284,6 +285,7 @@ void report_as_text(const struct report *report)
         print_derived(report);
     print_tree(report);
     call_sites_as_text(report->analysis, report->top);
+    files_as_text(report->analysis, report->top);
     print_communication(report);
     whole_run_as_text(report->analysis, report->top);
 }
