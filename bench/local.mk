@@ -1,4 +1,4 @@
-BENCHMARKS = bench/faults bench/pairs bench/peak bench/threads
+BENCHMARKS = bench/faults bench/file_calls bench/pairs bench/peak bench/threads
 bench_threads_LDADD = $(PAPITRACE_LINK)
 bench_threads_LDFLAGS = -no-install
 bench_faults_LDADD = $(PAPITRACE_LINK)
@@ -31,7 +31,8 @@ endif
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
 EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
-    bench/always_on.py bench/chart.py bench/peer.c bench/peers.py bench/sampling.py bench/scale.py
+    bench/always_on.py bench/chart.py bench/file_calls.py bench/peer.c bench/peers.py \
+    bench/sampling.py bench/scale.py
 
 COMMANDS += bench
 bench: all

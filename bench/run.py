@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from always_on import profile
+from file_calls import io
 from measure import BUILD, CLOCK, MPIEXEC, ROUNDS, TOOL, Round, Run, best_of, compare, heading, run
 from peers import functions, peers
 from sampling import sampling
@@ -180,6 +181,7 @@ SECTIONS = {
         regions,
         functions,
         mpi,
+        io,
         analysis,
         python,
         scale,
