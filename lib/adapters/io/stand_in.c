@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-extern HIDDEN struct successor first_successor[] __asm__("__start_successors");
-extern HIDDEN struct successor end_of_successors[] __asm__("__stop_successors");
+extern HIDDEN struct successor first_successor[] __asm__("__start_io_successors");
+extern HIDDEN struct successor end_of_successors[] __asm__("__stop_io_successors");
 
 void *successor_find(struct successor *successor)
 {

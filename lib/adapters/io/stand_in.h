@@ -25,9 +25,8 @@ static ALWAYS_INLINE void *successor_of(struct successor *successor)
  * theirs, define them inline, and promise the compiler that no argument is NULL. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define STAND_IN(type, name, parameters)                                                           \
-    static struct successor successor_##name                                                       \
-        __attribute__((section("successors"), used, aligned(sizeof(struct successor)))) = {#name,  \
-                                                                                           NULL};  \
+    static struct successor successor_##name __attribute__((                                       \
+        section("io_successors"), used, aligned(sizeof(struct successor)))) = {#name, NULL};       \
     EXPORTED type stand_in_##name parameters __asm__(#name);                                       \
     type stand_in_##name parameters
 
