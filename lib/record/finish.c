@@ -89,7 +89,7 @@ static bool write_own_archive(const struct session_summary *session)
     bool is_one_of_several = destination_is_shared(&session->destination);
     bool written = write_archive(&crew_of_one, session, !is_one_of_several);
     if (written && is_one_of_several && launch_of_process().rank == 0)
-        say("each process writes its own trace, as MPI was not running: open %s/rank-N/%s.otf2 "
+        say("each process writes its own trace, as no MPI joined them: open %s/rank-N/%s.otf2 "
             "in Vampir, or with papitrace report",
             session->destination.output.folder, setting_text(SETTING_ARCHIVE_NAME));
     return written;

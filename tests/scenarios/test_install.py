@@ -171,7 +171,7 @@ def test_an_adapter_is_added_to_an_install_later(run, compiler, stage, prefix):
     for file in prefix.glob("lib/papitrace/mpi/*"):
         file.unlink()
     command = (prefix / "bin/papitrace", "run", compiler.mpi("ring.c", libraries=()))
-    untraced = run(*command, ranks=2, IO="off")
+    untraced = run(*command, ranks=2, IO="off", SAMPLE="off")
     untraced.warning("no adapter", "make install-mpi-adapters MPI_ADAPTERS=")
     wanted = f"MPI_ADAPTERS={shutil.which(BUILD.mpicc)}"
     run("make", "-C", BUILD.build, "install-mpi-adapters", wanted, f"DESTDIR={stage}")

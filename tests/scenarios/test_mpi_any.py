@@ -161,7 +161,9 @@ def test_one_rank_without_an_adapter_hangs_no_other(run, compiler, copy, mpi):
     shutil.rmtree(adapters_of(copy))
     choose = '[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 1 ] && shift || set "$1" "$3"; exec $1 run $2'
     program = mpi.build(compiler, "ring.c", libraries=())
-    outcome = mpi.run(run, "sh", "-c", choose, "sh", TOOL, copy, program, ranks=3, IO="off")
+    outcome = mpi.run(
+        run, "sh", "-c", choose, "sh", TOOL, copy, program, ranks=3, IO="off", SAMPLE="off"
+    )
     assert sum("no adapter" in line for line in outcome.said) == 1
     assert Trace(run.folder / "rank-2").shape() == "MPI_Init"
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "base/varint.h"
+#include "host/stacks.h"
 
 START_TEST(numbers_survive_a_round_trip)
 {
@@ -117,10 +118,25 @@ START_TEST(invalid_utf8_is_escaped)
 }
 END_TEST
 
+static void note_top(void *top)
+{
+    *(uintptr_t *)top = (uintptr_t)__builtin_dwarf_cfa();
+}
+
+/* A stack ends with its page, and syscall() reads a word from above its caller's frame. */
+START_TEST(a_stack_of_our_own_has_room_above_its_first_frame)
+{
+    uintptr_t top = 0;
+    stack_call_on_own(note_top, &top);
+    ck_assert_uint_ge(-top % 4096, 2 * sizeof(uintptr_t));
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_survive_a_round_trip);
     tcase_add_test(tests, a_cursor_rejects_text_without_its_end);
+    tcase_add_test(tests, a_stack_of_our_own_has_room_above_its_first_frame);
     tcase_add_test(tests, the_hash_is_stable);
     tcase_add_test(tests, a_map_agrees_with_an_array);
     tcase_add_test(tests, sizes_are_read_as_people_type_them);
