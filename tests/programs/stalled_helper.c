@@ -4,14 +4,14 @@
 #include <time.h>
 #include <unistd.h>
 
-ssize_t pwrite64(int fd, const void *data, size_t size, off64_t offset)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
     while (syscall(SYS_gettid) != getpid() && clock() < CLOCKS_PER_SEC * 4 / 10)
         usleep(1000);
-    return syscall(SYS_pwrite64, fd, data, size, offset);
+    return syscall(SYS_pwrite64, fd, buf, n, offset);
 }
 
-ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 {
-    return pwrite64(fd, data, size, offset);
+    return pwrite64(fd, buf, n, offset);
 }
