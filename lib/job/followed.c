@@ -25,7 +25,8 @@ static bool only_starts_others(void)
     if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
         return false;
     char *name = basename(path);
-    name[strcspn(name, ".")] = '\0';
+    if (strncmp(name, "mpi", 3) == 0) /* as in mpiexec.hydra */
+        name[strcspn(name, ".")] = '\0';
     for (const char *rest = starters; text_next_item(&rest, starter, sizeof starter);)
         if (strcmp(name, starter) == 0)
             return true;

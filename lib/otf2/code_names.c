@@ -43,6 +43,17 @@ static bool open_if_same(struct naming *naming, const char *content_path, const 
     return naming->binary.file.data != NULL;
 }
 
+/* The C library is on every stack, and unpacking its debug file would add a tenth of a second to
+ * every job, for lines that nobody changes. */
+static bool is_part_of_libc(const char *name)
+{
+    static const char *const starts[] = {"libc.so.", "libm.so.", "libmvec.so.", "ld-linux"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 /* A program that was rebuilt while it ran can still read itself. */
 static void open_binary(void *opaque)
 {
@@ -52,12 +63,14 @@ static void open_binary(void *opaque)
     path_format(naming->path, "%.*s", (int)cursor_left(&path), (const char *)path.next);
     binary_close(&naming->binary);
     if (open_if_same(naming, naming->path, identity) ||
-        open_if_same(naming, "/proc/self/exe", identity))
+        open_if_same(naming, "/proc/self/exe", identity)) {
+        naming->binary.skips_lines = is_part_of_libc(naming->binary.name);
         binary_read_names(&naming->binary, naming->path);
-    else if (identity[0])
+    } else if (identity[0]) {
         notice("code in %.600s is named by its offset, as that file is gone or was rebuilt. With "
                "the build that ran, addr2line -fe tells the names",
                naming->path);
+    }
 }
 
 static void close_binary(void *opaque)

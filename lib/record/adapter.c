@@ -99,6 +99,11 @@ bool adapter_may_record_unasked(void)
     return session_may_record_unasked();
 }
 
+bool adapter_awaits_first_event(void)
+{
+    return session_awaits_first_event();
+}
+
 static void look_for_handler(void *is_running)
 {
     *(bool *)is_running = handler_may_be_running();
@@ -107,7 +112,9 @@ static void look_for_handler(void *is_running)
 bool adapter_is_unsafe_to_start(void)
 {
     bool is_in_handler = false;
-    if (session_phase() == SESSION_UNSTARTED || session_needs_loader())
+    if (session_phase() == SESSION_UNSTARTED || session_needs_loader() ||
+        (session_is_recording() && !this_recorder->stopped &&
+         !stream_is_open(&this_recorder->stream)))
         stack_call_on_own(look_for_handler, &is_in_handler);
     return is_in_handler;
 }

@@ -267,6 +267,9 @@ bool adapter_is_in_forked_child(void);
  * the one that is traced without a call of its own. It makes a system call. */
 bool adapter_may_record_unasked(void);
 
+/* True while the process's next event would change that answer. */
+bool adapter_awaits_first_event(void);
+
 /* True if a first event would have to load libraries or use malloc inside a signal handler. */
 bool adapter_is_unsafe_to_start(void);
 

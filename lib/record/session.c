@@ -312,10 +312,15 @@ bool session_is_first_process(void)
 
 bool session_may_record_unasked(void)
 {
-    if (session.is_exiting || session.phase > SESSION_RUNNING)
+    if (session.is_exiting || session.is_past_exit || session.phase > SESSION_RUNNING)
         return false;
     return followed_is_this_process() ||
            (session.phase == SESSION_RUNNING && session.pid == getpid() && current.has_recorded);
+}
+
+bool session_awaits_first_event(void)
+{
+    return session.phase == SESSION_RUNNING && !current.has_recorded && session.pid == getpid();
 }
 
 bool session_needs_loader(void)

@@ -33,6 +33,7 @@ bool session_is_first_process(void);
 
 /* See adapter_may_record_unasked. */
 bool session_may_record_unasked(void);
+bool session_awaits_first_event(void);
 
 /* True while session_serve_thread may have to load PAPI, and so must run inside loader_call. */
 bool session_needs_loader(void);

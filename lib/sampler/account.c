@@ -157,8 +157,11 @@ static void settle_round(struct account *account, struct books *books, struct cl
 /* A clock that has gone back belongs to a new thread with the same id. */
 bool account_settle(struct account *account, struct books *books)
 {
-    if (account->is_spilling)
+    if (account->is_spilling) {
+        account_take_samples(account, books);
+        books->has_open_account = true;
         return true;
+    }
     uint64_t cpu_clock = 0;
     bool is_alive = account_read_cpu_clock(account->id, &cpu_clock) && cpu_clock >= account->cpu_ns;
     struct clock_point now = clock_take_point();

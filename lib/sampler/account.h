@@ -19,8 +19,9 @@ struct books {
     uint32_t pauses;
     struct clock_point earlier; /* a moment ago, to turn the kernel's times into ticks */
     uint64_t samples, lost;
-    uint64_t cpu_ns;  /* that is accounted for */
-    bool keeps_times; /* then `times` gets the fields of an ENTRY_SAMPLES */
+    uint64_t cpu_ns;       /* that is accounted for */
+    bool has_open_account; /* a thread could not be settled in this round, so that sum is short */
+    bool keeps_times;      /* then `times` gets the fields of an ENTRY_SAMPLES */
     struct buffer times;
 };
 

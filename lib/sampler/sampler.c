@@ -28,6 +28,8 @@ static struct {
     _Atomic uint32_t helper; /* the number of the one that is to run */
     struct sampler_client client;
     char *const *environment;
+    sigset_t host_mask;
+    atomic_bool is_abandoned; /* all other threads have ended */
     struct books books;
     struct clock_point last_round;
     uint64_t round_ns, started_ns;
@@ -80,6 +82,10 @@ static size_t settle(size_t place, bool gives_rings)
 static void settle_process(uint64_t process_ns)
 {
     struct books *books = &sampler.books;
+    if (books->has_open_account) {
+        books->has_open_account = false;
+        return;
+    }
     if (process_ns < books->cpu_ns + 2 * books->period_ns && sampler.pauses == books->pauses)
         return;
     if (!books->is_paused && sampler.pauses == books->pauses)
@@ -139,7 +145,8 @@ static bool settle_next(struct round *round)
 static void end_round(struct round *round)
 {
     GUARD(LOCK_SAMPLER);
-    round->is_last = round->helper != sampler.helper || !threads_discover();
+    round->is_last =
+        round->helper != sampler.helper || (sampler.is_abandoned = !threads_discover());
     if (round->is_last)
         return;
     for (; threads_at(round->place); round->place++)
@@ -185,11 +192,14 @@ static void do_rounds(void *helper)
 }
 
 /* The helper inherits the mask of its creator's guard, so the host's signals never land on it. If
- * it is the last thread, its end is the process's exit. */
+ * it is the last thread, its end is the process's exit, which those signals must be able to stop.
+ */
 static void *help(void *helper)
 {
     environment_adopt(sampler.environment);
     stack_call_guarded(NO_LOCK, do_rounds, helper);
+    if (sampler.is_abandoned)
+        pthread_sigmask(SIG_SETMASK, &sampler.host_mask, NULL);
     return NULL;
 }
 
@@ -262,6 +272,8 @@ int sampler_start(const struct sampler_client *client)
                                    .times.paged = true};
     sampler.round_ns = threads_begin(sampler.books.period_ns);
     sampler.environment = environment_copy();
+    guard_get_host_mask(&sampler.host_mask);
+    sampler.is_abandoned = false;
     sampler.owner = getpid();
     struct account *own = threads_account_of((pid_t)syscall(SYS_gettid));
     int error = own ? threads_give_ring(own, sampler.books.period_ns) : ENOMEM;

@@ -116,7 +116,7 @@ bool threads_discover(void)
     struct stat folder;
     size_t known = BUFFER_COUNT(&threads.accounts, struct account *);
     if (stat(TASKS, &folder) != 0)
-        return false;
+        return errno != ENOENT;
     if (folder.st_nlink != 2 + known + 1)
         directory_visit(TASKS, note_task, &(pid_t){(pid_t)syscall(SYS_gettid)});
     return folder.st_nlink > 2 + 2 || readlink("/proc/self/exe", &(char){0}, 1) >= 0 ||

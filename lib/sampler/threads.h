@@ -18,7 +18,8 @@ struct account *threads_account_of(pid_t id);
 struct account *threads_at(size_t place);
 void threads_remove(size_t place);
 
-/* Adds the threads that have started, apart from the calling one. False if it is the last. */
+/* Adds the threads that have started, apart from the calling one. False if it is the last, or
+ * there is no /proc to tell. */
 bool threads_discover(void);
 
 /* Returns 0 or an errno, as ring_open does. */

@@ -110,6 +110,10 @@ static void unwind_from(const struct sample *sample, struct image *image)
     static const Dwfl_Thread_Callbacks readers = {.next_thread = next_thread,
                                                   .memory_read = read_stack,
                                                   .set_initial_registers = set_registers};
+
+    /* An older libdw would load its part for this CPU now, and so take the loader's lock. */
+    if (!_ELFUTILS_PREREQ(0, 178))
+        return;
     private_libraries_prepare_thread();
     if (!session && !(session = dw.dwfl_begin(&finders)))
         return;

@@ -86,7 +86,7 @@ void binary_read_names(struct binary *binary, const char *path)
     index_functions(binary);
     const struct elf_file *described =
         binary->separate_debug.data ? &binary->separate_debug : &binary->file;
-    if (has_dwarf(described))
+    if (has_dwarf(described) && !binary->skips_lines)
         debug_info_open(&binary->debug, described);
 }
 

@@ -11,6 +11,7 @@ struct binary {
     char name[NAME_MAX + 1];
     struct elf_file file;
     bool has_names;
+    bool skips_lines; /* may be set before the names are read */
     struct elf_file separate_debug;
     struct elf_symbols symbols;
     struct map functions; /* from a start address to 1 + the index of its symbol */

@@ -14,6 +14,7 @@ void libdw_prepare_thread(void);
 #ifdef LIBDW_SONAME
 
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 
 // clang-format off
 #define LIBDW_FUNCTIONS(X) \

@@ -1,6 +1,7 @@
 """A sampled program behaves as it does untraced."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -101,3 +102,36 @@ def test_a_program_with_its_own_copy_of_the_library_writes_one_trace(run, compil
     program = compiler.build("sampled.c", flags=flags, libraries=tuple(STATIC_LINK))
     assert len(run(TOOL, "run", program, "planted", 400).said) == 1
     assert hottest(report_of(run)) == "seventy" and not (run.folder / "children").exists()
+
+
+def test_a_program_that_is_named_like_a_launcher(run, compiler):
+    shutil.copy(workload(compiler), run.directory / "flux.x")
+    run(TOOL, "run", "./flux.x", "planted", 400)
+    assert hottest(report_of(run)) == "seventy"
+
+
+@needs_program("gfortran")
+def test_output_after_the_exit_handler_begins_no_trace(run):
+    (run.directory / "brief.f90").write_text("print *, 'usage'\nend\n")
+    run("gfortran", "brief.f90", "-o", "brief")
+    outcome = run(TOOL, "run", "sh", "-c", f"exec {TOOL} run ./brief >out", SAMPLE="off")
+    assert (run.directory / "out").read_text().split() == ["usage"]
+    assert outcome.warnings == [] and not list(run.folder.glob("start-*"))
+
+
+def test_a_file_that_is_opened_before_the_first_event_still_counts(run, compiler):
+    source = run.directory / "early.c"
+    source.write_text(
+        """#include <papitrace.h>
+        #include <stdio.h>
+        int main(void) {
+            papitrace_init();
+            FILE *out = fopen("out", "w");
+            papitrace_region_begin("a");
+            fputs("12345", out);
+            papitrace_region_end("a");
+            return fclose(out);
+        }"""
+    )
+    run(TOOL, "run", "sh", "-c", f"{compiler.build(source)}; true")
+    assert [file["bytes_written"] for file in report_of(run)["files"]] == [5]

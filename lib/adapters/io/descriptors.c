@@ -137,7 +137,8 @@ static bool ready_thread(enum call_id call)
 static uint32_t prepare(int fd, enum call_id call)
 {
     if (steps_aside || !adapter_may_record_unasked()) {
-        set_state(fd, DESCRIPTOR_IGNORED);
+        if (steps_aside || !adapter_awaits_first_event())
+            set_state(fd, DESCRIPTOR_IGNORED);
         return DESCRIPTOR_IGNORED;
     }
     bool is_new = descriptor_state(fd) == DESCRIPTOR_UNKNOWN;
