@@ -145,8 +145,11 @@ static bool settle_next(struct round *round)
 static void end_round(struct round *round)
 {
     GUARD(LOCK_SAMPLER);
-    round->is_last =
-        round->helper != sampler.helper || (sampler.is_abandoned = !threads_discover());
+    round->is_last = round->helper != sampler.helper;
+    if (!round->is_last && !threads_discover()) {
+        round->is_last = true;
+        sampler.is_abandoned = true;
+    }
     if (round->is_last)
         return;
     for (; threads_at(round->place); round->place++)

@@ -161,14 +161,14 @@ static void children(void)
     int fd = create("parent");
     for (int shares_memory = 0; shares_memory <= 1; shares_memory++) {
         int status = 1;
-        // NOLINTBEGIN(*vfork*): real programs do all this in such a child
+        // NOLINTBEGIN(*vfork*,*Vfork): real programs do all this in such a child
         pid_t child = shares_memory ? vfork() : fork();
         if (child == 0) {
             close(fd);
             fd = create("child");
             _exit(write(fd, block, 7) != 7 || dup2(STDERR_FILENO, fd) != fd);
         }
-        // NOLINTEND(*vfork*)
+        // NOLINTEND(*vfork*,*Vfork)
         assert(waitpid(child, &status, 0) == child && status == 0 && write(fd, block, 1) == 1);
     }
 }

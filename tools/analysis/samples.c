@@ -37,7 +37,7 @@ static const char *take_text(struct loader *loader, struct cursor *fields)
         *PUSH(&loader->texts, char *) = copy_of(cursor_text(fields));
     size_t count = BUFFER_COUNT(&loader->texts, char *);
     profile_file_require(loader->file, number <= count);
-    return BUFFER_ITEMS(&loader->texts, char *)[(number ? number : count) - 1];
+    return ((char **)must_have(loader->texts.data))[(number ? number : count) - 1];
 }
 
 static void read_code(struct loader *loader, struct cursor *fields)
