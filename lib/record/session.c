@@ -50,8 +50,8 @@ static struct {
 /* What each generation starts afresh. */
 static struct {
     uint32_t other_threads;
-    bool has_main_thread, has_journal, is_in_crew;
-    atomic_bool has_recorded;
+    bool has_main_thread, is_in_crew;
+    atomic_bool has_journal, has_recorded;
     _Atomic uint32_t incomplete;
     _Atomic uint64_t interruptions, calls_without_stream;
 } current;
@@ -118,7 +118,8 @@ static void begin_generation(void)
     session.pid = getpid();
     session.generation++;
     current.other_threads = 0;
-    current.has_main_thread = current.has_journal = current.is_in_crew = false;
+    current.has_main_thread = current.is_in_crew = false;
+    current.has_journal = false;
     current.has_recorded = false;
     current.incomplete = 0;
     current.interruptions = 0;

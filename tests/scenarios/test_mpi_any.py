@@ -98,7 +98,8 @@ def test_a_program_keeps_the_mpi_that_its_library_brings(run, compiler, mpi, how
     needs = (library, "-Wl,--allow-shlib-undefined") if how == "needed" else ("-ldl",)
     program = compiler.build(source(run, "main.c", main), libraries=needs)
     untraced = mpi.run(run, program).lines
-    traced = mpi.run(run, TOOL, "run", program)
+    # The libraries of some MPIs read files as they are loaded.
+    traced = mpi.run(run, TOOL, "run", program, IO="off")
     assert traced.lines == untraced and untraced[0].startswith("2 ")
     assert (traced.warnings, traced.trace.shape()) == ([], "MPI_Init MPI_Barrier MPI_Finalize")
     assert untraced[0][2:7] in run(TOOL, "report", run.folder).lines[2]
