@@ -87,10 +87,9 @@ static void system_calls(void)
 
 FRAME static void descend(int levels)
 {
-    volatile char padding[1024];
-    padding[0] = 0;
+    char padding[1024];
     levels > 0 ? descend(levels - 1) : seventy(size);
-    padding[1] = padding[0];
+    __asm__ volatile("" : : "r"(padding) : "memory");
 }
 
 static void deep(void)
