@@ -173,7 +173,11 @@ struct code_place binary_call_before(struct binary *binary, uint64_t address)
 {
     uint64_t callee = machine_code_call_before(&binary->file, address);
     uint64_t position = callee ? map_get(&binary->functions, callee) : 0;
-    bool is_tail_call = position && binary->symbols.entries[position - 1].st_shndx != SHN_UNDEF;
+
+    /* With the static library, MPI's entry points are functions of the program itself. */
+    bool is_tail_call =
+        position && binary->symbols.entries[position - 1].st_shndx != SHN_UNDEF &&
+        !text_starts_with_nocase(elf_symbol_name(&binary->symbols, position - 1), "mpi_");
     struct code_place place =
         is_tail_call ? binary_function_at(binary, callee) : instruction_at(binary, address - 1);
     if (place.line == 0)
