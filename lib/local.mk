@@ -87,6 +87,7 @@ lib_libcore_la_SOURCES += \
 lib_libcore_la_SOURCES += \
     lib/profile/file_totals.c lib/profile/file_totals.h \
     lib/profile/fold.c lib/profile/fold.h lib/profile/format.h lib/profile/ledger.c \
+    lib/profile/keyed_ledger.c lib/profile/keyed_ledger.h \
     lib/profile/ledger.h lib/profile/saved_fold.c lib/profile/saved_fold.h lib/profile/section.c \
     lib/profile/section.h lib/profile/sequences.c lib/profile/sequences.h lib/profile/shape.c \
     lib/profile/shape.h lib/profile/traffic.c lib/profile/traffic.h lib/profile/whole.c \

@@ -1,9 +1,14 @@
 #include "host/mappings.h"
 
+#include "base/compiler.h"
 #include "base/files.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define PROGRAM_LINK "/proc/self/exe"
+#define DELETED " (deleted)"
 
 bool mappings_read(struct buffer *list)
 {
@@ -44,4 +49,16 @@ bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping 
         return true;
     }
     return false;
+}
+
+const char *mapping_file(const struct mapping *mapping, char name[PATH_MAX])
+{
+    ssize_t length = readlink(PROGRAM_LINK, name, PATH_MAX - 1);
+    name[MAX_OF(length, 0)] = '\0';
+    bool is_program = length > 0 && strcmp(name, mapping->path) == 0;
+    path_format(name, "%s", mapping->path);
+    char *mark = strstr(name, DELETED);
+    if (mark && strcmp(mark, DELETED) == 0)
+        *mark = '\0';
+    return is_program ? PROGRAM_LINK : mapping->path;
 }

@@ -5,6 +5,8 @@
 
 #include "base/buffer.h"
 
+#include <limits.h>
+
 struct mapping {
     uintptr_t start, end;
     uint64_t file_offset;
@@ -17,5 +19,9 @@ struct mapping {
 bool mappings_read(struct buffer *list);
 
 bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping *mapping);
+
+/* Gives the name that the mapped file had, and returns the path to open it by. A file that was
+ * replaced since it was loaded has other contents, so only the program itself still opens then. */
+const char *mapping_file(const struct mapping *mapping, char name[PATH_MAX]);
 
 #endif

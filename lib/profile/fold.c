@@ -213,7 +213,7 @@ static bool set_rewind_points(struct fold *fold, uint64_t open)
     size_t wanted = (size_t)MIN_OF(open, (uint64_t)REWIND_LAYERS_MAX);
     for (; fold_top_layer(fold) > wanted; fold->rewind_points.size -= sizeof(uint64_t))
         if (!ledger_keep(&fold->calls, fold_top_layer(fold)) ||
-            !ledger_keep(&fold->traffic.ledger, fold_top_layer(fold)) ||
+            !ledger_keep(&fold->traffic.totals.ledger, fold_top_layer(fold)) ||
             !ledger_keep(&fold->files.ledger, fold_top_layer(fold)))
             return false;
     for (size_t depth = fold_depth(fold); fold_visit(fold, depth)->layer > wanted; depth--)
@@ -233,7 +233,7 @@ static bool discard(struct fold *fold, const struct discard_record *record)
     size_t kept = fold_top_layer(fold);
     for (; kept > 0 && BUFFER_ITEMS(&fold->rewind_points, uint64_t)[kept - 1] > from; kept--) {
         ledger_discard(&fold->calls, kept);
-        ledger_discard(&fold->traffic.ledger, kept);
+        ledger_discard(&fold->traffic.totals.ledger, kept);
         ledger_discard(&fold->files.ledger, kept);
     }
     if (kept == REWIND_LAYERS_MAX)
@@ -321,8 +321,8 @@ void fold_release(struct fold *fold)
     ledger_release(&fold->calls);
     buffer_release(&fold->visits);
     buffer_release(&fold->rewind_points);
-    traffic_release(&fold->traffic);
-    file_totals_release(&fold->files);
+    keyed_ledger_release(&fold->traffic.totals);
+    keyed_ledger_release(&fold->files);
     sequences_release(&fold->sequences);
     buffer_release(&fold->shape.bins);
 }

@@ -57,7 +57,7 @@ struct fold {
     uint64_t flags;               /* of enum profile_flag */
     uint64_t spill_ticks;
     struct traffic_table traffic;
-    struct file_totals files;
+    struct keyed_ledger files;
     struct sequences sequences;
     struct shape shape;
 };

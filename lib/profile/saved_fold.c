@@ -30,7 +30,7 @@ void saved_fold_put(const struct fold *fold, struct buffer *out)
     traffic_save(&fold->traffic, fold_top_layer(fold), out);
     sequences_save(&fold->sequences, out);
     shape_save(&fold->shape, out);
-    file_totals_save(&fold->files, fold_top_layer(fold), out);
+    keyed_ledger_save(&fold->files, fold_top_layer(fold), out);
 }
 
 static uint64_t take_below(struct cursor *in, uint64_t limit)
@@ -85,5 +85,7 @@ bool saved_fold_take(struct fold *fold, struct cursor in)
     return !fold->rewind_points.failed && take_paths(fold, &in) && take_visits(fold, &in) &&
            ledger_restore(&fold->calls, top, fold_path_count(fold), &in) &&
            traffic_restore(&fold->traffic, top, &in) && sequences_restore(&fold->sequences, &in) &&
-           shape_restore(&fold->shape, &in) && file_totals_restore(&fold->files, top, &in);
+           shape_restore(&fold->shape, &in) &&
+           /* The checkpoint of an earlier release ends before this part. */
+           (cursor_left(&in) == 0 || keyed_ledger_restore(&fold->files, top, &in));
 }

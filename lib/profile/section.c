@@ -74,14 +74,14 @@ static bool put_traffic(struct section *section, struct whole_profile *profile)
 {
     struct traffic_table *table = &profile->fold.traffic;
     struct buffer *out = &section->bytes;
-    uint32_t count = (uint32_t)BUFFER_COUNT(&table->keys, struct traffic_key);
+    uint32_t count = (uint32_t)BUFFER_COUNT(&table->totals.keys, struct traffic_key);
     buffer_put_number(out, count);
     for (uint32_t account = 0; account < count; account++) {
-        struct traffic_key key = BUFFER_ITEMS(&table->keys, struct traffic_key)[account];
+        struct traffic_key key = BUFFER_ITEMS(&table->totals.keys, struct traffic_key)[account];
         struct comm_facts comm = lookup_comm(profile->log, key.comm);
         uint32_t peer =
             key.peer == NO_PEER ? NO_RANK : comm_world_rank(&comm, key.peer, section->rank);
-        const uint64_t *row = ledger_row(&table->ledger, account, 0);
+        const uint64_t *row = ledger_row(&table->totals.ledger, account, 0);
         if (!row)
             return false;
         put_region(section, key.region);
@@ -97,7 +97,7 @@ static bool put_traffic(struct section *section, struct whole_profile *profile)
 /* A path is left empty where it is that of the row before. */
 static bool put_files(struct buffer *out, struct whole_profile *profile)
 {
-    struct file_totals *totals = &profile->fold.files;
+    struct keyed_ledger *totals = &profile->fold.files;
     const struct file_key *keys = BUFFER_ITEMS(&totals->keys, struct file_key);
     uint32_t count = (uint32_t)BUFFER_COUNT(&totals->keys, struct file_key);
     buffer_put_number(out, count);

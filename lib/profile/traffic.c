@@ -1,44 +1,28 @@
 #include "profile/traffic.h"
 
-struct traffic_table traffic_table_empty(void)
+static uint64_t hash_of(const void *bytes)
 {
-    return (struct traffic_table){.keys.paged = true, .ledger = ledger_of(TRAFFIC_WIDTH, 0)};
-}
-
-static size_t key_count(const struct traffic_table *table)
-{
-    return BUFFER_COUNT(&table->keys, struct traffic_key);
-}
-
-static uint64_t hash_of(struct traffic_key key)
-{
+    struct traffic_key key;
+    memcpy(&key, bytes, sizeof key);
     uint64_t call = (uint64_t)key.region << 32 | (uint64_t)key.kind << 16 | key.size_class;
     return hash_mix(hash_mix(1, call), (uint64_t)key.comm << 32 | key.peer);
 }
 
-/* The account plus one, or 0 when memory has run out. */
-static uint64_t open_account(struct traffic_table *table, struct traffic_key key)
+struct traffic_table traffic_table_empty(void)
 {
-    uint64_t known = map_get(&table->accounts, hash_of(key));
-    if (known)
-        return known;
-    buffer_append(&table->keys, &key, sizeof key);
-    return !table->keys.failed && map_put(&table->accounts, hash_of(key), key_count(table))
-               ? key_count(table)
-               : 0;
+    return (struct traffic_table){
+        .totals = keyed_ledger_of(TRAFFIC_WIDTH, sizeof(struct traffic_key), hash_of)};
 }
 
 static bool add(struct traffic_table *table, size_t layer, struct traffic_key key, uint64_t count,
                 uint64_t bytes)
 {
-    if (key_count(table) >= TRAFFIC_KEYS_MAX && key.peer != NO_PEER &&
-        !map_get(&table->accounts, hash_of(key))) {
+    if (key.peer != NO_PEER && keyed_ledger_is_full_for(&table->totals, &key, TRAFFIC_KEYS_MAX)) {
         key.comm = 0;
         key.peer = NO_PEER;
         table->has_merged = true;
     }
-    uint64_t account = open_account(table, key);
-    uint64_t *row = account ? ledger_row(&table->ledger, (uint32_t)account - 1, layer) : NULL;
+    uint64_t *row = keyed_ledger_row(&table->totals, &key, layer);
     if (!row)
         return false;
     row[TRAFFIC_COUNT] += count;
@@ -57,10 +41,11 @@ static struct traffic_key key_of(enum traffic_kind kind, uint32_t call, uint64_t
 static bool take_back_send(struct traffic_table *table, size_t layer,
                            const struct request_record *send)
 {
-    for (size_t i = key_count(table); i-- > 0;) {
-        struct traffic_key key = BUFFER_ITEMS(&table->keys, struct traffic_key)[i];
-        if (hash_of(key) ==
-            hash_of(key_of(TRAFFIC_SENT, key.region, send->comm - 1, send->peer - 2, send->bytes)))
+    for (size_t i = keyed_ledger_count(&table->totals); i-- > 0;) {
+        struct traffic_key key = BUFFER_ITEMS(&table->totals.keys, struct traffic_key)[i];
+        struct traffic_key wanted =
+            key_of(TRAFFIC_SENT, key.region, send->comm - 1, send->peer - 2, send->bytes);
+        if (hash_of(&key) == hash_of(&wanted))
             return add(table, layer, key, UINT64_MAX, -send->bytes);
     }
     return true;
@@ -106,26 +91,11 @@ bool traffic_note_polls(struct traffic_table *table, size_t layer, uint32_t call
 void traffic_save(const struct traffic_table *table, size_t top_layer, struct buffer *out)
 {
     buffer_put_number(out, table->has_merged);
-    buffer_put_bytes(out, table->keys.data, table->keys.size);
-    ledger_save(&table->ledger, top_layer, out);
+    keyed_ledger_save(&table->totals, top_layer, out);
 }
 
 bool traffic_restore(struct traffic_table *table, size_t top_layer, struct cursor *in)
 {
     table->has_merged = cursor_number(in);
-    struct traffic_key key;
-    for (struct cursor keys = cursor_bytes(in); cursor_left(&keys) >= sizeof key;
-         keys.next += sizeof key) {
-        memcpy(&key, keys.next, sizeof key);
-        if (!open_account(table, key))
-            return false;
-    }
-    return ledger_restore(&table->ledger, top_layer, key_count(table), in);
-}
-
-void traffic_release(struct traffic_table *table)
-{
-    buffer_release(&table->keys);
-    map_release(&table->accounts);
-    ledger_release(&table->ledger);
+    return keyed_ledger_restore(&table->totals, top_layer, in);
 }

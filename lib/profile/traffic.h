@@ -4,7 +4,7 @@
 
 #include "journal/records.h"
 #include "profile/format.h"
-#include "profile/ledger.h"
+#include "profile/keyed_ledger.h"
 
 #define NO_PEER UINT32_MAX
 
@@ -25,9 +25,7 @@ enum traffic_column {
 };
 
 struct traffic_table {
-    struct buffer keys; /* of struct traffic_key, by account */
-    struct map accounts;
-    struct ledger ledger;
+    struct keyed_ledger totals;
     bool has_merged;
 };
 
@@ -40,6 +38,5 @@ bool traffic_note_polls(struct traffic_table *table, size_t layer, uint32_t call
 
 void traffic_save(const struct traffic_table *table, size_t top_layer, struct buffer *out);
 bool traffic_restore(struct traffic_table *table, size_t top_layer, struct cursor *in);
-void traffic_release(struct traffic_table *table);
 
 #endif

@@ -9,10 +9,6 @@
 
 #include <string.h>
 #include <sys/auxv.h>
-#include <unistd.h>
-
-#define PROGRAM_LINK "/proc/self/exe"
-#define DELETED " (deleted)"
 
 enum {
     /* A stack that unwinds into nonsense must not have the mappings read at every sample. */
@@ -60,18 +56,13 @@ static void span_segments(struct image *image)
     image->start = MIN_OF(image->start, image->witness);
 }
 
-/* A file that was replaced since it was loaded would unwind wrongly. Only the program itself can
- * still be read then. */
 static void open_file(struct image *image, const struct mapping *mapping, uintptr_t address)
 {
-    char path[PATH_MAX] = "";
-    bool is_program =
-        readlink(PROGRAM_LINK, path, sizeof path - 1) > 0 && strcmp(path, mapping->path) == 0;
-    path_format(path, "%s", mapping->path[0] == '/' ? mapping->path : "unknown");
-    char *mark = strstr(path, DELETED);
-    if (mark && strcmp(mark, DELETED) == 0)
-        *mark = '\0';
-    if (path[0] == '/' && elf_file_open(&image->file, is_program ? PROGRAM_LINK : mapping->path)) {
+    char path[PATH_MAX];
+    const char *readable = mapping_file(mapping, path);
+    if (path[0] != '/') {
+        path_format(path, "unknown");
+    } else if (elf_file_open(&image->file, readable)) {
         uint64_t offset = address - mapping->start + mapping->file_offset;
         image->bias = address - elf_address_of(&image->file, offset);
         span_segments(image);

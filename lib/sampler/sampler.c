@@ -36,6 +36,7 @@ static struct {
     uint64_t helper_cpu_ns;
     uint32_t pauses; /* when the process was last settled */
     bool has_journal;
+    const char *unwinder_trouble;
     uint64_t longest_gap_ns, next_save_ns;
 } sampler;
 
@@ -208,15 +209,24 @@ static void *help(void *helper)
 
 /* ---- Starting and stopping ---- */
 
+/* Either the journal or the attempt to load the unwinder may come first. */
+static void mention_unwinder_trouble(void)
+{
+    if (sampler.has_journal && sampler.unwinder_trouble)
+        remark("samples lack their callers: %s", sampler.unwinder_trouble);
+}
+
 static void note_unwinder(void *unused)
 {
     (void)unused;
     const char *trouble = libdw_load();
     GUARD(LOCK_SAMPLER);
-    if (trouble)
-        remark("samples lack their callers: %s", trouble);
-    else
+    if (!trouble) {
         unwinder_note_libdw_loaded();
+    } else if (!sampler.unwinder_trouble) {
+        sampler.unwinder_trouble = trouble;
+        mention_unwinder_trouble();
+    }
 }
 
 void sampler_load_unwinder(void)
@@ -300,6 +310,7 @@ void sampler_join_journal(uint64_t longest_gap_ns, bool keeps_times)
         return;
     journal_samples_create();
     sampler.has_journal = true;
+    mention_unwinder_trouble();
     sampler.longest_gap_ns = longest_gap_ns;
     sampler.next_save_ns = 0;
     sampler.books.keeps_times = keeps_times;

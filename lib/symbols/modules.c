@@ -16,9 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PROGRAM_LINK "/proc/self/exe"
-#define DELETED " (deleted)"
-
 static _Atomic(struct module *) modules;
 static struct module nowhere = {.path = "unknown", .identity = "", .binary.name = "unknown"};
 static struct address_map *caches[4];
@@ -41,20 +38,13 @@ static const char *keep(const char *text)
     return copy ? copy : "";
 }
 
-/* A file that was replaced since it was loaded would give wrong names. Only the program itself can
- * still be read then. */
-static void open_binary(struct module *module, const char *mapped_path)
+static void open_binary(struct module *module, const struct mapping *mapping)
 {
     static char path[PATH_MAX];
-    ssize_t length = readlink(PROGRAM_LINK, path, sizeof path - 1);
-    path[MAX_OF(length, 0)] = '\0';
-    bool is_program = strcmp(path, mapped_path) == 0;
-    path_format(path, "%s", mapped_path[0] ? mapped_path : nowhere.binary.name);
-    char *mark = strstr(path, DELETED);
-    if (mark && strcmp(mark, DELETED) == 0)
-        *mark = '\0';
-    if (!binary_open(&module->binary, path, is_program ? PROGRAM_LINK : mapped_path) &&
-        mapped_path[0] == '/')
+    const char *readable = mapping_file(mapping, path);
+    if (!path[0])
+        path_format(path, "%s", nowhere.binary.name);
+    if (!binary_open(&module->binary, path, readable) && path[0] == '/')
         notice_once("code in %.600s is named by its offset, as the file cannot be read (%s)", path,
                     text_of_error(errno));
     char identity[ELF_IDENTITY_MAX];
@@ -72,7 +62,7 @@ static struct module *add(uintptr_t address)
                                 : NULL;
     if (module) {
         *module = (struct module){modules, mapping.start, mapping.end, .inode = mapping.inode};
-        open_binary(module, mapping.path);
+        open_binary(module, &mapping);
         uint64_t offset = address - mapping.start + mapping.file_offset;
         module->bias = address - elf_address_of(&module->binary.file, offset);
         modules = module;

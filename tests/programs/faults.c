@@ -117,6 +117,20 @@ int lstat(const char *path, struct stat *status)
     return DUE("stat") ? fail_with(EIO) : fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
 }
 
+#if !__GLIBC_PREREQ(2, 33)
+/* An older glibc's headers turn those two into these. */
+int __xstat(int version, const char *path, struct stat *status)
+{
+    return DUE("stat") ? fail_with(EIO) : __fxstatat(version, AT_FDCWD, path, status, 0);
+}
+
+int __lxstat(int version, const char *path, struct stat *status)
+{
+    return DUE("stat") ? fail_with(EIO)
+                       : __fxstatat(version, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+}
+#endif
+
 int mkdir(const char *path, mode_t mode)
 {
     return DUE("mkdir") ? fail_with(EIO) : mkdirat(AT_FDCWD, path, mode);

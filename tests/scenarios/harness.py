@@ -48,6 +48,7 @@ NOT_SHARED = "papitrace was built without its shared library"
 needs_shared = pytest.mark.skipif(not SHARED, reason=NOT_SHARED)
 needs_static = pytest.mark.skipif(BUILD.static != "yes", reason="the static library was not built")
 NO_LIBDW = "functions have no files and lines"
+NO_UNWINDER = "samples lack their callers"
 needs_libdw = pytest.mark.skipif(not BUILD.libdw, reason="papitrace was built without libdw")
 needs_clang = pytest.mark.skipif(
     SANITIZED or bool(BUILD.emulator) or not shutil.which("clang"),
@@ -176,7 +177,7 @@ class Outcome:
 
     @property
     def warnings(self):
-        routine = ("trace written",) if BUILD.libdw else ("trace written", NO_LIBDW)
+        routine = ("trace written",) if BUILD.libdw else ("trace written", NO_LIBDW, NO_UNWINDER)
         return [line for line in self.said if not line.startswith(routine)]
 
     def warning(self, *parts):

@@ -227,7 +227,8 @@ def test_rewinds_and_switches_apply_to_files(run, mode):
 def test_a_program_with_the_static_library_writes_one_trace(run, compiler):
     program = compiler.script(libraries=tuple(STATIC_LINK))
     outcome = run(TOOL, "run", program, *"write_file early 1 begin a end a".split())
-    assert (outcome.trace.shape(), len(outcome.said)) == ("a", 1)
+    assert (outcome.trace.shape(), outcome.warnings) == ("a", [])
+    assert outcome.stderr.count("trace written") == 1
 
 
 @needs_mpi

@@ -118,13 +118,8 @@ static bool is_statically_linked(const char *program)
  * wrong with a bad value. */
 static bool preload_io(const char *library)
 {
-    const char *given = getenv(setting_definitions[SETTING_IO].name);
-    char text[16] = "";
     char path[PATH_MAX];
-    bool is_wanted = true;
-    text_format(text, sizeof text, "%s", given ? given : "");
-    text_parse_switch(text_trim(text), &is_wanted);
-    return !is_wanted ||
+    return !setting_in_environment(SETTING_IO) ||
            !path_format(path, "%.*s" IO_MODULE, (int)(basename(library) - library), library) ||
            access(path, R_OK) != 0 || preload(path);
 }
