@@ -181,6 +181,7 @@ MPI_ADAPTER_SOURCES = $(MPI_WRAPPERS) \
     lib/adapters/mpi/awaiting.h lib/adapters/mpi/call.c \
     lib/adapters/mpi/call.h lib/adapters/mpi/chain.c lib/adapters/mpi/chain.h \
     lib/adapters/mpi/collectives.c lib/adapters/mpi/collectives.h lib/adapters/mpi/comms.c \
+    lib/adapters/mpi/spinning.h \
     lib/adapters/mpi/comms.h lib/adapters/mpi/completion.c lib/adapters/mpi/completion.h \
     lib/adapters/mpi/fortran.c lib/adapters/mpi/fortran.h lib/adapters/mpi/groups.c \
     lib/adapters/mpi/groups.h lib/adapters/mpi/hooks.h lib/adapters/mpi/io.c \

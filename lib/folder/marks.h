@@ -11,8 +11,14 @@
 #define ATTRIBUTE_CALLS "papitrace::calls"
 #define ATTRIBUTE_FOLDED_CALLS "papitrace::folded_calls"
 #define ATTRIBUTE_FOLDED_NS "papitrace::folded_ns"
+#define ATTRIBUTE_MEETING "papitrace::collective_on"
+#define ATTRIBUTE_NEIGHBORS "papitrace::neighbors"
+#define ATTRIBUTE_POLLED_NS "papitrace::polled_ns"
 #define ATTRIBUTE_CALL_SITE "papitrace::call_site"
 #define CALL_SITE_SEPARATOR "\t" /* between its function and its FILE:LINE */
+
+/* A longer pause between two failed polls is work. The library and the tools judge alike. */
+#define POLLING_PAUSE_US 20
 
 #define PROPERTY_VERSION "PAPITRACE::VERSION"
 #define PROPERTY_CUT_SHORT "PAPITRACE::CUT_SHORT"

@@ -89,15 +89,37 @@ static void write_open(struct event_writer *writer, uint32_t handle, uint64_t fl
          file_status_flags(flags));
 }
 
+uint32_t event_writer_attribute(struct event_writer *writer, const char *name,
+                                const char *description, OTF2_Type type)
+{
+    struct definitions *definitions = writer->process->definitions;
+    struct attribute_row row = {.name = definitions_add_string(definitions, name), .type = type};
+    row.description = definitions_add_string(definitions, description);
+    return process_add(writer->process, DEF_ATTRIBUTE, &row);
+}
+
 void event_writer_attach(struct event_writer *writer, const char *name, const char *description,
                          uint64_t value)
 {
-    struct definitions *definitions = writer->process->definitions;
-    struct attribute_row row = {.name = definitions_add_string(definitions, name),
-                                .type = OTF2_TYPE_UINT64};
-    row.description = definitions_add_string(definitions, description);
-    OTF2_AttributeList_AddUint64(writer->attributes,
-                                 process_add(writer->process, DEF_ATTRIBUTE, &row), value);
+    OTF2_AttributeList_AddUint64(
+        writer->attributes, event_writer_attribute(writer, name, description, OTF2_TYPE_UINT64),
+        value);
+}
+
+/* OTF2 has no record for these, or none that Scalasca accepts, so the call's Leave carries them. */
+static void mark_leave(struct event_writer *writer, const char *name, const char *description,
+                       OTF2_Type type, OTF2_AttributeValue value)
+{
+    uint32_t attribute = event_writer_attribute(writer, name, description, type);
+    if (!OTF2_AttributeList_TestAttributeByID(writer->attributes, attribute))
+        OTF2_AttributeList_AddAttribute(writer->attributes, attribute, type, value);
+    writer->marks_leave = true;
+}
+
+static uint64_t ns_of(const struct event_writer *writer, uint64_t ticks)
+{
+    double ns = (double)ticks * process_log_seconds_per_tick(&writer->process->log) * 1e9;
+    return (uint64_t)MIN_OF(ns + 0.5, 0x1p63);
 }
 
 /* A run of small calls becomes one operation of no length, which has all their bytes. */
@@ -105,11 +127,10 @@ static void write_run(struct event_writer *writer, const struct io_run_record *r
 {
     uint64_t tick = writer->consumer.now.tick;
     uint64_t id = file_operation_of_thread(writer->thread->thread);
-    double ns = (double)run->ticks * process_log_seconds_per_tick(&writer->process->log) * 1e9;
     event_writer_attach(writer, ATTRIBUTE_FOLDED_CALLS, "The small calls that this stands for",
                         run->calls);
     event_writer_attach(writer, ATTRIBUTE_FOLDED_NS, "The nanoseconds that they took",
-                        (uint64_t)MIN_OF(ns + 0.5, 0x1p63));
+                        ns_of(writer, run->ticks));
     if (run->action == ACTION_SEEK) {
         EMIT_AT(writer, tick, writer->attributes, IoSeek, run->handle, 0, OTF2_IO_SEEK_FROM_CURRENT,
                 OTF2_UNDEFINED_UINT64);
@@ -173,6 +194,16 @@ void event_writer_record(struct consumer *consumer, const struct record *record)
               root_in(writer, it->comm, it->root), it->sent, it->received)
         EVENT(COLLECTIVE_DONE, requested_collective, NonBlockingCollectiveComplete, it->operation,
               it->comm, root_in(writer, it->comm, it->root), it->sent, it->received, it->request)
+        ON(MEETING, meeting,
+           mark_leave(writer, ATTRIBUTE_MEETING,
+                      "The communicator whose members all make this call", OTF2_TYPE_COMM,
+                      (OTF2_AttributeValue){.commRef = it->comm}))
+        ON(NEIGHBORS, neighbors,
+           mark_leave(writer, ATTRIBUTE_NEIGHBORS, "The ranks that this collective receives from",
+                      OTF2_TYPE_GROUP, (OTF2_AttributeValue){.groupRef = it->group}))
+        ON(SPIN, spin,
+           mark_leave(writer, ATTRIBUTE_POLLED_NS, "The nanoseconds of polling before this call",
+                      OTF2_TYPE_UINT64, (OTF2_AttributeValue){.uint64 = ns_of(writer, it->ticks)}))
 
         EVENT(RMA_CREATE, rma, RmaWinCreate, it->window)
         EVENT(RMA_DESTROY, rma, RmaWinDestroy, it->window)

@@ -15,6 +15,7 @@ struct event_writer {
     struct location_row *location;
     OTF2_EvtWriter *out;
     OTF2_AttributeList *attributes; /* OTF2 empties it with each record that carries it */
+    bool marks_leave;               /* it has something for the next Leave */
 
     /* Of the present counters. */
     uint32_t metric;
@@ -37,6 +38,9 @@ static ALWAYS_INLINE void event_writer_emit_counters(struct event_writer *writer
         EMIT(writer, Metric, metric, now->counter_count, writer->types,
              (const OTF2_MetricValue *)now->values);
 }
+
+uint32_t event_writer_attribute(struct event_writer *writer, const char *name,
+                                const char *description, OTF2_Type type);
 
 /* Adds a number to `attributes`, for the next record that carries them. */
 void event_writer_attach(struct event_writer *writer, const char *name, const char *description,

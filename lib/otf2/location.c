@@ -34,14 +34,10 @@ static void attach_site(struct event_writer *writer, uint32_t label)
 {
     struct process *process = writer->process;
     uint32_t *attribute = &((struct location_writer *)writer)->site_attribute;
-    if (!*attribute) {
-        struct attribute_row row = {
-            .name = definitions_add_string(process->definitions, ATTRIBUTE_CALL_SITE),
-            .type = OTF2_TYPE_STRING};
-        row.description =
-            definitions_add_string(process->definitions, "The calling function, file and line");
-        *attribute = process_add(process, DEF_ATTRIBUTE, &row) + 1;
-    }
+    if (!*attribute)
+        *attribute =
+            1 + event_writer_attribute(writer, ATTRIBUTE_CALL_SITE,
+                                       "The calling function, file and line", OTF2_TYPE_STRING);
     uint32_t string = process_try_add(process, DEF_STRING, label);
     if (string != NO_ID)
         OTF2_AttributeList_AddStringRef(writer->attributes, *attribute - 1, string);
@@ -54,6 +50,7 @@ static NOINLINE int write_boundary(struct event_writer *writer, bool enters, uin
     const struct moment *now = &writer->consumer.now;
     struct contexts *contexts = contexts_in(writer);
     catch_up(writer);
+    writer->marks_leave = false;
     process_use_region(writer->process, region);
     if (enters && site_of(&writer->process->sites, region) != NO_ID)
         attach_site(writer, site_of(&writer->process->sites, region));
@@ -100,7 +97,7 @@ static int on_enter(struct consumer *consumer, uint32_t region, unsigned marks)
 static int on_leave(struct consumer *consumer, uint32_t region, unsigned marks)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
-    if (unlikely(marks || consumer->now.is_switched_off))
+    if (unlikely(marks || consumer->now.is_switched_off || writer->marks_leave))
         return write_boundary(writer, false, region, marks);
     return consumer->now.counter_count
                ? write_with_counters(writer, false, region)

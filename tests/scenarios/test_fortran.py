@@ -56,11 +56,12 @@ def story(trace):
         ]
         return kind_of(event), names, [getattr(event, fact, None) for fact in facts]
 
+    def marks(visit):
+        kept = visit.attributes.keys() - {SITE, "papitrace::polled_ns"}
+        return {key: getattr(visit.attributes[key], "name", visit.attributes[key]) for key in kept}
+
     return [
-        [
-            (visit.shape(), {**visit.attributes, SITE: None}, [tell(e) for e in visit.events])
-            for visit in line.visits
-        ]
+        [(visit.shape(), marks(visit), [tell(e) for e in visit.events]) for visit in line.visits]
         for line in trace.timelines.values()
     ]
 

@@ -5,6 +5,8 @@
 struct mpi_state mpi;
 THREAD_LOCAL struct outer_call innermost_call;
 _Atomic uint32_t call_regions[CALL_COUNT];
+THREAD_LOCAL struct spin spin;
+uint64_t spin_pause_ticks;
 
 #define CALL_DESCRIPTION(name, role) {#name, role},
 static const struct {
@@ -41,9 +43,13 @@ void call_enter_region(struct call *call, enum call_id id)
 void poll_returned(struct call *call)
 {
     uint32_t region = call->folded_region ? call_site_region(call->site, call->folded_region) : 0;
+    uint64_t polled = region ? spin_arrive(call->poll_tick) : 0;
+    spin.since = 0;
     if (region && adapter_enter_at(region, call->poll_tick))
         call->region = region;
     call_returned(call);
+    if (polled > 0 && call->track)
+        EVENT_AT_ENTRY(call, RECORD_SPIN, spin, .ticks = polled);
 }
 
 bool call_error_is(int result, int error_class)

@@ -4,6 +4,7 @@
 #define PAPITRACE_ADAPTERS_MPI_CALL_H
 
 #include "adapters/mpi/call_list.h"
+#include "adapters/mpi/spinning.h"
 #include "adapters/mpi_entry/call_sites.h"
 #include "record/adapter.h"
 
@@ -170,8 +171,11 @@ static ALWAYS_INLINE bool poll_begin(struct call *call, enum call_id id, enum la
 
 static ALWAYS_INLINE void poll_failed(const struct call *call)
 {
-    if (likely(call->folded_region))
-        adapter_count_failed_poll(call->folded_region);
+    if (unlikely(!call->folded_region))
+        return;
+    spin_arrive(call->poll_tick);
+    adapter_count_failed_poll(call->folded_region);
+    spin_go_on(call->poll_tick);
 }
 
 static ALWAYS_INLINE void poll_end_failed(struct call *call)

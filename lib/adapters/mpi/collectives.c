@@ -182,6 +182,29 @@ static struct traffic grid_traffic(const struct call *call, MPI_Comm comm, struc
     return traffic;
 }
 
+/* Returns the id of their group plus one, or 0 when memory has run out. */
+static uint32_t log_sources(MPI_Comm comm, int rank, int topology, int sources, int targets)
+{
+    int dimensions = 0;
+    if (topology == MPI_CART)
+        PMPI_Cartdim_get(comm, &dimensions);
+    size_t count = (size_t)sources + 2 * (size_t)dimensions;
+    struct buffer lists = {0};
+    int *ranks = buffer_extend(&lists, 2 * (count + (size_t)targets + 1) * sizeof *ranks);
+    if (!ranks)
+        return 0;
+    for (int dimension = 0; dimension < dimensions; dimension++)
+        PMPI_Cart_shift(comm, dimension, 1, ranks + dimension, ranks + dimensions + dimension);
+    if (topology == MPI_GRAPH)
+        PMPI_Graph_neighbors(comm, rank, sources, ranks);
+    if (topology == MPI_DIST_GRAPH)
+        PMPI_Dist_graph_neighbors(comm, sources, ranks, ranks + count, targets, ranks + 2 * count,
+                                  ranks + 2 * count + targets);
+    uint32_t id = group_of_ranks(comm, ranks, count).id;
+    buffer_release(&lists);
+    return id + 1;
+}
+
 void collective_among_neighbors(struct call *call, enum collective operation, struct blocks sent,
                                 struct blocks received, MPI_Comm comm, const void *request)
 {
@@ -204,4 +227,9 @@ void collective_among_neighbors(struct call *call, enum collective operation, st
     if (topology == MPI_CART)
         traffic = grid_traffic(call, comm, sent, received);
     write_collective(call, known, operation, NO_ROOT, traffic, request);
+    struct comm *caching = (struct comm *)(uintptr_t)known; /* MPI orders its collectives */
+    if (call->track && !known->neighbors)
+        caching->neighbors = log_sources(comm, known->rank, topology, sources, targets);
+    if (call->track && known->neighbors)
+        EVENT_AT_RETURN(call, RECORD_NEIGHBORS, neighbors, .group = known->neighbors - 1);
 }

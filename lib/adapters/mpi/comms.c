@@ -135,6 +135,13 @@ void comm_duplicated(MPI_Comm parent, MPI_Comm made)
         object_forget(&comm_table, KEY_OF(made));
 }
 
+void comm_met(struct call *call, MPI_Comm handle)
+{
+    const struct comm *comm = call->track && handle != MPI_COMM_NULL ? comm_find(handle) : NULL;
+    if (comm)
+        EVENT_AT_RETURN(call, RECORD_MEETING, meeting, .comm = comm->id);
+}
+
 static void report_unknown(void)
 {
     notice("communication with another job (spawn, connect, accept), or on a communicator that was "

@@ -22,6 +22,8 @@ struct comm {
     uint32_t renamings;
     uint32_t rooted_calls; /* counted on an intercommunicator only */
     bool was_last_root;
+    uint32_t
+        neighbors; /* the id of the group of its topology's sources, plus one; 0 until needed */
 };
 
 extern HIDDEN struct object_table comm_table;
@@ -60,6 +62,10 @@ void comms_start(void);
 void comm_made(MPI_Comm parent, MPI_Comm made, int tag);
 void comm_made_between(MPI_Comm local, MPI_Comm made);
 void comm_duplicated(MPI_Comm parent, MPI_Comm made);
+
+/* Notes whose members had to make this call together, unless that is MPI_COMM_NULL. */
+void comm_met(struct call *call, MPI_Comm handle);
+
 void comm_reaches_other_job(MPI_Comm made);
 void comm_named(MPI_Comm handle, const char *name, size_t length);
 void comm_about_to_be_freed(struct call *call, MPI_Comm handle);

@@ -57,3 +57,25 @@ struct group group_of(const int *members, size_t count)
     buffer_release(&runs);
     return group;
 }
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+struct group group_of_ranks(MPI_Comm comm, int *ranks, size_t count)
+{
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    qsort(ranks, count, sizeof *ranks, ascending);
+    size_t kept = 0;
+    int previous = -1;
+    for (size_t i = 0; i < count; i++) {
+        int rank = ranks[i];
+        if (rank > previous)
+            PMPI_Group_translate_ranks(group, 1, &rank, world_group, &ranks[kept++]);
+        previous = MAX_OF(previous, rank);
+    }
+    PMPI_Group_free(&group);
+    return group_of(ranks, kept);
+}

@@ -6,6 +6,7 @@
 #include "adapters/mpi_entry/loaded.h"
 #include "adapters/mpi_entry/progress.h"
 #include "base/text.h"
+#include "folder/marks.h"
 #include "job/notice.h"
 #include "job/settings.h"
 
@@ -105,6 +106,7 @@ void lifecycle_started(void)
         log_version();
         comms_start();
         mpi.folds_polls = setting_number(SETTING_POLLS) == POLLS_KEYWORD_FOLD;
+        spin_pause_ticks = POLLING_PAUSE_US * adapter_ticks_per_microsecond();
         ends_by_callback = arrange_callback();
         mpi.traced = true;
     } else {
