@@ -1,5 +1,5 @@
-PACKAGE_FILES = __init__.py __main__.py _native.pyi _papi.pyi _launch.py _regions.py _workers.py \
-    config.py coverage.py papi.py profiler.py py.typed
+PACKAGE_FILES = __init__.py __main__.py _native.pyi _papi.pyi _launch.py _regions.py _tables.py \
+    _workers.py config.py coverage.py papi.py profiler.py py.typed
 EXTRA_DIST += pyproject.toml python/build_backend.py python/native python/papitrace
 
 # The package is put together in stage/papitrace, from where tests, make install and pip take it.

@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
     python3-dev python3-mpi4py python3-venv eztrace uftrace chromium chromium-driver python3-selenium
     otf2-tools gfortran libdw-dev clang libomp-dev strace cmake environment-modules man-db git abigail-tools
-    libtrilinos-kokkos-dev)
+    libtrilinos-kokkos-dev python3-pandas)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing, if this user may. Otherwise it only

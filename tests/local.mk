@@ -19,10 +19,11 @@ tests_units_CFLAGS = $(CHECKED_CFLAGS) -iquote $(srcdir)/tools $(CHECK_CFLAGS) -
 tests_units_LDADD = tests/libchecked.la $(OTF2_LIBS) $(CHECK_LIBS) -lm
 tests_units_SOURCES = \
     tests/unit/main.c tests/unit/suites.h tests/unit/test_archive.c tests/unit/test_base.c \
-    tests/unit/test_counters.c tests/unit/test_journal.c tests/unit/test_matcher.c \
-    tests/unit/test_record.c tests/unit/test_replay.c tests/unit/transcript.c \
-    tests/unit/transcript.h tools/analysis/matcher.c tools/analysis/sorter.c \
-    tools/analysis/trace.c tools/analysis/waits.c tools/common/support.c
+    tests/unit/test_counters.c tests/unit/test_journal.c \
+    tests/unit/test_record.c tests/unit/test_replay.c tests/unit/test_tools.c \
+    tests/unit/transcript.c tests/unit/transcript.h tools/analysis/scratch.c \
+    tools/analysis/sorter.c tools/analysis/tape.c tools/common/heap.c tools/common/support.c \
+    tools/common/terminal.c
 endif
 
 TESTS += tests/run-scenarios

@@ -14,7 +14,8 @@
 
 /* A subcommand is a file or folder of commands/ that defines NAME_command, and a name here. */
 #define COMMANDS(X)                                                                                \
-    X(run) X(status) X(finish) X(list) X(report) X(view) X(export) X(diff) X(events) X(doctor)
+    X(run)                                                                                         \
+    X(status) X(finish) X(list) X(report) X(view) X(export) X(diff) X(scaling) X(events) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -1,6 +1,5 @@
 lib_libcore_la_SOURCES += lib/record/own_cost.c lib/record/own_cost.h
 
-tools_papitrace_SOURCES += tools/commands/report/overhead.c tools/commands/report/overhead.h
 
 lib_libadapters_la_SOURCES += lib/adapters/fortran/scorep.c \
     lib/adapters/functions/counting_cost.c lib/adapters/functions/counting_cost.h \

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import numbers
+import os
+from typing import TYPE_CHECKING
 
 from . import _native, _workers
 from ._native import Error, is_finalized, is_initialized, recording_enabled
@@ -11,6 +13,9 @@ from ._regions import region
 from .config import config
 from .coverage import Coverage
 from .profiler import Profiler, noprofile, profile
+
+if TYPE_CHECKING:
+    from ._tables import Tables
 
 __all__ = [
     "Coverage",
@@ -23,6 +28,7 @@ __all__ = [
     "initialize",
     "is_finalized",
     "is_initialized",
+    "load",
     "metric",
     "noprofile",
     "parameter",
@@ -87,6 +93,22 @@ def parameter(name: str, value: object) -> None:
         _native.parameter_int(name, "", int(value))
     else:
         _native.parameter_string(name, str(value))
+
+
+def load(
+    trace: str | os.PathLike[str],
+    ranks: str | None = None,
+    start: float | None = None,
+    end: float | None = None,
+) -> Tables:
+    """A trace's `paths`, `visits`, `messages` and `waits` as pandas DataFrames.
+
+    `ranks` is a list such as "0-3,8", and `start` and `end` are seconds into the trace.
+    """
+    # A traced program is spared the modules that only this needs.
+    from ._tables import Tables
+
+    return Tables(trace, {"--ranks": ranks, "--from": start, "--to": end})
 
 
 _workers.join_family()

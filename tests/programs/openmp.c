@@ -144,6 +144,42 @@ APART static void killed(void)
     sum++;
 }
 
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Thread 1 spins on a lock, which shows in its CPU time. The master then holds it for 20 ms more.
+ */
+APART static void contention(void)
+{
+    static atomic_int stage;
+    static clockid_t spinner;
+    papitrace_region_begin("caller");
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == 1) {
+            pthread_getcpuclockid(pthread_self(), &spinner);
+            while (stage == 0)
+                sched_yield();
+            stage = 2;
+        }
+#pragma omp critical
+        if (omp_get_thread_num() == 0) {
+            papitrace_region_begin("held");
+            for (stage = 1; stage == 1;)
+                sched_yield();
+            for (double start = seconds_on(spinner); seconds_on(spinner) < start + 1e-3;)
+                usleep(1000);
+            usleep(20000);
+            papitrace_region_end("held");
+        }
+    }
+    papitrace_region_end("caller");
+}
+
 APART static void across(void)
 {
 #pragma omp parallel num_threads(2)
@@ -218,8 +254,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {CASE(constructs), CASE(sizes),  CASE(nested), CASE(tasks),
-                 CASE(imbalance),  CASE(killed), CASE(across), CASE(switched),
-                 CASE(league),     CASE(forked), CASE(cpus),
+                 CASE(imbalance),  CASE(killed), CASE(across), CASE(contention),
+                 CASE(switched),   CASE(league), CASE(forked), CASE(cpus),
 #ifdef WITH_DETACH
                  CASE(detached)
 #endif

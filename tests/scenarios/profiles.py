@@ -1,5 +1,6 @@
 """Reads what papitrace report says of a whole run."""
 
+import csv
 import json
 
 from harness import TOOL
@@ -13,6 +14,11 @@ def report_of(run, folder=None, *options):
     return json.loads(
         run(TOOL, "report", "--format", "json", *options, folder or run.folder).stdout
     )
+
+
+def table_of(run, table, *options, folder=None):
+    command = (TOOL, "export", "--format=csv", "--table", table, *options, folder or run.folder)
+    return list(csv.DictReader(run(*command).lines))
 
 
 def calls_of(report):

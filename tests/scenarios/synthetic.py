@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import otf2
 
 MPI = otf2.Paradigm.MPI
+NO_ROOT = 2**32 - 1
 
 
 class Rank:
@@ -38,11 +39,15 @@ class Rank:
         with self.visit("MPI_Recv", start, end) as events:
             events.mpi_recv(end, source, self.world, tag, size)
 
-    def collective(self, name, start, end, root=2**32 - 1):
+    def collective(self, name, start, end, root=NO_ROOT, comm=None, operation=None, size=0):
         with self.visit("MPI_" + name, start, end) as events:
             events.mpi_collective_begin(start)
-            operation = getattr(otf2.CollectiveOp, name.upper())
-            events.mpi_collective_end(end, operation, self.world, root, 0, 0)
+            code = getattr(otf2.CollectiveOp, (operation or name).upper())
+            events.mpi_collective_end(end, code, comm or self.world, root, size, size)
+
+    def comm_of(self, name, members):
+        group = self.definitions.group(name, otf2.GroupType.COMM_GROUP, MPI, members=members)
+        return self.definitions.comm(name, group)
 
 
 @contextmanager

@@ -193,7 +193,7 @@ def test_throttled_calls_are_still_counted(run, compiler, ending):
     seconds = sum(p["inclusive_seconds"] for p in result["call_tree"] if p["name"] == "countdown")
     assert 2 <= batches <= 2 + seconds / (10_000 * 4.9e-6)
     finding = f"countdown ({throttled} calls)"
-    assert any("throttled" in line and finding in line for line in result["findings"])
+    assert any("throttled" in line and finding in line for line in result["notes"])
     assert sum(path.stat().st_size for path in run.folder.rglob("*.evt")) < batches * 3e5
 
 

@@ -54,7 +54,7 @@ def test_the_totals_are_those_of_a_run_without_a_budget(run, seed):
             < row["count"] * row["below_bytes"]
         )
     assert by_kind["sent"] == by_kind["received"] == whole["bytes"]
-    assert not [line for line in capped["findings"] if "no partner" in line]
+    assert not [line for line in capped["notes"] if "no partner" in line]
 
 
 @pytest.mark.parametrize("seed", seeds(2, 16))

@@ -23,6 +23,7 @@ from harness import (
     needs_mpi,
     needs_static,
 )
+from profiles import report_of, table_of, tree_of
 from traces import Trace, rank_of
 
 pytestmark = needs_clang
@@ -128,12 +129,34 @@ def test_time_in_barriers_ends_with_the_team(run, openmp, cc):
     assert len(regions) == 2 and all(a.end <= b.start for a, b in zip(regions, serial))
     assert not any(visit.attributes for visit in trace.timeline(thread=1).visits)
 
-    barriers = [v for line in trace.timelines.values() for v in line.visits if "barrier" in v.name]
-    lost = sum(map(trace.seconds, barriers))
+    barriers = [
+        [v for v in line.visits if "barrier" in v.name] for line in trace.timelines.values()
+    ]
+    lost = sum(abs(master.start - worker.start) for master, worker in zip(*barriers))
     result = json.loads(run(TOOL, "report", "--format=json", run.folder).stdout)
-    assert result["wait_seconds"]["openmp_barrier"] == pytest.approx(lost) and lost > 0.2
-    is_said = "lost waiting in OpenMP barriers" in run(TOOL, "report", run.folder).stdout
-    assert is_said or lost < 0.03 * trace.clock.trace_length / trace.clock.timer_resolution
+    waited = result["wait_seconds_by_pattern"]
+    assert waited["openmp_barrier"] == pytest.approx(lost / trace.clock.timer_resolution)
+    assert waited["openmp_barrier"] > 0.2
+    assert waited["openmp_idle"] >= trace.seconds(serial[0])
+    assert result["wait_seconds"]["openmp_barrier"] == pytest.approx(sum(waited.values()))
+    assert sum(c["seconds"] for c in result["root_causes"] if "parallel" in c["path"]) > 0.2
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_workers_have_their_callers_and_wait_for_locks(run, openmp, mode):
+    trace = openmp("clang", "contention", MODE=mode).trace
+    report = report_of(run)
+    tree = tree_of(report, "calls", "inclusive_seconds", "exclusive_seconds")
+    assert {path[0] for path in tree} == {"caller"}
+    assert [figures[0] for path, figures in tree.items() if "barrier" in path[-1]] == [2]
+    assert tree["caller",][1] == pytest.approx(sum(figures[2] for figures in tree.values()))
+    (caller,) = [region for region in report["regions"] if region["name"] == "caller"]
+    assert caller["inclusive_seconds"] == pytest.approx(trace.seconds(trace.visits("caller")[0]))
+
+    (wait,) = [row for row in table_of(run, "waits") if row["pattern"] == "openmp_lock"]
+    assert (wait["thread"], wait["for_thread"]) == ("1", "0") and float(wait["seconds"]) >= 0.02
+    path = {part["name"]: part["seconds"] for part in report["critical_path"]}
+    assert path["held"] == pytest.approx(sum(map(trace.seconds, trace.visits("held"))))
 
 
 @each_compiler

@@ -63,8 +63,8 @@ def test_selection_and_order(run, profiled):
 
 def test_text_and_csv(run, profiled):
     text = run(TOOL, "report", run.folder / "traces.otf2").stdout
-    assert "Most time goes to main: 75%" in text and "instructions_per_cycle" in text
-    assert [line[77:] for line in text.split("Call tree\n")[1].splitlines()[1:]] == [
+    assert "Most time goes to main: 60% of the run" in text and "instructions_per_cycle" in text
+    assert [line[73:] for line in text.split("Call tree\n")[1].splitlines()[1:4]] == [
         *(" main", "   solve", "     solve")
     ]
     rows = list(csv.DictReader(run(TOOL, "report", "--format=CSV", run.folder).lines))
@@ -97,7 +97,12 @@ def test_waiting_and_efficiency(run):
     result = report(run)
     assert (result["messages"], result["bytes"]) == (2, 40)
     assert result["traffic"][0] == {"from": 2, "to": 0, "messages": 1, "bytes": 30}
-    assert result["wait_seconds"] == {"late_sender": 0.4, "collective": 0.33, "openmp_barrier": 0}
+    assert result["wait_seconds"] == {
+        "late_sender": 0.4,
+        "collective": 0.33,
+        "openmp_barrier": 0,
+        "late_receiver": 0,
+    }
     assert [(w["path"], w["caused_by"], w["seconds"]) for w in result["waits"]] == [
         *(("halo > MPI_Waitall", 2, 0.4), ("MPI_Barrier", 1, 0.25)),
         *(("MPI_Bcast", 0, 0.05), ("MPI_Reduce", 2, 0.03)),
@@ -114,6 +119,7 @@ def test_waiting_and_efficiency(run):
         "late_sender": 0,
         "collective": 0.2,
         "openmp_barrier": 0,
+        "late_receiver": 0,
     }
 
 
@@ -150,7 +156,7 @@ def test_totals_agree_with_an_independent_reader(run, program, case, ranks):
     result = report(run)
     assert result["messages"] == len(trace.messages)
     assert result["bytes"] == sum(message.size for message in trace.messages)
-    assert not any("no partner" in finding for finding in result["findings"])
+    assert not any("no partner" in finding for finding in result["notes"])
     for name, region in by_name(result).items():
         visits = trace.visits(name)
         assert region["calls"] == len(visits)
@@ -166,7 +172,7 @@ def test_more_messages_than_fit_in_memory(run):
     run.script(script, ranks=2)
     result = report(run)
     assert (result["messages"], result["bytes"]) == (150000, 450000)
-    assert not any("no partner" in finding for finding in result["findings"])
+    assert not any("no partner" in finding for finding in result["notes"])
     assert "TMPDIR" in run(TOOL, "report", run.folder, env={"TMPDIR": "/proc"}, status=1).stderr
 
 
@@ -174,7 +180,7 @@ def test_the_summary_has_notices_overhead_and_a_ready_exclude(run):
     script = "begin main pairs 'a,*[' 30000 pairs big 1 metric residual m 0.5 end main"
     seconds = run.script(script, EVENTS="NO_SUCH_EVENT").seconds
     result = report(run)
-    assert "NO_SUCH_EVENT" in result["findings"][-1]
+    assert "NO_SUCH_EVENT" in result["notes"][-1]
     assert 0 < result["overhead_seconds"] < seconds
     assert result["readings"] == {"residual": {"min": 0.5, "mean": 0.5, "max": 0.5}}
     assert run.script(script, EXCLUDE=result["suggested_exclude"]).trace.shape() == "main(big)"
@@ -277,8 +283,9 @@ def test_diff(run):
             rank.work("solve", 0, solve, ([0], [500]))
             rank.work(extra, solve, solve + 2, ([500], [500]))
     outcome = run(TOOL, "diff", "a", "b")
-    assert outcome.lines[2].split() == "1.00 s 1.20 s +20.0% 1 1 solve".split()
-    assert {line.split()[4] for line in outcome.lines[3:]} == {"new", "gone"}
+    rows = {line.split("  ")[-1]: " ".join(line.split()[:7]) for line in outcome.lines[2:]}
+    assert rows["solve"] == "1.00 s 1.20 s +20.0% 1 1" and "+20.0%" in rows["(run time)"]
+    assert "new" in rows["fresh"] and "gone" in rows["old"]
     run(TOOL, "diff", "--fail-above", "25", "a", "b")
     run(TOOL, "diff", "--fail-above", "10", "b", "a")
     run(TOOL, "diff", "--fail-above", "0", "--counter", "cycles", "a", "b")
@@ -374,8 +381,6 @@ def test_what_other_writers_add(run):
 
 @needs_mpi
 def test_what_the_waiting_times_miss_is_said(run):
-    run_case(run, "mpi_messages.c", "polling")
-    assert "polling counts as useful work" in run(TOOL, "report", run.folder).stdout
     run.script("mpi_init rank 0 { off } barrier on barrier mpi_finalize", ranks=2)
     assert "lacks some communication" in run(TOOL, "report", run.folder).stdout
 

@@ -66,7 +66,7 @@ def test_the_page_shows_the_trace_and_answers_to_the_user(run, browser):
         second.receive(0, 801, 0, size=64)
     page = Page(run, browser)
     assert not page["summarised"].is_displayed()
-    assert "late senders" in page["findings"].text
+    assert "a late sender" in page["findings"].text
     assert "solve 1 400 ms 400 ms" in page["profile"].text
     assert page.tooltip("timeline", 450, 48).splitlines() == [
         *("solve", "400 ms, from 0.100000 s", "cycles: 4,000 per second")

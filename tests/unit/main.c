@@ -10,7 +10,7 @@ int main(void)
     add_counter_tests(tests);
     add_record_tests(tests);
     add_replay_tests(tests);
-    add_matcher_tests(tests);
+    add_tools_tests(tests);
     add_archive_tests(tests);
     suite_add_tcase(suite, tests);
 

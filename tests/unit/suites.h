@@ -10,7 +10,7 @@ void add_journal_tests(TCase *tests);
 void add_counter_tests(TCase *tests);
 void add_record_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
-void add_matcher_tests(TCase *tests);
+void add_tools_tests(TCase *tests);
 void add_archive_tests(TCase *tests);
 
 #endif

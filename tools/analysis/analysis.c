@@ -27,98 +27,197 @@ uint32_t analysis_find_child(const struct analysis *analysis, uint32_t parent, u
     return (uint32_t)map_get(&analysis->children, child_key(parent, region)) - 1;
 }
 
+uint32_t analysis_find_outer(const struct analysis *analysis, uint32_t node, uint32_t region)
+{
+    while (node != NONE && node_at(analysis, node)->region != region)
+        node = node_at(analysis, node)->parent;
+    return node;
+}
+
 uint32_t analysis_add_child(struct analysis *analysis, uint32_t parent, uint32_t region,
-                            bool is_recursive)
+                            uint32_t outer)
 {
     uint32_t depth = parent == NONE ? 0 : node_at(analysis, parent)->depth + 1;
     *PUSH(&analysis->nodes, struct node) =
-        (struct node){parent, region, NONE, depth, is_recursive, false};
+        (struct node){parent, region, NONE, depth, outer, false, false};
     must_have(
         buffer_extend(&analysis->by_node.statistics, analysis->width * sizeof(struct statistic)));
+    must_have(buffer_extend(&analysis->thread_rows, 2 * analysis->width * sizeof(double)));
     remember(&analysis->children, child_key(parent, region), analysis_node_count(analysis));
     return analysis_node_count(analysis) - 1;
 }
 
-void analysis_add_thread(struct analysis *analysis, uint64_t first, uint64_t last)
+static double *thread_row(const struct analysis *analysis, uint32_t node)
 {
-    analysis->start = MIN_OF(analysis->start, first);
-    analysis->end = MAX_OF(analysis->end, last);
-    analysis->thread_ticks += last - first;
+    return BUFFER_ITEMS(&analysis->thread_rows, double) + 2 * analysis->width * node;
 }
 
-void analysis_add_main_thread(struct analysis *analysis, uint32_t rank, uint64_t first,
-                              uint64_t last, struct rank_span span)
+static bool is_in_thread(const struct analysis *analysis, uint32_t node)
 {
-    struct efficiency *efficiency = &analysis->efficiency;
-    double runtime = (double)((span.end ? span.end : last) - MAX_OF(span.start, first));
-    double useful = runtime - (double)span.in_mpi;
-    efficiency->runtime = MAX_OF(efficiency->runtime, runtime);
-    efficiency->mean_useful += useful / analysis->selection->rank_count;
-    if (useful > efficiency->most_useful) {
-        efficiency->most_useful = useful;
-        efficiency->busiest = rank;
-    }
-}
-
-static void fold_rank(const struct analysis *analysis, struct table *table, uint32_t rank)
-{
-    for (size_t i = 0; i < BUFFER_COUNT(&table->touched, uint32_t); i++) {
-        struct statistic *row =
-            table_row(analysis, table, BUFFER_ITEMS(&table->touched, uint32_t)[i]);
-        for (struct statistic *statistic = row; statistic < row + analysis->width; statistic++) {
-            bool first = statistic->ranks++ == 0;
-            statistic->total += statistic->running;
-            if (first || statistic->running < statistic->minimum)
-                statistic->minimum = statistic->running;
-            if (first || statistic->running > statistic->maximum) {
-                statistic->maximum = statistic->running;
-                statistic->busiest = rank;
-            }
-            statistic->running = 0;
-        }
-    }
-    buffer_clear(&table->touched);
+    return node != NONE && node_at(analysis, node)->is_in_thread;
 }
 
 /* Exclusive values are what is left of a node after its children, so the pass need not keep them.
  */
-static void derive_exclusive(struct analysis *analysis)
+static void derive_exclusive(struct analysis *analysis, uint32_t node)
 {
-    const struct buffer *touched = &analysis->by_node.touched;
-    for (size_t i = 0; i < BUFFER_COUNT(touched, uint32_t); i++) {
-        uint32_t node = BUFFER_ITEMS(touched, uint32_t)[i];
-        uint32_t parent = node_at(analysis, node)->parent;
-        struct statistic *row = table_row(analysis, &analysis->by_node, node);
-        for (size_t inclusive = INCLUSIVE; inclusive < analysis->width; inclusive += 2) {
-            row[inclusive + 1].running += row[inclusive].running;
-            if (parent != NONE)
-                table_row(analysis, &analysis->by_node, parent)[inclusive + 1].running -=
-                    row[inclusive].running;
-        }
+    uint32_t parent = node_at(analysis, node)->parent;
+    double *row = thread_row(analysis, node);
+    for (size_t inclusive = INCLUSIVE; inclusive < analysis->width; inclusive += 2) {
+        row[inclusive + 1] += row[inclusive];
+        if (is_in_thread(analysis, parent))
+            thread_row(analysis, parent)[inclusive + 1] -=
+                row[inclusive] - row[analysis->width + inclusive];
     }
+}
+
+static struct statistic *rank_row(struct analysis *analysis, uint32_t node)
+{
+    if (!node_at(analysis, node)->is_in_rank)
+        *PUSH(&analysis->by_node.touched, uint32_t) = node;
+    node_at(analysis, node)->is_in_rank = true;
+    return table_row(analysis, &analysis->by_node, node);
+}
+
+/* A worker's time counts in the call paths above its fork, so that the tree adds up. It does not
+ * count in those callers' regions, which it has not visited. */
+static void add_to_rank(struct analysis *analysis, uint32_t index, uint32_t rank)
+{
+    const struct node *node = node_at(analysis, index);
+    const double *row = thread_row(analysis, index);
+    const double *forked = row + analysis->width;
+    struct statistic *in_tree = rank_row(analysis, index);
+    struct statistic *flat = table_row(analysis, &analysis->by_region, node->region);
+    if (analysis->rank_of_region[node->region] != rank + 1)
+        *PUSH(&analysis->by_region.touched, uint32_t) = node->region;
+    analysis->rank_of_region[node->region] = rank + 1;
+    for (size_t quantity = 0; quantity < analysis->width; quantity++) {
+        in_tree[quantity].running += row[quantity];
+        if (quantity % 2 != INCLUSIVE || !is_in_thread(analysis, node->outer))
+            flat[quantity].running += row[quantity];
+    }
+    if (forked[CALLS] == 0)
+        return;
+    remember(&analysis->forked, node->region, (uint64_t)index + 1);
+    for (uint32_t above = node->parent; above != NONE; above = node_at(analysis, above)->parent)
+        for (size_t inclusive = INCLUSIVE; inclusive < analysis->width; inclusive += 2)
+            rank_row(analysis, above)[inclusive].running += forked[inclusive];
+}
+
+static void add_main_thread(struct analysis *analysis, const struct ended_thread *thread)
+{
+    struct efficiency *efficiency = &analysis->efficiency;
+    struct rank_span span = thread->span;
+    double runtime =
+        (double)((span.end ? span.end : thread->last) - MAX_OF(span.start, thread->first));
+    double useful = runtime - (double)span.in_mpi;
+    efficiency->runtime = MAX_OF(efficiency->runtime, runtime);
+    efficiency->all_useful += useful;
+    if (useful > efficiency->most_useful) {
+        efficiency->most_useful = useful;
+        efficiency->busiest = thread->rank;
+    }
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return *(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1;
+}
+
+void analysis_end_thread(struct analysis *analysis, const struct ended_thread *thread)
+{
+    const struct observer *observer = &analysis->observer;
+    const uint32_t *nodes = BUFFER_ITEMS(&analysis->thread_nodes, uint32_t);
+    size_t count = BUFFER_COUNT(&analysis->thread_nodes, uint32_t);
+    uint64_t lifetime = thread->last - thread->first;
+    double outside = (double)lifetime;
+    if (observer->path)
+        SORT(&analysis->thread_nodes, uint32_t, ascending);
+    for (size_t i = 0; i < count; i++)
+        derive_exclusive(analysis, nodes[i]);
+    for (size_t i = 0; i < count; i++) {
+        outside -= thread_row(analysis, nodes[i])[EXCLUSIVE];
+        add_to_rank(analysis, nodes[i], thread->rank);
+        if (observer->path)
+            observer->path(observer->context, thread->rank, thread->number, nodes[i],
+                           thread_row(analysis, nodes[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        memset(thread_row(analysis, nodes[i]), 0, 2 * analysis->width * sizeof(double));
+        node_at(analysis, nodes[i])->is_in_thread = false;
+    }
+    buffer_clear(&analysis->thread_nodes);
+
+    analysis->start = MIN_OF(analysis->start, thread->first);
+    analysis->end = MAX_OF(analysis->end, thread->last);
+    analysis->thread_ticks += lifetime;
+    uint64_t selected =
+        MIN_OF(analysis->trace->length, analysis->selection->to - analysis->selection->from);
+    analysis->threads += !thread->is_main && lifetime >= selected / 10;
+    if (thread->is_main) {
+        analysis->outside.running = MAX_OF(outside, 0);
+        add_main_thread(analysis, thread);
+    }
+}
+
+void statistic_merge(struct statistic *statistic, const struct statistic *later)
+{
+    bool is_first = statistic->ranks == 0;
+    if (later->ranks == 0)
+        return;
+    statistic->ranks += later->ranks;
+    statistic->total += later->total;
+    if (is_first || later->minimum < statistic->minimum)
+        statistic->minimum = later->minimum;
+    if (is_first || later->maximum > statistic->maximum) {
+        statistic->maximum = later->maximum;
+        statistic->busiest = later->busiest;
+    }
+}
+
+static void fold(struct statistic *statistic, uint32_t rank)
+{
+    double own = statistic->running;
+    statistic_merge(statistic, &(struct statistic){own, own, own, rank, 1, 0});
+    statistic->running = 0;
+}
+
+static void fold_table(const struct analysis *analysis, struct table *table, uint32_t rank)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&table->touched, uint32_t); i++)
+        for (size_t quantity = 0; quantity < analysis->width; quantity++)
+            fold(table_row(analysis, table, BUFFER_ITEMS(&table->touched, uint32_t)[i]) + quantity,
+                 rank);
+    buffer_clear(&table->touched);
 }
 
 void analysis_end_rank(struct analysis *analysis, uint32_t rank)
 {
-    uint32_t *rank_of_region = analysis->rank_of_region;
-    derive_exclusive(analysis);
     const struct buffer *touched = &analysis->by_node.touched;
-    for (size_t i = 0; i < BUFFER_COUNT(touched, uint32_t); i++) {
-        struct node *node = node_at(analysis, BUFFER_ITEMS(touched, uint32_t)[i]);
-        const struct statistic *row =
-            table_row(analysis, &analysis->by_node, BUFFER_ITEMS(touched, uint32_t)[i]);
-        struct statistic *flat = table_row(analysis, &analysis->by_region, node->region);
-        node->touched = false;
-        if (rank_of_region[node->region] != rank + 1)
-            *PUSH(&analysis->by_region.touched, uint32_t) = node->region;
-        rank_of_region[node->region] = rank + 1;
-        for (size_t quantity = 0; quantity < analysis->width; quantity++)
-            if (!node->recursive || quantity % 2 != INCLUSIVE)
-                flat[quantity].running += row[quantity].running;
+    for (size_t i = 0; i < BUFFER_COUNT(touched, uint32_t); i++)
+        node_at(analysis, BUFFER_ITEMS(touched, uint32_t)[i])->is_in_rank = false;
+    fold_table(analysis, &analysis->by_node, rank);
+    fold_table(analysis, &analysis->by_region, rank);
+    if (analysis->selection->ranks[rank]) {
+        fold(&analysis->outside, rank);
+        analysis->threads++;
     }
-    fold_rank(analysis, &analysis->by_node, rank);
-    fold_rank(analysis, &analysis->by_region, rank);
-    matcher_end_process(&analysis->matcher);
+}
+
+double analysis_start_and_end(const struct analysis *analysis)
+{
+    double ticks = 0;
+    for (uint32_t region = 0; region < trace_count_regions(analysis->trace); region++)
+        if (region_is_start_or_end(&trace_regions(analysis->trace)[region]))
+            ticks += table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total;
+    return ticks / MAX_OF(analysis->selection->rank_count, 1U);
+}
+
+const char *analysis_region_name(const struct analysis *analysis, uint32_t region)
+{
+    return region == OUTSIDE_REGIONS ? "(outside regions)"
+           : region == IN_GAP        ? "(not in the timeline)"
+                                     : trace_regions(analysis->trace)[region].name;
 }
 
 struct caveat timeline_caveat(const struct analysis *analysis)
@@ -134,12 +233,14 @@ struct caveat timeline_caveat(const struct analysis *analysis)
 }
 
 void analysis_path(const struct analysis *analysis, uint32_t node, const char *separator,
-                   struct buffer *path)
+                   const char *(*shown)(const char *name), struct buffer *path)
 {
     const char *names[PATH_DEPTH_MAX + 1];
-    size_t count = 0;
+    names[0] = analysis_region_name(analysis, OUTSIDE_REGIONS);
+    size_t count = node == NONE;
     for (; node != NONE && count < PATH_DEPTH_MAX; node = analysis_node(analysis, node)->parent)
-        names[count++] = analysis_node_name(analysis, node);
+        names[count++] =
+            shown ? shown(analysis_node_name(analysis, node)) : analysis_node_name(analysis, node);
     if (node != NONE)
         names[count++] = "...";
     while (count-- > 0) {

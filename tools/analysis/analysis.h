@@ -1,13 +1,16 @@
-/* The one analysis behind report, view, export and diff: a single pass over the events. Its
+/* The one analysis behind every command that reads a trace: a single pass over the events. Its
  * totals come from the trace's profile if there is one, unless a stretch of time is selected. */
 #ifndef PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 #define PAPITRACE_TOOLS_ANALYSIS_ANALYSIS_H
 
+#include "analysis/causes.h"
 #include "analysis/communication.h"
+#include "analysis/ends.h"
 #include "analysis/file_usage.h"
 #include "analysis/hot_functions.h"
 #include "analysis/waits.h"
 #include "common/support.h"
+#include "job/crew.h"
 #include "profile/format.h"
 
 /* Each call path and each region has these quantities, then two for each counter. */
@@ -43,8 +46,8 @@ struct node {
     uint32_t region;
     uint32_t last_child;
     uint32_t depth;
-    bool recursive; /* its time is already in an outer visit to the same region */
-    bool touched;
+    uint32_t outer; /* the nearest of its callers that has the same region, or NONE */
+    bool is_in_thread, is_in_rank; /* those that are being summed up have visited it */
 };
 
 struct reading {
@@ -61,6 +64,8 @@ struct counter_sources {
 struct location_summary {
     uint64_t lifetime; /* from its first selected event to its last */
     uint64_t visits;
+    uint64_t
+        polled; /* ticks between MPI_Init and MPI_Finalize that it polled outside MPI's regions */
     uint32_t depth;
 };
 
@@ -93,13 +98,41 @@ struct rank_span {
 
 struct efficiency {
     double load_balance, communication, parallel;
-    double mean_useful, most_useful, runtime; /* ticks */
+    double all_useful, most_useful, runtime; /* ticks */
     uint32_t busiest;
+};
+
+/* These stand in for a region. */
+#define OUTSIDE_REGIONS NONE
+#define IN_GAP (NONE - 1)
+
+/* A region's own time on the critical path, in ticks. */
+struct critical_part {
+    uint32_t region;
+    uint32_t rank; /* with the most of it, or NONE */
+    double ticks, ticks_on_rank;
+    double excess; /* over the mean of the threads, without their waiting */
+};
+
+/* What a command may be told along the way. Each function may be NULL. */
+struct observer {
+    void *context;
+
+    /* In the timeline. The innermost frame is about to end, and its mark is its node. */
+    void (*visit)(void *context, const struct walk *walk, uint64_t end);
+
+    /* A thread's totals in one call path. */
+    void (*path)(void *context, uint32_t rank, uint32_t thread, uint32_t node, const double *row);
+    void (*stall)(void *context, uint32_t location, const struct stall *stall);
 };
 
 struct analysis {
     const struct trace *trace;
     const struct selection *selection;
+    struct observer observer;
+    uint32_t jobs;               /* the processes that read; 0 lets the trace's size decide */
+    const struct crew *launched; /* or the ranks that do, of which only the first returns */
+
     size_t width; /* quantities in a row */
     struct buffer nodes;
     struct table by_node, by_region;
@@ -108,9 +141,12 @@ struct analysis {
     struct location_summary *locations;
     uint64_t *throttled_calls; /* for each region; they are among its calls too */
     uint64_t *long_visits;     /* for each region, those of more than LONG_VISIT_SECONDS */
-    struct matcher matcher;
+    struct statistic outside;  /* the main threads' time outside any region */
+    uint32_t threads;          /* main threads, and others that live for a tenth of the run */
     struct communication communication;
     struct waits waits;
+    struct causes causes;
+    struct buffer critical_path; /* of struct critical_part; they add up to the run's length */
     struct call_sites call_sites;
     struct file_usage file_usage;
     struct efficiency efficiency;
@@ -130,21 +166,58 @@ struct analysis {
     struct buffer hot_functions;
 
     struct map children;
+    struct map forked; /* from a region to a node, plus one, that OpenMP's workers begin in */
 
     /* While it runs. */
+    struct ends ends;
+    struct history history;
+    struct buffer thread_rows, thread_nodes;
     struct map sized_positions;
     uint32_t *rank_of_region;
 };
 
-/* Set `trace` and `selection` first, and `communication.on_message` if wanted. */
+/* Set `trace` and `selection` first, and if wanted the fields up to `launched` and
+ * `communication.on_message`. */
 void analysis_run(struct analysis *analysis);
 
-/* Sampling begins before the first event, and needs none. */
+/* The run's length. Sampling begins before the first event, and needs none. */
+static inline double analysis_ticks(const struct analysis *analysis)
+{
+    return (double)MAX_OF(analysis->end - analysis->start,
+                          trace_ticks_of_ns(analysis->trace, analysis->samples.elapsed_ns));
+}
+
 static inline double analysis_seconds(const struct analysis *analysis)
 {
-    return MAX_OF(trace_seconds(analysis->trace, (double)(analysis->end - analysis->start)),
-                  (double)analysis->samples.elapsed_ns / 1e9);
+    return trace_seconds(analysis->trace, analysis_ticks(analysis));
 }
+
+/* The share of the run that these ticks, summed over all threads, stand for. */
+static inline double analysis_share(const struct analysis *analysis, double ticks)
+{
+    double all = analysis_ticks(analysis) * MAX_OF(analysis->threads, 1U);
+    return all > 0 ? ticks / all : 0;
+}
+
+/* The mean of the ranks' ticks in MPI_Init and MPI_Finalize. */
+double analysis_start_and_end(const struct analysis *analysis);
+
+/* True if those take most of the run, and longer than they do in any short test. */
+static inline bool analysis_is_mostly_start_and_end(const struct analysis *analysis)
+{
+    double ticks = analysis_start_and_end(analysis);
+    return ticks > analysis_ticks(analysis) / 2 && trace_seconds(analysis->trace, ticks) >= 5;
+}
+
+/* Otherwise tables for people leave those regions out, and one line stands for them. */
+static inline bool analysis_sets_apart(const struct analysis *analysis, uint32_t region)
+{
+    return region < IN_GAP && region_is_start_or_end(&trace_regions(analysis->trace)[region]) &&
+           !analysis_is_mostly_start_and_end(analysis);
+}
+
+/* Also for OUTSIDE_REGIONS and IN_GAP. */
+const char *analysis_region_name(const struct analysis *analysis, uint32_t region);
 
 static inline bool analysis_is_by_region(const struct analysis *analysis, uint32_t counter)
 {
@@ -177,21 +250,34 @@ static inline struct statistic *table_row(const struct analysis *analysis,
 /* The pass and the profile build the analysis with these. A parent or a result may be NONE. */
 uint32_t analysis_find_child(const struct analysis *analysis, uint32_t parent, uint32_t region);
 uint32_t analysis_add_child(struct analysis *analysis, uint32_t parent, uint32_t region,
-                            bool is_recursive);
-void analysis_add_thread(struct analysis *analysis, uint64_t first, uint64_t last);
-void analysis_add_main_thread(struct analysis *analysis, uint32_t rank, uint64_t first,
-                              uint64_t last, struct rank_span span);
-void analysis_end_rank(struct analysis *analysis, uint32_t rank);
+                            uint32_t outer);
 
-/* The node's row, to whose running values the present rank adds. */
-static inline struct statistic *analysis_touch(struct analysis *analysis, uint32_t index)
+/* The nearest node with that region, from `node` outwards; or NONE. */
+uint32_t analysis_find_outer(const struct analysis *analysis, uint32_t node, uint32_t region);
+
+/* The node's row of quantities, to which the present thread adds its calls and inclusive values. A
+ * second row follows. It takes those of them again whose callers are another thread's visits. */
+static inline double *analysis_touch(struct analysis *analysis, uint32_t index)
 {
     struct node *node = &BUFFER_ITEMS(&analysis->nodes, struct node)[index];
-    if (!node->touched)
-        *PUSH(&analysis->by_node.touched, uint32_t) = index;
-    node->touched = true;
-    return table_row(analysis, &analysis->by_node, index);
+    if (unlikely(!node->is_in_thread))
+        *PUSH(&analysis->thread_nodes, uint32_t) = index;
+    node->is_in_thread = true;
+    return BUFFER_ITEMS(&analysis->thread_rows, double) + 2 * analysis->width * index;
 }
+
+struct ended_thread {
+    uint32_t rank, number;
+    bool is_main;
+    uint64_t first, last;
+    struct rank_span span;
+};
+
+void analysis_end_thread(struct analysis *analysis, const struct ended_thread *thread);
+void analysis_end_rank(struct analysis *analysis, uint32_t rank);
+
+/* Adds the figures of later ranks. */
+void statistic_merge(struct statistic *statistic, const struct statistic *later);
 
 /* What follows a figure that only the timeline gives, as in " in the 4% of the run that the
  * timeline covers"; or "" if it has no gap. */
@@ -200,9 +286,10 @@ struct caveat {
 };
 struct caveat timeline_caveat(const struct analysis *analysis);
 
-/* Appends the names along the node's path and a terminator. Very deep paths lose their start. */
+/* Appends the names along the node's path and a terminator. Very deep paths lose their start.
+ * NONE gives the name for the time outside regions. `shown` may be NULL, or rewrites each name. */
 void analysis_path(const struct analysis *analysis, uint32_t node, const char *separator,
-                   struct buffer *path);
+                   const char *(*shown)(const char *name), struct buffer *path);
 
 /* The visited regions, with the largest total of a quantity first; by name for SIZE_MAX. */
 struct buffer analysis_regions_by(const struct analysis *analysis, size_t quantity);

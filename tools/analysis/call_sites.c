@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static struct call_site parse(uint32_t region, const char *text)
+static struct call_site parse(uint32_t region, uint32_t string, const char *text)
 {
     char *function = copy_of(text);
     char *file = function + strcspn(function, CALL_SITE_SEPARATOR);
@@ -15,6 +15,7 @@ static struct call_site parse(uint32_t region, const char *text)
     if (colon)
         *colon = '\0';
     return (struct call_site){.region = region,
+                              .string = string,
                               .function = function,
                               .file = file,
                               .line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0};
@@ -31,7 +32,7 @@ uint32_t call_sites_find(struct call_sites *sites, const struct trace *trace, ui
     if (text) {
         uint64_t key = hash_mix(hash_text(text), region);
         if (!map_get(&sites->by_text, key)) {
-            *PUSH(&sites->list, struct call_site) = parse(region, text);
+            *PUSH(&sites->list, struct call_site) = parse(region, string, text);
             remember(&sites->by_text, key, BUFFER_COUNT(&sites->list, struct call_site));
         }
         found = map_get(&sites->by_text, key);
@@ -40,10 +41,10 @@ uint32_t call_sites_find(struct call_sites *sites, const struct trace *trace, ui
     return (uint32_t)found - 1;
 }
 
-static int by_ticks(const void *a, const void *b)
+static int by_ticks(const void *a, const void *b, void *sites)
 {
-    const struct call_site *first = a;
-    const struct call_site *second = b;
+    const struct call_site *first = call_site_at(sites, *(const uint32_t *)a);
+    const struct call_site *second = call_site_at(sites, *(const uint32_t *)b);
     if (first->ticks != second->ticks)
         return first->ticks > second->ticks ? -1 : 1;
     return (first->calls < second->calls) - (first->calls > second->calls);
@@ -53,11 +54,10 @@ void call_sites_conclude(struct call_sites *sites)
 {
     map_release(&sites->by_string);
     map_release(&sites->by_text);
-    SORT(&sites->list, struct call_site, by_ticks);
-    for (size_t count = BUFFER_COUNT(&sites->list, struct call_site); count-- > 0;) {
-        const struct call_site *last = call_site_at(sites, (uint32_t)count);
-        if (last->calls > 0 || last->ticks > 0)
-            break;
-        sites->list.size -= sizeof *last;
-    }
+    for (uint32_t site = 0; site < BUFFER_COUNT(&sites->list, struct call_site); site++)
+        if (call_site_at(sites, site)->calls > 0 || call_site_at(sites, site)->ticks > 0)
+            *PUSH(&sites->ranking, uint32_t) = site;
+    if (sites->ranking.size > 0)
+        qsort_r(sites->ranking.data, BUFFER_COUNT(&sites->ranking, uint32_t), sizeof(uint32_t),
+                by_ticks, sites);
 }

@@ -5,7 +5,7 @@
 #include "analysis/trace.h"
 
 struct call_site {
-    uint32_t region;
+    uint32_t region, string;
     const char *function, *file; /* without a line, the file is BINARY+0xOFFSET */
     uint32_t line;
     uint64_t calls, ticks, waiting_ticks;
@@ -13,7 +13,8 @@ struct call_site {
 };
 
 struct call_sites {
-    struct buffer list; /* of struct call_site; once concluded, the used ones, longest first */
+    struct buffer list;    /* of struct call_site */
+    struct buffer ranking; /* of uint32_t, once concluded: the used ones, longest first */
     struct map by_string, by_text;
 };
 

@@ -5,7 +5,7 @@
 static uint64_t ticks_in_call(struct walk *walk)
 {
     struct file_events *events = walk->file_events;
-    const struct frame *call = walk->depth > 0 ? &walk->frames[walk->depth - 1] : NULL;
+    const struct frame *call = walk_innermost(walk);
     if (!call || !trace_regions(walk->trace)[call->region].is_file_call)
         return 0;
     uint64_t from =
@@ -13,12 +13,6 @@ static uint64_t ticks_in_call(struct walk *walk)
     events->location = walk->location;
     events->counted_until = walk->time;
     return walk->time - from;
-}
-
-static bool take_number(OTF2_AttributeList *attributes, uint32_t id, uint64_t *number)
-{
-    return id != NONE && attributes && OTF2_AttributeList_TestAttributeByID(attributes, id) &&
-           OTF2_AttributeList_GetUint64(attributes, id, number) == OTF2_SUCCESS;
 }
 
 static OTF2_CallbackCode add(struct walk *walk, OTF2_AttributeList *attributes,
@@ -30,10 +24,11 @@ static OTF2_CallbackCode add(struct walk *walk, OTF2_AttributeList *attributes,
         !walk_selects(walk, walk->time, walk->time))
         return OTF2_CALLBACK_SUCCESS;
     struct file_calls calls = {action, 1, bytes, ticks_in_call(walk)};
-    uint64_t ns = 0;
-    take_number(attributes, trace->folded_calls_attribute, &calls.calls);
-    if (take_number(attributes, trace->folded_ns_attribute, &ns))
-        calls.ticks = (uint64_t)MIN_OF((double)ns * (double)trace->ticks_per_second / 1e9, 0x1p62);
+    OTF2_AttributeValue value;
+    if (walk_attribute(attributes, trace->folded_calls_attribute, &value))
+        calls.calls = value.uint64;
+    if (walk_attribute(attributes, trace->folded_ns_attribute, &value))
+        calls.ticks = trace_ticks_of_ns(trace, value.uint64);
     file_usage_add(walk->file_events->usage, path, walk->process, calls);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -46,9 +41,7 @@ static uint64_t transfer_key(const struct walk *walk, OTF2_IoHandleRef handle, u
 /* libotf2's callbacks pass every field, and each of ours needs only a few. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
-#define ON_HANDLE                                                                                  \
-    OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data,                 \
-        OTF2_AttributeList *attributes, OTF2_IoHandleRef handle
+#define ON_HANDLE EVENT, OTF2_IoHandleRef handle
 
 static OTF2_CallbackCode on_open(ON_HANDLE, OTF2_IoAccessMode mode, OTF2_IoCreationFlag creation,
                                  OTF2_IoStatusFlag status)
@@ -99,7 +92,7 @@ static void add_callbacks(OTF2_EvtReaderCallbacks *callbacks)
 void file_events_join(struct file_events *events, struct walk *walk)
 {
     walk->file_events = events;
-    walk->add_callbacks = add_callbacks;
+    walk->add_callbacks[1] = add_callbacks;
 }
 
 void file_events_release(struct file_events *events)

@@ -24,9 +24,18 @@ static struct file_figures *figures_of_rank(struct used_file *file, uint32_t ran
     return &added->figures;
 }
 
-static void add_size(struct used_file *file, struct file_calls added)
+static struct used_file *file_named(struct file_usage *usage, const char *path)
 {
-    unsigned size_class = size_class_of(added.bytes / added.calls);
+    struct used_file *file =
+        FIND_OR_ADD(&usage->files, &usage->positions, hash_text(path), struct used_file);
+    if (!file->path)
+        file->path = copy_of(path);
+    return file;
+}
+
+static void add_size(struct used_file *file, struct sized_calls added)
+{
+    unsigned size_class = added.size_class;
     const struct sized_calls *sizes = BUFFER_ITEMS(&file->sizes, struct sized_calls);
     size_t place = 0;
     while (place < BUFFER_COUNT(&file->sizes, struct sized_calls) &&
@@ -42,14 +51,42 @@ void file_usage_add(struct file_usage *usage, const char *path, uint32_t rank,
 {
     if (calls.calls == 0)
         return;
-    struct used_file *file =
-        FIND_OR_ADD(&usage->files, &usage->positions, hash_text(path), struct used_file);
-    if (!file->path)
-        file->path = copy_of(path);
+    struct used_file *file = file_named(usage, path);
     add_figures(&file->total, calls);
     add_figures(figures_of_rank(file, rank), calls);
     if (calls.action <= ACTION_WRITE)
-        add_size(file, calls);
+        add_size(file, (struct sized_calls){calls.action, size_class_of(calls.bytes / calls.calls),
+                                            calls.calls, calls.bytes});
+}
+
+void file_usage_pack(const struct file_usage *usage, struct buffer *out)
+{
+    buffer_put_number(out, BUFFER_COUNT(&usage->files, struct used_file));
+    for (size_t i = 0; i < BUFFER_COUNT(&usage->files, struct used_file); i++) {
+        const struct used_file *file = &BUFFER_ITEMS(&usage->files, struct used_file)[i];
+        buffer_put_text(out, file->path);
+        buffer_put_bytes(out, file->ranks.data, file->ranks.size);
+        buffer_put_bytes(out, file->sizes.data, file->sizes.size);
+    }
+}
+
+void file_usage_merge(struct file_usage *usage, struct cursor *in)
+{
+    for (uint64_t left = cursor_number(in); left > 0; left--) {
+        struct used_file *file = file_named(usage, cursor_text(in));
+        struct rank_figures rank;
+        for (struct cursor ranks = cursor_bytes(in); TAKE(&ranks, &rank);) {
+            *PUSH(&file->ranks, struct rank_figures) = rank;
+            for (size_t action = 0; action < ACTION_COUNT; action++)
+                file->total.calls[action] += rank.figures.calls[action];
+            file->total.bytes_read += rank.figures.bytes_read;
+            file->total.bytes_written += rank.figures.bytes_written;
+            file->total.ticks += rank.figures.ticks;
+        }
+        struct sized_calls size;
+        for (struct cursor sizes = cursor_bytes(in); TAKE(&sizes, &size);)
+            add_size(file, size);
+    }
 }
 
 /* The profile of an earlier release has no such part. */

@@ -45,6 +45,11 @@ void file_usage_add(struct file_usage *usage, const char *path, uint32_t rank,
 /* Takes the part of a profile's thread that follows its bins. */
 void file_usage_add_thread(struct file_usage *usage, const struct profile_file *file,
                            const struct stored_process *process, struct stored_thread *thread);
+
+/* Adds what another reader, of later ranks, has packed. */
+void file_usage_pack(const struct file_usage *usage, struct buffer *out);
+void file_usage_merge(struct file_usage *usage, struct cursor *in);
+
 void file_usage_conclude(struct file_usage *usage);
 
 #endif

@@ -4,280 +4,268 @@
 
 #include <stdlib.h>
 
-/* A message's key is its channel, then the moment and order in which it was posted. */
-enum {
-    KEY_PROCESSES,
-    KEY_CONTEXT,
-    KEY_POSTED,
-    KEY_ORDER
+struct matcher {
+    const struct trace *trace;
+    struct waits *waits;
+    struct communication *communication;
+    struct buffer
+        members; /* of struct occurrence: one collective's, by process, or one meeting's */
 };
 
-static uint64_t pair(uint32_t high, uint32_t low)
+/* Negative if the first's object comes first. An exhausted side comes last. */
+static int compare_objects(const struct occurrence *first, const struct occurrence *second)
 {
-    return (uint64_t)high << 32 | low;
-}
-
-/* In the place of a receive's bytes, marks the probe that waited for its message. */
-#define PROBE_MARK UINT64_MAX
-#define PROBE_RUN_MAX (1 << 17)
-
-struct request {
-    struct occurrence posted;
-    struct occurrence probe;
-};
-
-static struct request *take_request(struct matcher *matcher, uint64_t request)
-{
-    struct request *posted = (void *)(uintptr_t)map_get(&matcher->open_requests, request);
-    map_remove(&matcher->open_requests, request);
-    return posted;
-}
-
-/* A posted send is held back until it is known not to be cancelled. */
-static void settle(struct matcher *matcher, struct request *request)
-{
-    if (request && request->posted.key[KEY_PROCESSES] != UINT64_MAX)
-        sorter_add(&matcher->sends, &request->posted);
-    free(request);
-}
-
-/* The time of the result is 0 if no probe is left. */
-static struct occurrence claim_probe(struct matcher *matcher, const struct walk *walk)
-{
-    const struct occurrence *probes = BUFFER_ITEMS(&matcher->probes, struct occurrence);
-    if (matcher->probes_claimed == BUFFER_COUNT(&matcher->probes, struct occurrence) ||
-        probes->location != walk->location)
-        return (struct occurrence){0};
-    return probes[matcher->probes_claimed++];
-}
-
-/* A message may be probed more than once, so a new run drops what the last one left unclaimed. */
-static void queue_probe(struct matcher *matcher, struct occurrence probe)
-{
-    struct buffer *probes = &matcher->probes;
-    if (matcher->probes_claimed > 0 ||
-        (probes->size > 0 && BUFFER_ITEMS(probes, struct occurrence)->location != probe.location))
-        buffer_clear(probes);
-    matcher->probes_claimed = 0;
-    if (BUFFER_COUNT(probes, struct occurrence) < PROBE_RUN_MAX)
-        *PUSH(probes, struct occurrence) = probe;
-}
-
-void matcher_note_probe(struct matcher *matcher, const struct walk *walk)
-{
-    const struct frame *call = &walk->frames[walk->depth - 1];
-    struct occurrence probe = {{0},        call->entered, walk->time, PROBE_MARK, walk->location,
-                               call->mark, call->site};
-    struct request *request =
-        (void *)(uintptr_t)map_get(&matcher->open_requests, matcher->request_in_probe - 1);
-    /* A matched probe may follow a plain one that has done the waiting. */
-    if (!request)
-        queue_probe(matcher, probe);
-    else if (probe.time - probe.entered >= request->probe.time - request->probe.entered)
-        request->probe = probe;
-    matcher->request_in_probe = 0;
-}
-
-static void note_posting(struct matcher *matcher, const struct walk *walk,
-                         const struct transfer *transfer, const struct occurrence *here,
-                         bool in_probe)
-{
-    settle(matcher, take_request(matcher, transfer->request));
-    struct request *request = allocate(1, sizeof *request);
-    request->posted = *here;
-    remember(&matcher->open_requests, transfer->request, (uintptr_t)request);
-    if (transfer->kind == TRANSFER_SEND_POSTED)
-        return;
-    request->posted.key[KEY_PROCESSES] = UINT64_MAX;
-    request->probe = claim_probe(matcher, walk);
-    if (in_probe)
-        matcher->request_in_probe = transfer->request + 1;
-}
-
-/* A probe sorts right before its receive. */
-static void note_receive(struct matcher *matcher, const struct walk *walk,
-                         const struct transfer *transfer, struct occurrence *here)
-{
-    struct request *request =
-        transfer->kind == TRANSFER_RECEIVE ? NULL : take_request(matcher, transfer->request);
-    for (size_t i = KEY_POSTED; request && i <= KEY_ORDER; i++)
-        here->key[i] = request->posted.key[i];
-    sorter_add(&matcher->receives, here);
-    struct occurrence probe = request ? request->probe : claim_probe(matcher, walk);
-    memcpy(probe.key, here->key, sizeof probe.key);
-    probe.key[KEY_ORDER]--;
-    if (probe.time)
-        sorter_add(&matcher->receives, &probe);
-    settle(matcher, request);
-}
-
-static void note_collective(struct matcher *matcher, const struct walk *walk,
-                            const struct transfer *transfer, struct occurrence *here)
-{
-    if (trace_process_of(walk->trace, transfer->comm, 1, NONE) == NONE)
-        return;
-    here->key[0] = transfer->comm;
-    here->key[1] = 0;
-    here->amount = pair(transfer->tag, transfer->peer);
-    sorter_add(&matcher->process_collectives, here);
-}
-
-/* Members match collectives by their order in each process, whichever threads call them. */
-static void number_collectives(struct matcher *matcher)
-{
-    struct sorter *in_order = &matcher->process_collectives;
-    struct occurrence numbered = {.key = {UINT64_MAX}};
-    for (const struct occurrence *next; (next = sorter_peek(in_order)); sorter_take(in_order)) {
-        uint64_t ordinal = next->key[0] == numbered.key[0] ? numbered.key[1] + 1 : 0;
-        numbered = *next;
-        numbered.key[1] = ordinal;
-        sorter_add(&matcher->collectives, &numbered);
-    }
-    sorter_release(in_order);
-    *in_order = (struct sorter){0};
-}
-
-void matcher_note(struct matcher *matcher, const struct walk *walk, const struct transfer *transfer)
-{
-    const struct frame *call = walk->depth > 0 ? &walk->frames[walk->depth - 1] : NULL;
-    bool sends = transfer->kind == TRANSFER_SEND || transfer->kind == TRANSFER_SEND_POSTED;
-    uint64_t entered =
-        call && trace_regions(walk->trace)[call->region].is_mpi ? call->entered : walk->time;
-    struct occurrence here = {
-        {sends ? pair(walk->process, transfer->peer) : pair(transfer->peer, walk->process),
-         pair(transfer->comm, transfer->tag), entered, matcher->order += 2},
-        entered,
-        walk->time,
-        transfer->bytes,
-        walk->location,
-        call ? call->mark : NONE,
-        call ? call->site : NONE};
-
-    switch (transfer->kind) {
-    case TRANSFER_SEND:
-        sorter_add(&matcher->sends, &here);
-        break;
-    case TRANSFER_RECEIVE_POSTED:
-    case TRANSFER_SEND_POSTED:
-        note_posting(matcher, walk, transfer, &here,
-                     call && trace_regions(walk->trace)[call->region].is_probe);
-        break;
-    case TRANSFER_SEND_DONE:
-        settle(matcher, take_request(matcher, transfer->request));
-        break;
-    case TRANSFER_CANCELLED:
-        free(take_request(matcher, transfer->request));
-        break;
-    case TRANSFER_RECEIVE_DONE:
-    case TRANSFER_RECEIVE:
-        note_receive(matcher, walk, transfer, &here);
-        break;
-    case TRANSFER_COLLECTIVE:
-        note_collective(matcher, walk, transfer, &here);
-    }
-}
-
-void matcher_end_process(struct matcher *matcher)
-{
-    const struct map *open = &matcher->open_requests;
-    for (size_t i = 0; i < open->capacity; i++)
-        settle(matcher, (void *)(uintptr_t)open->slots[i].value);
-    map_release(&matcher->open_requests);
-    number_collectives(matcher);
-    buffer_release(&matcher->probes);
-    matcher->probes_claimed = 0;
-}
-
-/* Negative if the send's channel comes first. An exhausted side comes last. */
-static int compare_channels(const struct occurrence *send, const struct occurrence *receive)
-{
-    if (!send || !receive)
-        return send ? -1 : 1;
-    for (size_t i = KEY_PROCESSES; i <= KEY_CONTEXT; i++)
-        if (send->key[i] != receive->key[i])
-            return send->key[i] < receive->key[i] ? -1 : 1;
+    if (!first || !second)
+        return first ? -1 : 1;
+    for (size_t i = KEY_OBJECT; i <= KEY_CONTEXT; i++)
+        if (first->key[i] != second->key[i])
+            return first->key[i] < second->key[i] ? -1 : 1;
     return 0;
 }
 
-/* Either end may be NULL. */
-static struct edge edge_between(const struct occurrence *send, const struct occurrence *receive)
+/* ---- Messages ---- */
+
+/* A send that ended before its receive was posted has not waited for it. */
+static void depend_on_message(struct matcher *matcher, const struct occurrence *send,
+                              const struct occurrence *receive)
 {
-    bool is_probe = receive && receive->amount == PROBE_MARK;
-    uint64_t processes = receive ? receive->key[KEY_PROCESSES] : 0;
-    processes = send ? send->key[KEY_PROCESSES] : processes;
-    return (struct edge){is_probe ? EDGE_PROBE : EDGE_MESSAGE,
-                         send,
-                         receive,
-                         (uint32_t)(processes >> 32),
-                         (uint32_t)processes,
-                         send ? send->amount : 0};
+    uint64_t sent = send->key[KEY_TURN];
+    uint64_t posted = receive->key[KEY_TURN];
+    waits_depend(matcher->waits, receive,
+                 (struct dependency){PATTERN_LATE_SENDER, send->origin, sent, NONE});
+    if (receive->detail)
+        return;
+    if (sent < receive->amount)
+        waits_note_overtaken(matcher->waits, receive, sent);
+    if (posted < send->left)
+        waits_depend(matcher->waits, send,
+                     (struct dependency){PATTERN_LATE_RECEIVER, receive->origin, posted, NONE});
 }
 
-static void yield_messages(struct matcher *matcher, edge_consumer *consume, void *context)
+static void match_messages(struct matcher *matcher, struct sorter *sends, struct sorter *receives)
 {
     for (;;) {
-        const struct occurrence *send = sorter_peek(&matcher->sends);
-        const struct occurrence *receive = sorter_peek(&matcher->receives);
+        const struct occurrence *send = sorter_peek(sends);
+        const struct occurrence *receive = sorter_peek(receives);
         if (!send && !receive)
             return;
-        int order = compare_channels(send, receive);
-        struct edge edge = edge_between(order <= 0 ? send : NULL, order >= 0 ? receive : NULL);
-        if (edge.from || edge.kind == EDGE_MESSAGE)
-            consume(context, &edge);
-        if (edge.from && edge.kind == EDGE_MESSAGE)
-            sorter_take(&matcher->sends);
-        if (edge.to)
-            sorter_take(&matcher->receives);
+        int order = compare_objects(send, receive);
+        send = order <= 0 ? send : NULL;
+        receive = order >= 0 ? receive : NULL;
+        bool is_probe = receive && receive->detail;
+        if (send && receive)
+            depend_on_message(matcher, send, receive);
+        if (!is_probe)
+            communication_take_message(matcher->communication, send, receive);
+        if (send && !is_probe)
+            sorter_take(sends);
+        if (receive)
+            sorter_take(receives);
     }
 }
 
-static uint32_t process_of(const struct trace *trace, const struct occurrence *occurrence)
+/* ---- Collectives ---- */
+
+static const struct occurrence *later_of(const struct occurrence *a, const struct occurrence *b)
 {
-    return trace_locations(trace)[occurrence->location].process;
+    return !a || (b && b->time > a->time) ? b : a;
 }
 
-/* In a broadcast or scatter all depend on the root. In a reduction or gather only the root depends
- * on others. Of several arrivals, the last one releases. */
-static void yield_releases(const struct trace *trace, const struct occurrence *members,
-                           size_t count, edge_consumer *consume, void *context)
+static int by_process(const void *process, const void *member)
 {
-    uint32_t operation = (uint32_t)(members->amount >> 32);
-    bool from_root = operation == OTF2_COLLECTIVE_OP_BCAST ||
-                     operation == OTF2_COLLECTIVE_OP_SCATTER ||
-                     operation == OTF2_COLLECTIVE_OP_SCATTERV;
-    const struct occurrence *latest = members;
-    const struct occurrence *root = NULL;
+    uint32_t own = (uint32_t)(((const struct occurrence *)member)->key[KEY_ORDER] >> 32);
+    return (*(const uint32_t *)process > own) - (*(const uint32_t *)process < own);
+}
+
+static const struct occurrence *member_of(const struct matcher *matcher, uint32_t process)
+{
+    return bsearch(&process, matcher->members.data,
+                   BUFFER_COUNT(&matcher->members, struct occurrence), sizeof(struct occurrence),
+                   by_process);
+}
+
+static void release(struct matcher *matcher, const struct occurrence *member,
+                    const struct occurrence *by, bool meets_all)
+{
+    uint32_t comm = (uint32_t)member->key[KEY_OBJECT];
+    if (by && by != member)
+        waits_depend(
+            matcher->waits, member,
+            (struct dependency){PATTERN_COLLECTIVE, by->origin, by->time, meets_all ? comm : NONE});
+    communication_take_collective(matcher->communication, member, by ? by->time : 0);
+}
+
+static void release_prefix(struct matcher *matcher, uint32_t comm)
+{
+    const struct id_list *group = trace_group_of_comm(matcher->trace, comm);
+    const struct occurrence *latest = NULL;
+    for (uint32_t place = 0; place < group->count; place++) {
+        const struct occurrence *member =
+            member_of(matcher, trace_member_of(matcher->trace, group, place));
+        if (member)
+            release(matcher, member, latest, false);
+        latest = later_of(latest, member);
+    }
+}
+
+static const struct occurrence *latest_neighbor(const struct matcher *matcher,
+                                                const struct occurrence *member)
+{
+    const struct id_list *group = trace_group(matcher->trace, member->detail);
+    const struct occurrence *latest = NULL;
+    for (uint32_t place = 0; group && place < group->count; place++)
+        latest =
+            later_of(latest, member_of(matcher, trace_member_of(matcher->trace, group, place)));
+    return latest;
+}
+
+static int by_arrival(const void *a, const void *b)
+{
+    const struct occurrence *first = a;
+    const struct occurrence *second = b;
+    if (first->time != second->time)
+        return first->time < second->time ? -1 : 1;
+    return (first->location < second->location) - (first->location > second->location);
+}
+
+/* If the neighbours are not known, a member can have waited only for one that came before it left.
+ */
+static void release_by_time(struct matcher *matcher, struct occurrence *members, size_t count)
+{
+    qsort(members, count, sizeof *members, by_arrival);
     for (size_t i = 0; i < count; i++) {
-        latest = members[i].entered > latest->entered ? &members[i] : latest;
-        root = process_of(trace, &members[i]) == (uint32_t)members[i].amount ? &members[i] : root;
+        size_t low = i;
+        for (size_t high = count; high - low > 1;)
+            *(members[(low + high) / 2].time <= members[i].left ? &low : &high) = (low + high) / 2;
+        release(matcher, &members[i], &members[low], false);
     }
-    const struct occurrence *arrival = root && from_root ? root : latest;
-    for (const struct occurrence *member = members; member < members + count; member++)
-        if (member != arrival && (!root || from_root || member == root))
-            consume(context,
-                    &(struct edge){EDGE_RELEASE, arrival, member, process_of(trace, arrival),
-                                   process_of(trace, member), 0});
 }
 
-void matcher_yield(struct matcher *matcher, const struct trace *trace, edge_consumer *consume,
-                   void *context)
+static void release_members(struct matcher *matcher)
 {
-    yield_messages(matcher, consume, context);
-    sorter_release(&matcher->sends);
-    sorter_release(&matcher->receives);
-
-    struct sorter *collectives = &matcher->collectives;
-    struct buffer members = {0};
-    for (const struct occurrence *next = sorter_peek(collectives); next;) {
-        struct occurrence first = *next;
-        buffer_clear(&members);
-        for (; next && compare_channels(&first, next) == 0; next = sorter_peek(collectives)) {
-            *PUSH(&members, struct occurrence) = *next;
-            sorter_take(collectives);
-        }
-        yield_releases(trace, BUFFER_ITEMS(&members, struct occurrence),
-                       BUFFER_COUNT(&members, struct occurrence), consume, context);
+    struct occurrence *members = BUFFER_ITEMS(&matcher->members, struct occurrence);
+    size_t count = BUFFER_COUNT(&matcher->members, struct occurrence);
+    enum shape shape = (uint8_t)members->key[KEY_ORDER];
+    const struct occurrence *latest = NULL;
+    const struct occurrence *root = NULL;
+    for (const struct occurrence *member = members; member < members + count; member++) {
+        latest = later_of(latest, member);
+        root = member->key[KEY_ORDER] >> 32 == member->detail ? member : root;
     }
-    buffer_release(&members);
-    sorter_release(collectives);
+    if (shape == SHAPE_PREFIX)
+        release_prefix(matcher, (uint32_t)members->key[KEY_OBJECT]);
+    else if (shape == SHAPE_UNKNOWN)
+        release_by_time(matcher, members, count);
+    for (const struct occurrence *member = members; member < members + count; member++) {
+        if (shape == SHAPE_NEIGHBORS)
+            release(matcher, member, latest_neighbor(matcher, member), false);
+        else if (shape == SHAPE_FROM_ROOT && root)
+            release(matcher, member, root, false);
+        else if (shape == SHAPE_TO_ROOT && root)
+            release(matcher, member, member == root ? latest : NULL, false);
+        else if (shape != SHAPE_PREFIX && shape != SHAPE_UNKNOWN)
+            release(matcher, member, latest, true);
+    }
+}
+
+static void match_collectives(struct matcher *matcher, struct sorter *list)
+{
+    for (const struct occurrence *next = sorter_peek(list); next;) {
+        struct occurrence first = *next;
+        buffer_clear(&matcher->members);
+        for (; next && compare_objects(&first, next) == 0 &&
+               next->key[KEY_TURN] == first.key[KEY_TURN];
+             next = sorter_peek(list)) {
+            *PUSH(&matcher->members, struct occurrence) = *next;
+            sorter_take(list);
+        }
+        release_members(matcher);
+    }
+}
+
+/* ---- Meetings and locks ---- */
+
+/* None leaves a meeting before all have come, so they are told apart by time. That needs no count,
+ * which a gap or a filter would spoil. */
+static void match_meetings(struct matcher *matcher, struct sorter *list)
+{
+    uint64_t *last_met = allocate(trace_count_locations(matcher->trace), sizeof *last_met);
+    uint64_t number = 0;
+    for (const struct occurrence *next = sorter_peek(list); next;) {
+        struct occurrence latest = *next;
+        uint64_t end = next->left;
+        buffer_clear(&matcher->members);
+        for (number++;
+             next && compare_objects(&latest, next) == 0 && last_met[next->location] != number &&
+             next->entered <= MAX_OF(end, latest.entered);
+             next = sorter_peek(list)) {
+            last_met[next->location] = number;
+            end = MAX_OF(end, next->left);
+            *PUSH(&matcher->members, struct occurrence) = latest = *next;
+            sorter_take(list);
+        }
+        struct dependency on = {(enum wait_pattern)(latest.key[KEY_OBJECT] >> 32), latest.location,
+                                latest.entered, latest.detail};
+        for (size_t i = 0; i + 1 < BUFFER_COUNT(&matcher->members, struct occurrence); i++)
+            waits_depend(matcher->waits, &BUFFER_ITEMS(&matcher->members, struct occurrence)[i],
+                         on);
+    }
+    free(last_met);
+}
+
+/* The calls that took a lock and gave it back. A `left` of 0 stands for none. */
+struct epoch {
+    struct occurrence calls[2];
+};
+
+static bool is_of_window(const struct occurrence *call)
+{
+    return call->key[KEY_OBJECT] >> 32 == PATTERN_WINDOW_LOCK;
+}
+
+/* OpenMP counts a lock's turns, but may report a release only after the next acquisition. */
+static void depend_on_holder(struct matcher *matcher, const struct occurrence *waiter,
+                             const struct occurrence *unlock, uint64_t ready)
+{
+    if (waiter->left > 0 && unlock->left > 0 && unlock->location != waiter->location &&
+        (!is_of_window(unlock) || waiter->left >= unlock->entered))
+        waits_depend(matcher->waits, waiter,
+                     (struct dependency){(enum wait_pattern)(unlock->key[KEY_OBJECT] >> 32),
+                                         unlock->location, ready, NONE});
+}
+
+/* Turns at a window are ordered by their ends. A holder may return from its unlock only after the
+ * next has, so the earlier of two may be the one that waited. */
+static void match_locks(struct matcher *matcher, struct sorter *list)
+{
+    struct epoch present = {0};
+    struct epoch last = {0};
+    struct epoch last_exclusive = {0};
+    for (const struct occurrence *next; (next = sorter_peek(list)); sorter_take(list)) {
+        bool gives_back = next->key[KEY_ORDER] & 1;
+        if (compare_objects(&present.calls[0], next) != 0)
+            last = last_exclusive = present = (struct epoch){{*next}};
+        const struct epoch *rival = next->detail ? &last_exclusive : &last;
+        depend_on_holder(matcher, next, &rival->calls[1], rival->calls[1].left);
+        present.calls[gives_back] = *next;
+        for (size_t i = 0; gives_back && is_of_window(next) && rival->calls[1].left > 0 && i < 2;
+             i++)
+            depend_on_holder(matcher, &rival->calls[i], next, next->entered);
+        last = gives_back ? present : last;
+        last_exclusive = gives_back && !next->detail ? present : last_exclusive;
+    }
+}
+
+void matcher_run(struct ends *ends, struct waits *waits, struct communication *communication)
+{
+    struct matcher matcher = {waits->trace, waits, communication, {0}};
+    match_messages(&matcher, &ends->lists[ENDS_SENDS], &ends->lists[ENDS_RECEIVES]);
+    sorter_release(&ends->lists[ENDS_SENDS]);
+    sorter_release(&ends->lists[ENDS_RECEIVES]);
+    match_collectives(&matcher, &ends->lists[ENDS_COLLECTIVES]);
+    match_meetings(&matcher, &ends->lists[ENDS_MEETINGS]);
+    match_locks(&matcher, &ends->lists[ENDS_LOCKS]);
+    for (size_t list = 0; list < ENDS_LIST_COUNT; list++)
+        sorter_release(&ends->lists[list]);
+    buffer_release(&matcher.members);
 }

@@ -1,83 +1,126 @@
 #include "analysis/sorter.h"
 
-#include "base/files.h"
-#include "base/text.h"
 #include "common/support.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
 enum {
-    RUN_LENGTH = 1 << 16,
-    READ_AHEAD = 32
+    RUN_LENGTH = 1 << 14,
+    BUCKETS = 256,
+    AHEAD_LEAST = 8,
+    AHEAD_MOST = 512
 };
 
 /* A sorted stretch of the file. The runs form a heap, ordered by their next records. */
 struct run {
     uint64_t offset, end;
-    size_t next, count;
-    struct occurrence *ahead;
+    struct occurrence *ahead, *next, *last;
 };
 
-static int compare(const void *a, const void *b)
+typedef const struct occurrence *record;
+
+static inline bool precedes(record a, record b)
 {
-    const uint64_t *first = ((const struct occurrence *)a)->key;
-    const uint64_t *second = ((const struct occurrence *)b)->key;
-    for (size_t i = 0; i < SORT_KEY_WORDS; i++)
-        if (first[i] != second[i])
-            return first[i] < second[i] ? -1 : 1;
-    return 0;
+    for (size_t i = 0; i + 1 < SORT_KEY_WORDS; i++)
+        if (a->key[i] != b->key[i])
+            return a->key[i] < b->key[i];
+    return a->key[SORT_KEY_WORDS - 1] < b->key[SORT_KEY_WORDS - 1];
 }
 
-static _Noreturn void give_up(void)
+static size_t bucket_of(record one)
 {
-    exit(fail("cannot use a temporary file (%s). Set TMPDIR to a folder with more room",
-              text_of_error(errno)));
+    return hash_mix(hash_mix(1, one->key[0]), one->key[1]) % BUCKETS;
 }
 
-static void sort_pending(struct sorter *sorter)
+/* Channels take turns in the input. Once they are apart, each is in order already. */
+static void separate(const struct occurrence *records, size_t count, record *out)
 {
-    if (sorter->pending.size > 0)
-        qsort(sorter->pending.data, BUFFER_COUNT(&sorter->pending, struct occurrence),
-              sizeof(struct occurrence), compare);
+    uint32_t starts[BUCKETS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[bucket_of(&records[i]) + 1]++;
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        starts[bucket + 1] += starts[bucket];
+    for (size_t i = 0; i < count; i++)
+        out[starts[bucket_of(&records[i])]++] = &records[i];
 }
 
-static void write_run(struct sorter *sorter)
+/* Returns the end of the rising or falling stretch that begins at `start`, and makes it rise. */
+static uint32_t straighten(record *order, uint32_t start, size_t count)
 {
-    if (sorter->written == 0) {
-        char path[PATH_MAX];
-        const char *directory = getenv("TMPDIR");
-        path_format(path, "%s/papitrace-XXXXXX", directory && *directory ? directory : "/tmp");
-        sorter->fd = mkstemp(path);
-        if (sorter->fd < 0)
-            give_up();
-        unlink(path);
+    uint32_t end = start + 1;
+    bool falls = end < count && precedes(order[end], order[start]);
+    while (end < count && precedes(order[end], order[end - 1]) == falls)
+        end++;
+    for (uint32_t low = start, high = end - 1; falls && low < high; low++, high--) {
+        record swapped = order[low];
+        order[low] = order[high];
+        order[high] = swapped;
     }
-    sort_pending(sorter);
-    if (!file_write_at(sorter->fd, sorter->pending.data, sorter->pending.size, sorter->written))
-        give_up();
-    *PUSH(&sorter->runs, struct run) =
-        (struct run){.offset = sorter->written, .end = sorter->written + sorter->pending.size};
-    sorter->written += sorter->pending.size;
-    buffer_clear(&sorter->pending);
+    return end;
 }
 
-void sorter_add(struct sorter *sorter, const struct occurrence *occurrence)
+static void merge(const record *from, record *to, size_t start, size_t middle, size_t end)
 {
-    if (BUFFER_COUNT(&sorter->pending, struct occurrence) == RUN_LENGTH)
-        write_run(sorter);
-    *PUSH(&sorter->pending, struct occurrence) = *occurrence;
+    size_t first = start;
+    size_t second = middle;
+    for (size_t place = start; place < end; place++)
+        to[place] = second == end || (first < middle && !precedes(from[second], from[first]))
+                        ? from[first++]
+                        : from[second++];
+}
+
+/* A merge sort of the stretches that are in order. Its result lasts until the next call. */
+static const struct occurrence *sorted(const struct occurrence *records, size_t count)
+{
+    static record orders[2][RUN_LENGTH];
+    static uint32_t bounds[RUN_LENGTH + 2];
+    static struct occurrence result[RUN_LENGTH];
+    size_t stretches = 0;
+    size_t side = 0;
+    separate(records, count, orders[0]);
+    for (; bounds[stretches] < count; stretches++)
+        bounds[stretches + 1] = straighten(orders[0], bounds[stretches], count);
+    for (; stretches > 1; side = 1 - side, stretches = (stretches + 1) / 2) {
+        bounds[stretches + 1] = bounds[stretches];
+        for (size_t i = 0; i < stretches; i += 2) {
+            merge(orders[side], orders[1 - side], bounds[i], bounds[i + 1], bounds[i + 2]);
+            bounds[i / 2 + 1] = bounds[i + 2];
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        result[i] = *orders[side][i];
+    return result;
+}
+
+void sorter_add_sorted(struct sorter *sorter, const struct occurrence *records, size_t count,
+                       bool continues)
+{
+    if (!continues)
+        PUSH(&sorter->runs, struct run)->offset = sorter->file.size;
+    scratch_append(&sorter->file, records, count * sizeof *records);
+    BUFFER_ITEMS(&sorter->runs, struct run)
+    [BUFFER_COUNT(&sorter->runs, struct run) - 1].end = sorter->file.size;
+}
+
+struct occurrence *sorter_add(struct sorter *sorter)
+{
+    if (unlikely(!sorter->pending))
+        sorter->pending = must_have(malloc(RUN_LENGTH * sizeof *sorter->pending));
+    if (unlikely(sorter->pending_count == RUN_LENGTH)) {
+        sorter_add_sorted(sorter, sorted(sorter->pending, RUN_LENGTH), RUN_LENGTH, false);
+        sorter->pending_count = 0;
+    }
+    return &sorter->pending[sorter->pending_count++];
 }
 
 static bool refill(const struct sorter *sorter, struct run *run)
 {
-    size_t size = MIN_OF(run->end - run->offset, READ_AHEAD * sizeof *run->ahead);
-    if (file_read_at(sorter->fd, run->ahead, size, run->offset) != size)
-        give_up();
+    size_t size = MIN_OF(run->end - run->offset, sorter->ahead * sizeof *run->ahead);
+    scratch_read(&sorter->file, run->ahead, size, run->offset);
     run->offset += size;
-    run->count = size / sizeof *run->ahead;
-    run->next = 0;
+    run->next = run->ahead;
+    run->last = run->ahead + size / sizeof *run->ahead;
     return size > 0;
 }
 
@@ -87,8 +130,7 @@ static void sift_down(struct sorter *sorter, size_t parent)
     size_t count = BUFFER_COUNT(&sorter->runs, struct run);
     for (size_t least = parent;; parent = least) {
         for (size_t child = 2 * parent + 1; child < MIN_OF(count, 2 * parent + 3); child++)
-            if (compare(&runs[child].ahead[runs[child].next],
-                        &runs[least].ahead[runs[least].next]) < 0)
+            if (precedes(runs[child].next, runs[least].next))
                 least = child;
         if (least == parent)
             return;
@@ -98,43 +140,40 @@ static void sift_down(struct sorter *sorter, size_t parent)
     }
 }
 
+/* What has not been written is a run too, and is in memory already. */
 static void start_reading(struct sorter *sorter)
 {
-    sorter->reading = true;
-    if (sorter->written == 0) {
-        sort_pending(sorter);
-        return;
+    struct occurrence *rest = sorter->pending;
+    size_t count = sorter->pending_count;
+    if (count > 0) {
+        memcpy(rest, sorted(rest, count), count * sizeof *rest);
+        *PUSH(&sorter->runs, struct run) = (struct run){0, 0, rest, rest, rest + count};
     }
-    write_run(sorter);
-    buffer_release(&sorter->pending);
-    for (size_t i = BUFFER_COUNT(&sorter->runs, struct run); i-- > 0;) {
+    size_t runs = BUFFER_COUNT(&sorter->runs, struct run);
+    sorter->pending = NULL;
+    sorter->reading = true;
+    sorter->ahead = MIN_OF(AHEAD_LEAST + RUN_LENGTH / (runs + 1), (size_t)AHEAD_MOST);
+    for (size_t i = runs; i-- > 0;) {
         struct run *run = &BUFFER_ITEMS(&sorter->runs, struct run)[i];
-        run->ahead = allocate(READ_AHEAD, sizeof *run->ahead);
-        refill(sorter, run);
+        if (!run->ahead) {
+            run->ahead = allocate(sorter->ahead, sizeof *run->ahead);
+            refill(sorter, run);
+        }
         sift_down(sorter, i);
     }
 }
 
 const struct occurrence *sorter_peek(struct sorter *sorter)
 {
-    if (!sorter->reading)
+    if (unlikely(!sorter->reading))
         start_reading(sorter);
-    const struct run *first = BUFFER_ITEMS(&sorter->runs, struct run);
-    if (sorter->runs.size > 0)
-        return &first->ahead[first->next];
-    return sorter->next < BUFFER_COUNT(&sorter->pending, struct occurrence)
-               ? &BUFFER_ITEMS(&sorter->pending, struct occurrence)[sorter->next]
-               : NULL;
+    return sorter->runs.size > 0 ? BUFFER_ITEMS(&sorter->runs, struct run)->next : NULL;
 }
 
 void sorter_take(struct sorter *sorter)
 {
     struct run *first = BUFFER_ITEMS(&sorter->runs, struct run);
-    if (sorter->runs.size == 0) {
-        sorter->next++;
-        return;
-    }
-    if (++first->next == first->count && !refill(sorter, first)) {
+    if (++first->next == first->last && !refill(sorter, first)) {
         free(first->ahead);
         sorter->runs.size -= sizeof *first;
         *first = first[BUFFER_COUNT(&sorter->runs, struct run)];
@@ -146,8 +185,8 @@ void sorter_release(struct sorter *sorter)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&sorter->runs, struct run); i++)
         free(BUFFER_ITEMS(&sorter->runs, struct run)[i].ahead);
-    if (sorter->written > 0)
-        close(sorter->fd);
-    buffer_release(&sorter->pending);
+    scratch_close(&sorter->file);
+    free(sorter->pending);
     buffer_release(&sorter->runs);
+    *sorter = (struct sorter){0};
 }

@@ -1,37 +1,52 @@
-/* Sorts any number of records in bounded memory, through a temporary file. */
+/* Sorts any number of records in bounded memory, through a temporary file. It is quickest if the
+ * records that share the first two words of their key come in order, rising or falling. */
 #ifndef PAPITRACE_TOOLS_ANALYSIS_SORTER_H
 #define PAPITRACE_TOOLS_ANALYSIS_SORTER_H
 
+#include "analysis/scratch.h"
 #include "base/buffer.h"
 
 enum {
     SORT_KEY_WORDS = 4
 };
 
-/* Something that happened in an MPI call. What the key means is up to each sorter's user. */
+/* One end of a dependency. What the key, `time`, `amount` and `detail` mean is up to each sorter's
+ * user. The call that begins a request and the one that may wait for it need not be the same. */
 struct occurrence {
     uint64_t key[SORT_KEY_WORDS];
-    uint64_t entered; /* the call around it */
-    uint64_t time;
-    uint64_t amount;
-    uint32_t location;
-    uint32_t node, site; /* the call's path and its call site; each may be NONE */
+    uint64_t entered, left; /* of the call that may wait */
+    uint64_t time, amount;
+    uint32_t location, node, site; /* of that call too; the last two may be NONE */
+    uint32_t origin, call;         /* the location and the region of the call that began it */
+    uint32_t detail;
 };
 
 struct sorter {
-    struct buffer pending;
+    struct occurrence *pending;
+    size_t pending_count;
+    struct scratch file;
     struct buffer runs;
-    int fd;
-    uint64_t written;
     bool reading;
-    size_t next; /* in `pending`, if all fitted there */
+    size_t ahead; /* the records that each run holds in memory */
 };
 
-void sorter_add(struct sorter *sorter, const struct occurrence *occurrence);
+/* The new record, to be filled in at once. */
+struct occurrence *sorter_add(struct sorter *sorter);
+
+/* Adds records that are in order, as a new run or as more of the last one that this has added. */
+void sorter_add_sorted(struct sorter *sorter, const struct occurrence *records, size_t count,
+                       bool continues);
 
 /* The smallest record not yet taken, or NULL. Nothing may be added afterwards. */
 const struct occurrence *sorter_peek(struct sorter *sorter);
 void sorter_take(struct sorter *sorter);
+
+/* Leaves it empty and ready for use. */
 void sorter_release(struct sorter *sorter);
+
+static inline uint64_t key_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
 
 #endif

@@ -11,6 +11,7 @@ struct reading_thread {
     struct stored_thread stored;
     uint64_t first, last;
     struct rank_span span;
+    struct map constructs; /* from a region of OpenMP to its caller on the main thread */
 };
 
 struct read_path {
@@ -35,10 +36,19 @@ static uint32_t node_for(struct analysis *analysis, uint32_t parent, uint32_t re
     uint32_t node = analysis_find_child(analysis, parent, region);
     if (node != NONE)
         return node;
-    uint32_t outer = parent;
-    while (outer != NONE && analysis_node(analysis, outer)->region != region)
-        outer = analysis_node(analysis, outer)->parent;
-    return analysis_add_child(analysis, parent, region, outer != NONE);
+    return analysis_add_child(analysis, parent, region,
+                              analysis_find_outer(analysis, parent, region));
+}
+
+/* A profile does not say where a worker's team was forked. That is known all the same if the main
+ * thread has run the construct in just one call path. */
+static uint32_t forking_node(struct reading_thread *thread, uint32_t parent, uint32_t region)
+{
+    uint64_t known = map_get(&thread->constructs, region);
+    if (thread->stored.number > 0)
+        return parent == NONE && known ? (uint32_t)known : NONE;
+    remember(&thread->constructs, region, key_pair(1, known ? NONE : parent));
+    return NONE;
 }
 
 static void add_durations(const struct reading_thread *thread, const struct stored_path *path)
@@ -59,12 +69,12 @@ static void add_durations(const struct reading_thread *thread, const struct stor
     }
 }
 
-static void add_to_span(struct reading_thread *thread, const char *call,
+static void add_to_span(struct reading_thread *thread, const struct region *call,
                         const struct stored_path *path)
 {
-    if (region_starts_mpi(call))
+    if (call->starts_mpi)
         thread->span.start = time_of(thread, path->columns[COLUMN_LAST_LEAVE]);
-    else if (strcmp(call, "MPI_Finalize") == 0)
+    else if (call->ends_mpi)
         thread->span.end = time_of(thread, path->columns[COLUMN_FIRST_ENTER]);
     else
         thread->span.in_mpi += ticks_of(thread, path->columns[COLUMN_TICKS]);
@@ -81,13 +91,16 @@ static struct read_path add_path(struct reading_thread *thread, const struct sto
         return (struct read_path){.node = NONE};
 
     const struct region *region = &trace_regions(analysis->trace)[path->region];
-    uint32_t node = node_for(analysis, parent.node, path->region);
-    struct statistic *row = analysis_touch(analysis, node);
-    row[CALLS].running += (double)path->columns[COLUMN_VISITS];
-    row[INCLUSIVE].running += (double)ticks_of(thread, path->columns[COLUMN_TICKS]);
-    for (size_t i = 0; i < thread->stored.counter_count; i++)
-        if (thread->stored.counters[i] != NONE)
-            row[inclusive_of(thread->stored.counters[i])].running += path->counts[i];
+    uint32_t fork = region->is_openmp ? forking_node(thread, parent.node, path->region) : NONE;
+    uint32_t node = node_for(analysis, fork == NONE ? parent.node : fork, path->region);
+    double *row = analysis_touch(analysis, node);
+    for (size_t copies = fork == NONE ? 1 : 2; copies-- > 0; row += analysis->width) {
+        row[CALLS] += (double)path->columns[COLUMN_VISITS];
+        row[INCLUSIVE] += (double)ticks_of(thread, path->columns[COLUMN_TICKS]);
+        for (size_t i = 0; i < thread->stored.counter_count; i++)
+            if (thread->stored.counters[i] != NONE)
+                row[inclusive_of(thread->stored.counters[i])] += path->counts[i];
+    }
     if (parent.holds_throttled)
         analysis->throttled_calls[path->region] += path->columns[COLUMN_VISITS];
     uint32_t site =
@@ -101,7 +114,7 @@ static struct read_path add_path(struct reading_thread *thread, const struct sto
     thread->first = MIN_OF(thread->first, time_of(thread, path->columns[COLUMN_FIRST_ENTER]));
     thread->last = MAX_OF(thread->last, time_of(thread, path->columns[COLUMN_LAST_LEAVE]));
     if (region->is_mpi && !parent.is_in_mpi)
-        add_to_span(thread, region->name, path);
+        add_to_span(thread, region, path);
     return (struct read_path){node, true, parent.is_in_mpi || region->is_mpi,
                               region->is_throttled_calls};
 }
@@ -142,7 +155,8 @@ static void add_traffic(struct reading_thread *thread, const struct profile_file
     }
 }
 
-void totals_add_rank(struct analysis *analysis, struct profile_file *file, uint32_t rank)
+static void add_rank(struct analysis *analysis, struct profile_file *file, uint32_t rank,
+                     uint64_t polled)
 {
     struct stored_process process;
     profile_file_next(file, rank, &process);
@@ -158,13 +172,30 @@ void totals_add_rank(struct analysis *analysis, struct profile_file *file, uint3
             course_add_thread(&course, file, &thread.stored);
             file_usage_add_thread(&analysis->file_usage, file, &process, &thread.stored);
             analysis->flush_ticks += ticks_of(&thread, thread.stored.spill_ticks);
+            thread.span.in_mpi += polled;
             if (thread.first <= thread.last)
-                analysis_add_thread(analysis, thread.first, thread.last);
-            if (thread.first <= thread.last && thread.stored.number == 0)
-                analysis_add_main_thread(analysis, rank, thread.first, thread.last, thread.span);
+                analysis_end_thread(analysis,
+                                    &(struct ended_thread){rank, thread.stored.number,
+                                                           thread.stored.number == 0, thread.first,
+                                                           thread.last, thread.span});
         }
+        map_release(&thread.constructs);
         course_end(&course, &process);
         *PUSH(&analysis->courses, struct course) = course;
     }
     buffer_release(&process.regions);
+}
+
+void totals_add(struct analysis *analysis, struct profile_file *file)
+{
+    const struct trace *trace = analysis->trace;
+    uint32_t location = 0;
+    for (uint32_t rank = 0; rank < trace_count_processes(trace); rank++) {
+        while (location < trace_count_locations(trace) && trace_rank_at(trace, location) < rank)
+            location++;
+        bool has_thread =
+            location < trace_count_locations(trace) && trace_rank_at(trace, location) == rank;
+        add_rank(analysis, file, rank, has_thread ? analysis->locations[location].polled : 0);
+        analysis_end_rank(analysis, rank);
+    }
 }

@@ -1,18 +1,21 @@
 #include "analysis/trace.h"
 
+#include "base/text.h"
 #include "common/support.h"
 
-uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own)
+const struct id_list *trace_group(const struct trace *trace, uint32_t group)
 {
-    const struct id_list *group =
-        (const void *)(uintptr_t)map_get(&trace->groups, map_get(&trace->comms, comm) - 1);
-    if (!group)
-        return NONE;
-    if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
-        return own;
-    if (rank >= group->count && !group->has_global_ranks)
-        return NONE;
-    uint64_t member = group->has_global_ranks ? rank : group->ids[rank];
+    return (const void *)(uintptr_t)map_get(&trace->groups, group);
+}
+
+const struct id_list *trace_group_of_comm(const struct trace *trace, uint32_t comm)
+{
+    return trace_group(trace, (uint32_t)map_get(&trace->comms, comm) - 1);
+}
+
+static uint32_t process_named(const struct trace *trace, const struct id_list *group,
+                              uint64_t member)
+{
     const struct id_list *all =
         (const void *)(uintptr_t)map_get(&trace->locations_of_paradigm, group->paradigm);
     if (group->type == OTF2_GROUP_TYPE_COMM_GROUP && all && member < all->count)
@@ -20,6 +23,38 @@ uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t ran
     else if (group->type == OTF2_GROUP_TYPE_COMM_GROUP)
         return member < trace_count_processes(trace) ? (uint32_t)member : NONE;
     return (uint32_t)(map_get(&trace->location_ids, member) - 1);
+}
+
+uint32_t trace_member_of(const struct trace *trace, const struct id_list *group, uint32_t place)
+{
+    return place < group->count ? process_named(trace, group, group->ids[place]) : NONE;
+}
+
+uint32_t trace_process_in(const struct trace *trace, const struct id_list *group, uint32_t rank,
+                          uint32_t own)
+{
+    if (!group)
+        return NONE;
+    if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
+        return own;
+    return group->has_global_ranks ? process_named(trace, group, rank)
+                                   : trace_member_of(trace, group, rank);
+}
+
+uint32_t trace_process_of(const struct trace *trace, uint32_t comm, uint32_t rank, uint32_t own)
+{
+    return trace_process_in(trace, trace_group_of_comm(trace, comm), rank, own);
+}
+
+struct comm_name trace_comm_name(const struct trace *trace, uint32_t comm)
+{
+    const char *given = (const char *)(uintptr_t)map_get(&trace->comm_names, comm);
+    struct comm_name name;
+    if (given && given[0])
+        text_format(name.text, sizeof name.text, "%s", given);
+    else
+        text_format(name.text, sizeof name.text, "Comm %u", comm);
+    return name;
 }
 
 const char *trace_host_of(const struct trace *trace, uint32_t process)

@@ -37,10 +37,10 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef self, const char *
 }
 
 /* The region that stands for the program is never entered, so it is nobody's namesake. */
-static void add_region(struct trace *trace, struct region region, bool is_program)
+static void add_region(struct trace *trace, struct region region)
 {
     uint32_t index = trace_count_regions(trace);
-    uint64_t key = hash_text(region.name) + is_program;
+    uint64_t key = hash_text(region.name) + region.is_program;
     uint64_t first = map_get(&trace->region_names, key);
     region.namesake = index;
     if (first) {
@@ -51,6 +51,44 @@ static void add_region(struct trace *trace, struct region region, bool is_progra
         remember(&trace->region_names, key, (uint64_t)index + 1);
     }
     *PUSH(&trace->regions, struct region) = region;
+}
+
+static bool is_one_of(const char *name, const char *list)
+{
+    char item[32];
+    while (text_next_item(&list, item, sizeof item))
+        if (text_equal_nocase(name, item))
+            return true;
+    return false;
+}
+
+static void classify(const struct trace *trace, struct region *region, OTF2_Paradigm paradigm,
+                     OTF2_RegionRole role)
+{
+    const char *name = region->name;
+    bool is_artificial = role == OTF2_REGION_ROLE_ARTIFICIAL;
+    region->is_program = paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+    region->is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
+    region->is_openmp_barrier =
+        region->is_openmp && !text_starts_with_nocase(name, "!$omp taskwait") &&
+        (role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER);
+    region->is_failed_polls = paradigm == OTF2_PARADIGM_MPI && is_artificial;
+    region->is_throttled_calls = paradigm == OTF2_PARADIGM_COMPILER && is_artificial;
+    region->is_file_call =
+        role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+
+    /* Some writers give MPI's calls no paradigm of their own. */
+    region->is_mpi = paradigm == OTF2_PARADIGM_MPI || (text_starts_with_nocase(name, "MPI_") &&
+                                                       !strstr(trace->creator, "papitrace"));
+    if (!region->is_mpi)
+        return;
+    region->is_probe = is_one_of(name, "MPI_Probe, MPI_Mprobe, MPI_Iprobe, MPI_Improbe");
+    region->is_poll = is_one_of(name, "MPI_Test, MPI_Testany, MPI_Testall, MPI_Testsome, "
+                                      "MPI_Iprobe, MPI_Improbe, MPI_Request_get_status");
+    region->is_neighborhood = text_contains_nocase(name, "neighbor");
+    region->starts_requests = is_one_of(name, "MPI_Start, MPI_Startall");
+    region->starts_mpi = is_one_of(name, "MPI_Init, MPI_Init_thread");
+    region->ends_mpi = is_one_of(name, "MPI_Finalize");
 }
 
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringRef name,
@@ -67,21 +105,13 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     const char *file_name = basename(path);
     uint64_t key = trace_function_key(text, file_name, first_line);
     if (!map_get(&trace->region_places, key)) {
-        /* Some writers give MPI's calls no paradigm of their own. */
-        bool is_mpi = paradigm == OTF2_PARADIGM_MPI || (text_starts_with_nocase(text, "MPI_") &&
-                                                        !strstr(trace->creator, "papitrace"));
-        bool is_openmp = paradigm == OTF2_PARADIGM_OPENMP;
-        bool is_barrier =
-            role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
-        bool is_probe = strcmp(text, "MPI_Probe") == 0 || strcmp(text, "MPI_Mprobe") == 0;
-        add_region(
-            trace,
-            (struct region){
-                text, text, file_name, first_line, NONE, is_mpi, is_openmp, is_openmp && is_barrier,
-                is_probe, paradigm == OTF2_PARADIGM_MPI && role == OTF2_REGION_ROLE_ARTIFICIAL,
-                paradigm == OTF2_PARADIGM_COMPILER && role == OTF2_REGION_ROLE_ARTIFICIAL,
-                role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA},
-            paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM);
+        struct region region = {.name = text,
+                                .written_name = text,
+                                .file = file_name,
+                                .line = first_line,
+                                .source = first_line > 0 ? string_of(trace, file) : ""};
+        classify(trace, &region, paradigm, role);
+        add_region(trace, region);
         remember(&trace->region_places, key, trace_count_regions(trace));
     }
     remember(&trace->region_ids, self, map_get(&trace->region_places, key));
@@ -114,7 +144,7 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
 {
     struct trace *trace = data;
     *PUSH(&trace->locations, struct location) = (struct location){
-        self, string_of(trace, name), group, events, type == OTF2_LOCATION_TYPE_METRIC};
+        self, string_of(trace, name), group, 0, events, type == OTF2_LOCATION_TYPE_METRIC};
     trace->event_count += events;
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -177,7 +207,29 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef self, OTF2_StringRef
 static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef self, OTF2_StringRef name,
                                  OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags)
 {
-    remember(&((struct trace *)data)->comms, self, (uint64_t)group + 1);
+    struct trace *trace = data;
+    remember(&trace->comms, self, (uint64_t)group + 1);
+    remember(&trace->comm_names, self, (uintptr_t)string_of(trace, name));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef self, OTF2_StringRef name,
+                                   OTF2_CommRef comm, OTF2_RmaWinFlag flags)
+{
+    remember(&((struct trace *)data)->comms_of_windows, self, (uint64_t)comm + 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef self, OTF2_StringRef name,
+                                      OTF2_ParameterType type)
+{
+    struct trace *trace = data;
+    struct trace_parameter parameter = {string_of(trace, name), type == OTF2_PARAMETER_TYPE_STRING};
+    struct trace_parameter *kept =
+        FIND_OR_ADD(&trace->parameters, &trace->parameter_names,
+                    hash_text(parameter.name) + parameter.is_text, struct trace_parameter);
+    *kept = parameter;
+    remember(&trace->parameter_ids, self, (uint64_t)(kept - trace_parameters(trace)) + 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -226,16 +278,21 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
                                       OTF2_StringRef description, OTF2_Type type)
 {
     struct trace *trace = data;
-    if (strcmp(string_of(trace, name), ATTRIBUTE_RESUMED) == 0)
-        trace->resumed_attribute = self;
-    if (strcmp(string_of(trace, name), ATTRIBUTE_CALLS) == 0)
-        trace->calls_attribute = self;
-    if (strcmp(string_of(trace, name), ATTRIBUTE_FOLDED_CALLS) == 0)
-        trace->folded_calls_attribute = self;
-    if (strcmp(string_of(trace, name), ATTRIBUTE_FOLDED_NS) == 0)
-        trace->folded_ns_attribute = self;
-    if (strcmp(string_of(trace, name), ATTRIBUTE_CALL_SITE) == 0)
-        trace->site_attribute = self;
+    const struct {
+        const char *name;
+        uint32_t *id;
+    } known[] = {{ATTRIBUTE_RESUMED, &trace->resumed_attribute},
+                 {ATTRIBUTE_UNFINISHED, &trace->unfinished_attribute},
+                 {ATTRIBUTE_CALLS, &trace->calls_attribute},
+                 {ATTRIBUTE_FOLDED_CALLS, &trace->folded_calls_attribute},
+                 {ATTRIBUTE_FOLDED_NS, &trace->folded_ns_attribute},
+                 {ATTRIBUTE_CALL_SITE, &trace->site_attribute},
+                 {ATTRIBUTE_MEETING, &trace->meeting_attribute},
+                 {ATTRIBUTE_NEIGHBORS, &trace->neighbors_attribute},
+                 {ATTRIBUTE_POLLED_NS, &trace->polled_attribute}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(string_of(trace, name), known[i].name) == 0)
+            *known[i].id = self;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -307,8 +364,11 @@ static void order_locations(struct trace *trace)
         starts[process + 1] += starts[process];
     for (uint32_t i = 0; i < count; i++)
         ordered[starts[defined[i].process]++] = defined[i];
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         defined[i] = ordered[i];
+        if (i > 0 && defined[i - 1].process == defined[i].process)
+            defined[i].thread = defined[i - 1].thread + 1;
+    }
     free(ordered);
     free(starts);
 }
@@ -328,6 +388,8 @@ bool trace_read_definitions(struct trace *trace)
     OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_fact);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);

@@ -103,6 +103,8 @@ struct trace *trace_open(const char *path)
     struct trace *trace = allocate(1, sizeof *trace);
     trace->resumed_attribute = trace->calls_attribute = trace->site_attribute = NONE;
     trace->folded_calls_attribute = trace->folded_ns_attribute = NONE;
+    trace->unfinished_attribute = NONE;
+    trace->meeting_attribute = trace->neighbors_attribute = trace->polled_attribute = NONE;
     trace->run = (struct run_facts){"", "", "", "", "", "", ""};
     anchor_choose(trace->anchor, path);
     path_format(trace->stem, "%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)),

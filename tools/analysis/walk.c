@@ -2,6 +2,7 @@
 
 #include "analysis/trace_file.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "common/support.h"
 
 #include <stdlib.h>
@@ -11,9 +12,6 @@
 /* libotf2's callbacks pass every field, and each of ours needs only a few. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
-#define EVENT                                                                                      \
-    OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data,                 \
-        OTF2_AttributeList *attributes
 
 enum {
     EVENTS_PER_STEP = 1 << 20,
@@ -34,6 +32,64 @@ static void grow_stack(struct walk *walk)
     walk->start_totals = must_have(realloc(walk->start_totals, walk->capacity * row));
 }
 
+bool walk_attribute(const OTF2_AttributeList *attributes, uint32_t id, OTF2_AttributeValue *value)
+{
+    OTF2_Type type;
+    return id != NONE && attributes && OTF2_AttributeList_TestAttributeByID(attributes, id) &&
+           OTF2_AttributeList_GetAttributeByID(attributes, id, &type, value) == OTF2_SUCCESS;
+}
+
+const struct parameter_value *walk_parameter(const struct walk *walk, uint32_t parameter)
+{
+    const struct parameter_value *values = BUFFER_ITEMS(&walk->parameters, struct parameter_value);
+    for (size_t i = BUFFER_COUNT(&walk->parameters, struct parameter_value); i-- > 0;)
+        if (values[i].parameter == parameter)
+            return &values[i];
+    return NULL;
+}
+
+struct digits parameter_digits(const struct parameter_value *value)
+{
+    struct digits digits;
+    text_format(digits.text, sizeof digits.text, "%s%llu", value->is_negative ? "-" : "",
+                (unsigned long long)value->magnitude);
+    return digits;
+}
+
+static void drop_parameters(struct walk *walk)
+{
+    const struct parameter_value *values = BUFFER_ITEMS(&walk->parameters, struct parameter_value);
+    for (size_t i = BUFFER_COUNT(&walk->parameters, struct parameter_value);
+         i-- > 0 && values[i].depth > walk->depth;)
+        walk->parameters.size -= sizeof *values;
+}
+
+static void describe_visit(const struct trace *trace, const OTF2_AttributeList *attributes,
+                           struct frame *frame)
+{
+    OTF2_AttributeValue value;
+    frame->resumed = walk_attribute(attributes, trace->resumed_attribute, &value);
+    if (walk_attribute(attributes, trace->calls_attribute, &value))
+        frame->throttled_calls = value.uint64;
+    if (walk_attribute(attributes, trace->site_attribute, &value))
+        frame->site = value.stringRef;
+}
+
+static void pass_on_marks(struct walk *walk, const OTF2_AttributeList *attributes)
+{
+    const struct trace *trace = walk->trace;
+    OTF2_AttributeValue value;
+    walk->frames[walk->depth - 1].is_unfinished =
+        walk_attribute(attributes, trace->unfinished_attribute, &value);
+    if (walk_attribute(attributes, trace->meeting_attribute, &value))
+        walk->transfer(walk, &(struct transfer){TRANSFER_COMM_MADE, .comm = value.commRef});
+    if (walk_attribute(attributes, trace->neighbors_attribute, &value))
+        walk->transfer(walk, &(struct transfer){TRANSFER_NEIGHBORS, .tag = value.groupRef});
+    if (walk_attribute(attributes, trace->polled_attribute, &value))
+        walk->transfer(walk, &(struct transfer){TRANSFER_POLLED,
+                                                .bytes = trace_ticks_of_ns(trace, value.uint64)});
+}
+
 static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
 {
     struct walk *walk = walk_arrive(data, time);
@@ -50,16 +106,8 @@ static OTF2_CallbackCode on_enter(EVENT, OTF2_RegionRef id)
                             .site = NONE,
                             .entered = walk->time,
                             .start = walk_clamp(walk, walk->time)};
-    if (walk->trace->resumed_attribute != NONE && attributes)
-        frame->resumed =
-            OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->resumed_attribute);
-    if (walk->trace->calls_attribute != NONE && attributes &&
-        OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->calls_attribute))
-        OTF2_AttributeList_GetUint64(attributes, walk->trace->calls_attribute,
-                                     &frame->throttled_calls);
-    if (walk->trace->site_attribute != NONE && attributes &&
-        OTF2_AttributeList_TestAttributeByID(attributes, walk->trace->site_attribute))
-        OTF2_AttributeList_GetStringRef(attributes, walk->trace->site_attribute, &frame->site);
+    if (attributes && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
+        describe_visit(walk->trace, attributes, frame);
     if (walk->enter)
         walk->enter(walk, frame);
     return OTF2_CALLBACK_SUCCESS;
@@ -73,6 +121,8 @@ static inline void leave_innermost(struct walk *walk)
         walk->leave(walk, frame, end);
     if (--walk->depth > 0)
         frame[-1].child_ticks += end - frame->start;
+    if (unlikely(walk->parameters.size > 0))
+        drop_parameters(walk);
 }
 
 /* Other writers' traces may leave a region that is not the innermost, or not open at all. */
@@ -80,6 +130,9 @@ static OTF2_CallbackCode on_leave(EVENT, OTF2_RegionRef id)
 {
     struct walk *walk = walk_arrive(data, time);
     uint32_t region = (uint32_t)map_get(&walk->trace->region_ids, id) - 1;
+    if (walk->transfer && walk->depth > 0 && attributes &&
+        OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
+        pass_on_marks(walk, attributes);
     size_t depth = walk->depth;
     while (depth > 0 && walk->frames[depth - 1].region != region)
         depth--;
@@ -152,46 +205,37 @@ static OTF2_CallbackCode on_flush(EVENT, OTF2_TimeStamp stop)
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode pass_on(void *data, uint64_t time, struct transfer transfer)
+/* A later value replaces the one that the same visit gave before. */
+static OTF2_CallbackCode keep_parameter(struct walk *walk, OTF2_ParameterRef id,
+                                        struct parameter_value value)
 {
-    struct walk *walk = walk_arrive(data, time);
-    if (walk->transfer) {
-        transfer.peer = trace_process_of(walk->trace, transfer.comm, transfer.peer, walk->process);
-        walk->transfer(walk, &transfer);
-    }
+    value.parameter = (uint32_t)map_get(&walk->trace->parameter_ids, id) - 1;
+    value.depth = walk->depth;
+    const struct parameter_value *held = walk_parameter(walk, value.parameter);
+    if (held && held->depth == walk->depth)
+        *(struct parameter_value *)(uintptr_t)held = value;
+    else
+        *PUSH(&walk->parameters, struct parameter_value) = value;
     return OTF2_CALLBACK_SUCCESS;
 }
 
-#define MESSAGE uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes
-#define ON_MESSAGE(name, kind)                                                                     \
-    static OTF2_CallbackCode name(EVENT, MESSAGE)                                                  \
-    {                                                                                              \
-        return pass_on(data, time, (struct transfer){kind, comm, peer, tag, bytes, 0});            \
-    }
-#define ON_MESSAGE_OF_REQUEST(name, kind)                                                          \
-    static OTF2_CallbackCode name(EVENT, MESSAGE, uint64_t request)                                \
-    {                                                                                              \
-        return pass_on(data, time, (struct transfer){kind, comm, peer, tag, bytes, request});      \
-    }
-#define ON_REQUEST(name, kind)                                                                     \
-    static OTF2_CallbackCode name(EVENT, uint64_t request)                                         \
-    {                                                                                              \
-        return pass_on(data, time, (struct transfer){kind, NONE, NONE, 0, 0, request});            \
-    }
-
-ON_MESSAGE(on_send, TRANSFER_SEND)
-ON_MESSAGE(on_receive, TRANSFER_RECEIVE)
-ON_MESSAGE_OF_REQUEST(on_send_posted, TRANSFER_SEND_POSTED)
-ON_MESSAGE_OF_REQUEST(on_receive_done, TRANSFER_RECEIVE_DONE)
-ON_REQUEST(on_send_done, TRANSFER_SEND_DONE)
-ON_REQUEST(on_receive_posted, TRANSFER_RECEIVE_POSTED)
-ON_REQUEST(on_cancelled, TRANSFER_CANCELLED)
-
-static OTF2_CallbackCode on_collective(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef comm,
-                                       uint32_t root, uint64_t sent, uint64_t received)
+static OTF2_CallbackCode on_text(EVENT, OTF2_ParameterRef id, OTF2_StringRef string)
 {
-    return pass_on(data, time,
-                   (struct transfer){TRANSFER_COLLECTIVE, comm, root, operation, sent, 0});
+    const char *text =
+        (const char *)(uintptr_t)map_get(&((struct walk *)data)->trace->strings, string);
+    return keep_parameter(data, id, (struct parameter_value){.text = text ? text : ""});
+}
+
+static OTF2_CallbackCode on_signed(EVENT, OTF2_ParameterRef id, int64_t value)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    return keep_parameter(
+        data, id, (struct parameter_value){.magnitude = magnitude, .is_negative = value < 0});
+}
+
+static OTF2_CallbackCode on_unsigned(EVENT, OTF2_ParameterRef id, uint64_t value)
+{
+    return keep_parameter(data, id, (struct parameter_value){.magnitude = value});
 }
 // NOLINTEND(misc-unused-parameters)
 
@@ -204,16 +248,14 @@ static void register_callbacks(struct walk *walk, OTF2_EvtReader *events)
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_leave_context);
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
-    OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
-    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_send_posted);
-    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_receive_done);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, on_send_done);
-    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_receive_posted);
-    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, on_cancelled);
-    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
-    if (walk->add_callbacks)
-        walk->add_callbacks(callbacks);
+    if (walk->keeps_parameters) {
+        OTF2_EvtReaderCallbacks_SetParameterStringCallback(callbacks, on_text);
+        OTF2_EvtReaderCallbacks_SetParameterIntCallback(callbacks, on_signed);
+        OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(callbacks, on_unsigned);
+    }
+    for (size_t i = 0; i < COUNT_OF(walk->add_callbacks); i++)
+        if (walk->add_callbacks[i])
+            walk->add_callbacks[i](callbacks);
     OTF2_Reader_RegisterEvtCallbacks(walk->reader, events, callbacks, walk);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
 }
@@ -286,6 +328,7 @@ void walk_location(struct walk *walk, uint32_t index)
     free(walk->readings);
     walk->totals = allocate(trace_count_counters(trace), sizeof *walk->totals);
     walk->readings = allocate(trace_count_counters(trace), sizeof *walk->readings);
+    buffer_clear(&walk->parameters);
     walk->location = index;
     walk->process = location->process;
     walk->time = walk->flush_ticks = 0;
@@ -307,6 +350,7 @@ void walk_release(struct walk *walk)
         OTF2_Reader_Close(walk->reader);
     free(walk->totals);
     free(walk->readings);
+    buffer_release(&walk->parameters);
     free(walk->frames);
     free(walk->start_totals);
 }

@@ -2,7 +2,7 @@
 #include "analysis/analysis.h"
 #include "analysis/trace_file.h"
 #include "common/command.h"
-#include "common/support.h"
+#include "common/terminal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +13,8 @@
 
 struct change {
     const char *name;
+    bool is_region, is_exempt;
+    bool exists[2];
     double values[2], calls[2];
 };
 
@@ -24,6 +26,30 @@ struct comparison {
     double first_total;
     const char *incomplete; /* a trace that lacks events, or NULL */
 };
+
+static struct change *add_value(struct comparison *comparison, const char *name, bool is_region,
+                                size_t side, double value)
+{
+    struct change *change = FIND_OR_ADD(&comparison->changes, &comparison->positions,
+                                        hash_text(name) + is_region, struct change);
+    change->name = name;
+    change->is_region = is_region;
+    change->exists[side] = true;
+    change->values[side] = value;
+    return change;
+}
+
+/* Starting and ending MPI take as long as the machine likes, so the run time is without them. */
+static void add_whole(struct comparison *comparison, const struct analysis *analysis, size_t side)
+{
+    const struct trace *trace = analysis->trace;
+    add_value(comparison, "(run time)", false, side,
+              trace_seconds(trace, analysis_ticks(analysis) - analysis_start_and_end(analysis)));
+    add_value(comparison, analysis_region_name(analysis, OUTSIDE_REGIONS), false, side,
+              trace_seconds(trace,
+                            analysis->outside.total / MAX_OF(analysis->selection->rank_count, 1U)));
+    comparison->first_total = side == 0 ? analysis_seconds(analysis) : comparison->first_total;
+}
 
 static void add_run(struct comparison *comparison, const char *path, size_t side)
 {
@@ -45,16 +71,16 @@ static void add_run(struct comparison *comparison, const char *path, size_t side
     double scale = (comparison->counter ? 1 : trace_seconds(trace, 1)) / selection.rank_count;
     for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
         const struct statistic *row = table_row(&analysis, &analysis.by_region, region);
-        const char *name = trace_regions(trace)[region].name;
         if (row->ranks == 0)
             continue;
-        struct change *change = FIND_OR_ADD(&comparison->changes, &comparison->positions,
-                                            hash_text(name), struct change);
-        change->name = name;
-        change->values[side] = row[inclusive + comparison->exclusive].total * scale;
+        struct change *change = add_value(comparison, trace_regions(trace)[region].name, true, side,
+                                          row[inclusive + comparison->exclusive].total * scale);
+        change->is_exempt = region_is_start_or_end(&trace_regions(trace)[region]);
         change->calls[side] = row[CALLS].total;
         comparison->first_total += side == 0 ? row[inclusive + 1].total * scale : 0;
     }
+    if (!comparison->counter)
+        add_whole(comparison, &analysis, side);
 }
 
 static int by_size_of_change(const void *a, const void *b)
@@ -69,17 +95,18 @@ static void print_change(const struct comparison *comparison, const struct chang
                          bool fails)
 {
     for (size_t side = 0; side < 2; side++)
-        comparison->counter ? printf("%14.0f", change->values[side])
-                            : printf("%14s", text_of_duration(change->values[side]).text);
-    if (change->calls[0] == 0 || change->calls[1] == 0)
-        printf("%10s", change->calls[0] == 0 ? "new" : "gone");
+        print_cells("%10s", comparison->counter ? text_of_count(change->values[side]).text
+                                                : text_of_duration(change->values[side]).text);
+    if (!change->exists[0] || !change->exists[1])
+        print_cells("%10s", change->exists[0] ? "gone" : "new");
     else if (change->values[0] > 0)
-        printf("%+9.1f%%", 100 * (change->values[1] / change->values[0] - 1));
+        print_cells("%+9.1f%%", 100 * (change->values[1] / change->values[0] - 1));
     else
-        printf("%10s", "-");
-    printf("%12.0f%12.0f  ", change->calls[0], change->calls[1]);
-    print_safely(stdout, change->name);
-    puts(fails ? "  <- regression" : "");
+        print_cells("%10s", "-");
+    for (size_t side = 0; side < 2; side++)
+        print_cells("%*s", side ? 8 : 11,
+                    change->is_region ? text_of_count(change->calls[side]).text : "-");
+    print_last_cell("%s%s", short_name(change->name), fails ? "  <- regression" : "");
 }
 
 static int run(int argc, char **argv)
@@ -88,6 +115,7 @@ static int run(int argc, char **argv)
                                             {"ignore-below", required_argument, NULL, 'i'},
                                             {"counter", required_argument, NULL, 'c'},
                                             {"exclusive", no_argument, NULL, 'e'},
+                                            {"full-names", no_argument, NULL, 'n'},
                                             {0}};
     struct comparison comparison = {0};
     double limit = INFINITY;
@@ -97,6 +125,8 @@ static int run(int argc, char **argv)
         floor_percent = option == 'i' ? parse_amount("--ignore-below", optarg) : floor_percent;
         comparison.counter = option == 'c' ? optarg : comparison.counter;
         comparison.exclusive |= option == 'e';
+        if (option == 'n')
+            terminal_keep_full_names();
     }
     if (argc - optind != 2)
         usage_error("name two traces");
@@ -104,17 +134,16 @@ static int run(int argc, char **argv)
     add_run(&comparison, argv[optind + 1], 1);
     SORT(&comparison.changes, struct change, by_size_of_change);
 
-    printf("%s %s, mean over ranks\n%14s%14s%10s%12s%12s  region\n",
+    printf("%s %s, mean over ranks\n%10s%10s%10s%11s%8s  region\n",
            comparison.exclusive ? "Exclusive" : "Inclusive",
            comparison.counter ? comparison.counter : "time", "A", "B", "change", "calls in A",
            "in B");
     size_t regressions = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&comparison.changes, struct change); i++) {
         const struct change *change = &BUFFER_ITEMS(&comparison.changes, struct change)[i];
-        /* Starting and ending MPI take as long as the machine likes. */
         bool fails = isfinite(limit) && change->values[1] > change->values[0] * (1 + limit / 100) &&
                      change->values[1] >= comparison.first_total * floor_percent / 100 &&
-                     !region_starts_mpi(change->name) && strcmp(change->name, "MPI_Finalize") != 0;
+                     !change->is_exempt;
         regressions += fails;
         print_change(&comparison, change, fails);
     }
@@ -122,7 +151,7 @@ static int run(int argc, char **argv)
     if (isfinite(limit) && comparison.incomplete)
         return fail("the check fails, as %s lacks events. Record it again", comparison.incomplete);
     return regressions
-               ? fail("%zu of the regions grew by more than %g%%, or are new", regressions, limit)
+               ? fail("%zu of the rows grew by more than %g%%, or are new", regressions, limit)
                : EXIT_SUCCESS;
 }
 
@@ -131,9 +160,11 @@ const struct command diff_command = {
     .summary = "compare two runs by region",
     .usage = "[OPTION...] TRACE_A TRACE_B",
     .help =
-        "Lists each region's inclusive time in both runs, with the largest change first.\n\n"
-        "      --fail-above PERCENT    exit with 1 if a region grew by more than this, or is new\n"
-        "      --ignore-below PERCENT  regions below this share of run A cannot fail [1]\n"
+        "Lists the run time, the time outside regions and each region's inclusive time in both\n"
+        "runs, with the largest change first.\n\n"
+        "      --fail-above PERCENT    exit with 1 if a row grew by more than this, or is new\n"
+        "      --ignore-below PERCENT  rows below this share of run A cannot fail [1]\n"
         "      --counter NAME          compare a counter, which is often steadier than time\n"
-        "      --exclusive             leave out what happens in inner regions\n",
+        "      --exclusive             leave out what happens in inner regions\n"
+        "      --full-names            " FULL_NAMES_HELP,
     .run = run};

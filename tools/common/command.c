@@ -1,5 +1,6 @@
 #include "common/command.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "common/support.h"
 
@@ -61,4 +62,12 @@ size_t choose_word(const char *option, const char *value, const char *words)
         if (text_equal_nocase(value, word))
             return position;
     usage_error("%s takes one of %s; not \"%s\"", option, words, value);
+}
+
+uint32_t positive_number(const char *option, const char *value)
+{
+    uint32_t number = 0;
+    if (!name_number(value, "", &number) || number == 0)
+        usage_error("%s takes a positive number, not \"%s\"", option, value);
+    return number;
 }

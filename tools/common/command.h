@@ -7,6 +7,7 @@
 
 #include <getopt.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     EXIT_USAGE = 2
@@ -32,6 +33,8 @@ const char *only_operand(int argc, char **argv);
 
 /* The position of an option's value in a list of words. */
 size_t choose_word(const char *option, const char *value, const char *words);
+
+uint32_t positive_number(const char *option, const char *value);
 
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
 

@@ -59,6 +59,12 @@ void json_flag(struct json *json, const char *key, bool flag)
     fputs(flag ? "true" : "false", json->out);
 }
 
+void json_digits(struct json *json, const char *key, const char *digits)
+{
+    begin_value(json, key);
+    fputs(digits, json->out);
+}
+
 void json_number(struct json *json, const char *key, double number)
 {
     begin_value(json, key);

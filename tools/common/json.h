@@ -15,6 +15,8 @@ void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 void json_text(struct json *json, const char *key, const char *text);
 void json_flag(struct json *json, const char *key, bool flag);
+void json_digits(struct json *json, const char *key,
+                 const char *digits); /* too many for a double */
 void json_number(struct json *json, const char *key, double number);
 
 #endif

@@ -47,6 +47,30 @@ char *copy_of(const char *text)
     return must_have(strdup(text));
 }
 
+char *text_of_format(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *formatted(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_of_format(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool take_item(struct cursor *in, void *item, size_t size)
+{
+    if (cursor_left(in) < size)
+        return false;
+    memcpy(item, in->next, size);
+    in->next += size;
+    return true;
+}
+
 void remember(struct map *map, uint64_t key, uint64_t value)
 {
     must_have(map_put(map, key, value) ? map : NULL);
@@ -175,7 +199,8 @@ void progress_begin(const char *activity, uint64_t total)
     progress.activity = isatty(STDERR_FILENO) && total > 0 ? activity : NULL;
     progress.total = total;
     progress.done = 0;
-    progress.next_ns = clock_monotonic_ns() + PROGRESS_INTERVAL_NS;
+    if (progress.next_ns == 0)
+        progress.next_ns = clock_monotonic_ns() + NS_PER_SECOND;
 }
 
 void progress_add(uint64_t amount)

@@ -18,11 +18,19 @@ void *must_have(void *memory) __attribute__((returns_nonnull));
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *copy_of(const char *text);
 
+/* These return a new text, to be freed. */
+char *text_of_format(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+char *formatted(const char *format, ...) PRINTF_LIKE(1);
+
 #define PUSH(buffer, type) ((type *)must_have(BUFFER_PUSH(buffer, type)))
 
 #define SORT(buffer, type, compare)                                                                \
     ((buffer)->size ? qsort((buffer)->data, BUFFER_COUNT(buffer, type), sizeof(type), compare)     \
                     : (void)0)
+
+/* Copies the next item out of bytes that may be unaligned. False if none is left. */
+bool take_item(struct cursor *in, void *item, size_t size);
+#define TAKE(in, item) take_item(in, item, sizeof *(item))
 
 void remember(struct map *map, uint64_t key, uint64_t value);
 
@@ -51,7 +59,7 @@ struct duration_text {
 };
 struct duration_text text_of_duration(double seconds);
 
-/* A line of progress on standard error, if that is a terminal and the work takes a while. */
+/* A line of progress on standard error, if that is a terminal and the work takes over a second. */
 void progress_begin(const char *activity, uint64_t total);
 void progress_add(uint64_t amount);
 void progress_end(void);

@@ -84,9 +84,24 @@ static uint32_t *find_nodes(const struct analysis *analysis)
         nodes[i] = stack->parent == NONE ? NONE : nodes[stack->parent];
         uint32_t child =
             stack->region == NONE ? NONE : analysis_find_child(analysis, nodes[i], stack->region);
+        if (child == NONE && stack->parent == NONE && stack->region != NONE)
+            child = (uint32_t)map_get(&analysis->forked, stack->region) - 1;
         nodes[i] = child == NONE ? nodes[i] : child;
     }
     return nodes;
+}
+
+/* The stacks of OpenMP's workers begin at their parallel region. */
+static void write_callers_of_fork(struct folding *folding, const uint32_t *nodes, uint32_t stack)
+{
+    const struct analysis *analysis = &folding->analysis;
+    while (samples_stack(&analysis->samples, stack)->parent != NONE)
+        stack = samples_stack(&analysis->samples, stack)->parent;
+    if (nodes[stack] == NONE || analysis_node(analysis, nodes[stack])->parent == NONE)
+        return;
+    analysis_path(analysis, analysis_node(analysis, nodes[stack])->parent, ";", NULL,
+                  &folding->path);
+    folding->path.size--;
 }
 
 /* A region's time is exact. Its samples take their part of it, and never more than all. Time
@@ -105,6 +120,7 @@ static void split_by_samples(struct folding *folding, double *weights)
             continue;
         if (nodes[i] != NONE)
             weight *= MIN_OF(weights[nodes[i]] / sampled[nodes[i]], 1.0);
+        write_callers_of_fork(folding, nodes, i);
         write_stack(samples, i, &folding->path);
         add_line(folding, weight);
     }
@@ -136,7 +152,7 @@ void export_folded(const struct trace *trace, const struct selection *selection,
     for (uint32_t node = 0; node < analysis_node_count(analysis); node++) {
         if (weights[node] < 0.5)
             continue;
-        analysis_path(analysis, node, ";", &folding.path);
+        analysis_path(analysis, node, ";", NULL, &folding.path);
         add_line(&folding, weights[node]);
     }
     for (size_t i = 0; i < BUFFER_COUNT(&folding.lines, struct line); i++) {

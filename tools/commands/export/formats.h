@@ -10,6 +10,17 @@ void export_folded(const struct trace *trace, const struct selection *selection,
                    const char *counter, FILE *out);
 void export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out);
 
+#define TABLE_NAMES "paths, visits, messages, waits"
+enum table_kind {
+    TABLE_PATHS,
+    TABLE_VISITS,
+    TABLE_MESSAGES,
+    TABLE_WAITS,
+    NO_TABLE
+};
+void export_table(const struct trace *trace, const struct selection *selection,
+                  enum table_kind kind, FILE *out);
+
 /* Writes FOLDER/rank_NNNNNN.json for each selected rank. */
 void export_papi_hl(const struct trace *trace, const struct selection *selection,
                     const char *folder);

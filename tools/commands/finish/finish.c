@@ -3,8 +3,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "commands/finish/encode.h"
-#include "commands/finish/helpers.h"
 #include "common/command.h"
+#include "common/helpers.h"
 #include "common/support.h"
 #include "folder/folder.h"
 #include "folder/ownership.h"
@@ -188,8 +188,8 @@ static struct request parse(int argc, char **argv)
         request.force |= option == 'f';
         if (option == 'o')
             request.copy = optarg;
-        if (option == 'j' && (!name_number(optarg, "", &request.jobs) || request.jobs == 0))
-            usage_error("--jobs takes a positive number, not \"%s\"", optarg);
+        if (option == 'j')
+            request.jobs = positive_number("--jobs", optarg);
     }
     if (optind == argc)
         usage_error("name the folder of the run");
@@ -199,6 +199,14 @@ static struct request parse(int argc, char **argv)
         usage_error("--matched needs a job that has ended, so it does not go with --snapshot");
     return request;
 }
+
+/* The journals are untouched until the archive is whole, so it is safe to give up at any point. */
+static const struct helper_messages nothing_is_lost = {
+    "a worker process was killed, perhaps for want of memory. The journals are unchanged: run the "
+    "command again, perhaps with fewer --jobs",
+    "papitrace: finish was interrupted. Nothing is lost: run it again\n",
+    "papitrace: finish was told to stop, as at a job's time limit. Nothing is lost: run it again "
+    "with more time, or outside the job\n"};
 
 static int run(int argc, char **argv)
 {
@@ -211,6 +219,7 @@ static int run(int argc, char **argv)
 
     struct crew crew = crew_of_one;
     struct findings findings = {0};
+    helpers_explain_with(&nothing_is_lost);
     bool launched = helpers_join_launched(&crew);
     bool succeeded = crew.rank > 0 || find_runs(&findings, argv + optind);
     if (!launched) {

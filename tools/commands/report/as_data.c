@@ -3,9 +3,12 @@
 
 #include "base/compiler.h"
 #include "commands/report/call_sites.h"
+#include "commands/report/dependencies.h"
 #include "commands/report/files.h"
 #include "commands/report/functions.h"
+#include "commands/report/overhead.h"
 #include "commands/report/whole_run.h"
+#include "common/csv.h"
 #include "common/support.h"
 
 #include <ctype.h>
@@ -33,6 +36,7 @@ static void put_row(const struct report *report, struct json *json, const char *
     json_number(json, "calls", row[CALLS].total);
     json_number(json, "inclusive_seconds", row[INCLUSIVE].total * second);
     json_number(json, "exclusive_seconds", row[EXCLUSIVE].total * second);
+    json_number(json, "share", analysis_share(report->analysis, row[EXCLUSIVE].total));
     json_open(json, "per_rank", '{');
     put_spread(report, json, "calls", &row[CALLS], 1);
     put_spread(report, json, "inclusive_seconds", &row[INCLUSIVE], second);
@@ -97,7 +101,7 @@ static void put_profile(const struct report *report, struct json *json)
 {
     const struct analysis *analysis = report->analysis;
     json_open(json, "regions", '[');
-    for (size_t i = 0; i < BUFFER_COUNT(&report->regions, uint32_t); i++) {
+    for (size_t i = 0; i < report_count_regions(report); i++) {
         uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[i];
         json_open(json, NULL, '{');
         put_row(report, json, trace_regions(analysis->trace)[region].name,
@@ -126,53 +130,38 @@ static void put_profile(const struct report *report, struct json *json)
     json_close(json, ']');
 }
 
-static void put_communication(const struct report *report, struct json *json)
-{
-    const struct analysis *analysis = report->analysis;
-    const struct communication *communication = &analysis->communication;
-    json_number(json, "messages", (double)communication->messages);
-    json_number(json, "bytes", (double)communication->bytes);
-    json_open(json, "traffic", '[');
-    for (size_t i = 0;
-         i < MIN_OF(report->top, BUFFER_COUNT(&communication->traffic, struct traffic)); i++) {
-        const struct traffic *traffic = &BUFFER_ITEMS(&communication->traffic, struct traffic)[i];
-        json_open(json, NULL, '{');
-        json_number(json, "from", traffic->from);
-        json_number(json, "to", traffic->to);
-        json_number(json, "messages", (double)traffic->messages);
-        json_number(json, "bytes", (double)traffic->bytes);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-
-    json_open(json, "wait_seconds", '{');
-    for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
-        json_number(json, wait_words[kind].key,
-                    trace_seconds(analysis->trace, (double)analysis->waits.ticks[kind]));
-    json_close(json, '}');
-    json_open(json, "waits", '[');
-    struct buffer path = {0};
-    for (size_t i = 0; i < MIN_OF(report->top, BUFFER_COUNT(&analysis->waits.list, struct wait));
-         i++) {
-        const struct wait *wait = &BUFFER_ITEMS(&analysis->waits.list, struct wait)[i];
-        buffer_clear(&path);
-        analysis_path(analysis, wait->node, " > ", &path);
-        json_open(json, NULL, '{');
-        json_text(json, "kind", wait_words[wait->kind].key);
-        json_text(json, "path", (char *)path.data);
-        json_number(json, "caused_by", wait->culprit == NONE ? NAN : (double)wait->culprit);
-        json_number(json, "seconds", trace_seconds(analysis->trace, (double)wait->ticks));
-        json_close(json, '}');
-    }
-    buffer_release(&path);
-    json_close(json, ']');
-}
-
 static void put_texts(struct json *json, const char *key, const struct buffer *texts)
 {
     json_open(json, key, '[');
     for (size_t i = 0; i < BUFFER_COUNT(texts, char *); i++)
         json_text(json, NULL, BUFFER_ITEMS(texts, char *)[i]);
+    json_close(json, ']');
+}
+
+static void put_findings(const struct report *report, struct json *json)
+{
+    const struct finding *findings = BUFFER_ITEMS(&report->findings, struct finding);
+    size_t count = BUFFER_COUNT(&report->findings, struct finding);
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < count; i++)
+        json_text(json, NULL, findings[i].text);
+    if (count == 0)
+        json_text(json, NULL, NOTHING_FOUND);
+    json_close(json, ']');
+    json_open(json, "finding_details", '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(json, NULL, '{');
+        json_text(json, "kind", findings[i].kind);
+        json_number(json, "seconds", trace_seconds(report->analysis->trace, findings[i].ticks));
+        json_text(json, "where", findings[i].where);
+        json_text(json, "file", findings[i].file);
+        json_number(json, "line", findings[i].line);
+        json_open(json, "ranks", '[');
+        for (size_t k = 0; k < BUFFER_COUNT(&findings[i].ranks, uint32_t); k++)
+            json_number(json, NULL, BUFFER_ITEMS(&findings[i].ranks, uint32_t)[k]);
+        json_close(json, ']');
+        json_close(json, '}');
+    }
     json_close(json, ']');
 }
 
@@ -197,15 +186,25 @@ void report_as_json(const struct report *report, struct json *json, const char *
     json_text(json, "description", trace->description);
     json_number(json, "ranks", analysis->selection->rank_count);
     json_number(json, "seconds", analysis_seconds(analysis));
+    json_number(json, "threads", analysis->threads);
     json_number(json, "timeline_share", analysis->timeline_share);
     put_gap(trace, json);
     put_run(trace, json);
     put_texts(json, "status", &trace->status);
-    put_texts(json, "findings", &report->findings.lines);
+    put_texts(json, "summary", &report->summary);
+    put_findings(report, json);
+    put_texts(json, "notes", &report->notes);
     put_texts(json, "notices", &trace->notices);
-    json_number(json, "overhead_seconds",
-                report->findings.overhead_seconds < 0 ? NAN : report->findings.overhead_seconds);
-    json_text(json, "suggested_exclude", report->findings.exclude);
+    double overhead = overhead_seconds(analysis);
+    json_number(json, "overhead_seconds", overhead < 0 ? NAN : overhead);
+    json_text(json, "suggested_exclude", tiny_regions_of(analysis).exclude);
+    json_number(json, "start_and_end_seconds",
+                trace_seconds(trace, analysis_start_and_end(analysis)));
+    json_open(json, "outside_regions", '{');
+    json_number(json, "seconds", trace_seconds(trace, analysis->outside.total));
+    json_number(json, "share", analysis_share(analysis, analysis->outside.total));
+    put_spread(report, json, "per_rank", &analysis->outside, trace_seconds(trace, 1));
+    json_close(json, '}');
     json_open(json, "efficiency", '{');
     json_number(json, "load_balance", analysis->efficiency.load_balance);
     json_number(json, "communication", analysis->efficiency.communication);
@@ -233,28 +232,11 @@ void report_as_json(const struct report *report, struct json *json, const char *
     functions_as_json(analysis, report->top, json);
     call_sites_as_json(analysis, report->top, json);
     files_as_json(analysis, report->top, json);
-    put_communication(report, json);
+    dependencies_as_json(analysis, report->top, json);
     whole_run_as_json(analysis, report->top, json);
+    if (report->visits)
+        iterations_as_json(report->visits, json);
     json_close(json, '}');
-}
-
-/* An apostrophe keeps a spreadsheet from taking a name for a formula. */
-void print_csv_cell(const char *text, const char *suffix)
-{
-    char *safe = safe_for_terminal(text);
-    bool formula = safe[strspn(safe, " ")] && strchr("=+-@", safe[strspn(safe, " ")]);
-    fputs(formula ? "\"'" : "\"", stdout);
-    for (const char *letter = safe; *letter; letter++)
-        printf(*letter == '"' ? "\"%c" : "%c", *letter);
-    printf("%s\"", suffix);
-    free(safe);
-}
-
-static void put_value(double value)
-{
-    putchar(',');
-    if (isfinite(value))
-        print_number(stdout, value);
 }
 
 void report_as_csv(const struct report *report)
@@ -268,34 +250,33 @@ void report_as_csv(const struct report *report)
     for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++) {
         const struct trace_counter *counter =
             &trace_counters(trace)[(quantity - FIRST_COUNTER) / 2];
-        if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2)) {
-            putchar(',');
-            print_csv_cell(counter->name, quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
-        }
+        if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2))
+            csv_next_heading(stdout, "", counter->name,
+                             quantity % 2 == INCLUSIVE ? " inclusive" : " exclusive");
     }
     for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++) {
         bool is_plain =
             isalpha((unsigned char)derived[i].name[0]) && !strpbrk(derived[i].name, ",\"");
         putchar(',');
-        is_plain ? (void)fputs(derived[i].name, stdout) : print_csv_cell(derived[i].name, "");
+        is_plain ? (void)fputs(derived[i].name, stdout) : csv_text(stdout, derived[i].name);
     }
     putchar('\n');
 
-    for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
+    for (size_t line = 0; line < report_count_regions(report); line++) {
         uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[line];
         const struct statistic *row = table_row(analysis, &analysis->by_region, region);
         const double times[] = {row[INCLUSIVE].total, row[EXCLUSIVE].total, row[EXCLUSIVE].minimum,
                                 row[EXCLUSIVE].total / analysis->selection->rank_count,
                                 row[EXCLUSIVE].maximum};
-        print_csv_cell(trace_regions(trace)[region].name, "");
-        put_value(row[CALLS].total);
+        csv_text(stdout, trace_regions(trace)[region].name);
+        csv_next_number(stdout, row[CALLS].total);
         for (size_t i = 0; i < COUNT_OF(times); i++)
-            put_value(trace_seconds(trace, times[i]));
+            csv_next_number(stdout, trace_seconds(trace, times[i]));
         for (size_t quantity = FIRST_COUNTER; quantity < analysis->width; quantity++)
             if (analysis_is_by_region(analysis, (uint32_t)(quantity - FIRST_COUNTER) / 2))
-                put_value(row[quantity].total);
+                csv_next_number(stdout, row[quantity].total);
         for (size_t i = 0; i < BUFFER_COUNT(&report->derived, struct derived); i++)
-            put_value(derived_value(&derived[i], row));
+            csv_next_number(stdout, derived_value(&derived[i], row));
         putchar('\n');
     }
 }

@@ -88,7 +88,7 @@ void report_as_filter(const struct report *report)
     const struct analysis *analysis = report->analysis;
     bool is_empty = true;
     puts("SCOREP_REGION_NAMES_BEGIN");
-    for (size_t i = 0; i < BUFFER_COUNT(&report->regions, uint32_t); i++) {
+    for (size_t i = 0; i < report_count_regions(report); i++) {
         uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[i];
         if (!can_be_filtered(analysis, region) || !region_is_worth_excluding(analysis, region))
             continue;

@@ -3,10 +3,12 @@
 
 #include "base/text.h"
 #include "commands/report/call_sites.h"
+#include "commands/report/dependencies.h"
 #include "commands/report/files.h"
 #include "commands/report/functions.h"
 #include "commands/report/whole_run.h"
-#include "common/support.h"
+#include "commands/report/wording.h"
+#include "common/terminal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,22 +18,15 @@ enum {
     TREE_INDENT_MAX = 30
 };
 
-static void print_time(const struct report *report, double ticks)
+static void print_time(const struct report *report, int width, double ticks)
 {
-    printf("%11s", text_of_duration(trace_seconds(report->analysis->trace, ticks)).text);
+    print_cells("%*s", width, duration_of(report->analysis, ticks).text);
 }
 
-static void print_name(const char *name, int indent)
+static void print_lines(const char *bullet, const struct buffer *lines)
 {
-    printf("  %*s", indent, "");
-    print_safely(stdout, name);
-    putchar('\n');
-}
-
-static void print_rest(size_t left_out, const char *things)
-{
-    if (left_out > 0)
-        printf("  and %zu more %s; --top shows more\n", left_out, things);
+    for (size_t i = 0; i < BUFFER_COUNT(lines, char *); i++)
+        print_sentence(bullet, "%s", BUFFER_ITEMS(lines, char *)[i]);
 }
 
 static void print_circumstances(const struct trace *trace)
@@ -46,71 +41,104 @@ static void print_circumstances(const struct trace *trace)
         text_append(line, sizeof line, " with %.200s", trace->run.cpu_model);
     if (trace->run.mpi[0])
         text_append(line, sizeof line, ", %.200s", trace->run.mpi);
-    if (trace->run.job[0] || trace->run.cpu_model[0] || trace->run.mpi[0]) {
-        print_safely(stdout, line);
-        putchar('\n');
-    }
+    if (trace->run.job[0] || trace->run.cpu_model[0] || trace->run.mpi[0])
+        print_sentence("", "%s", line);
     buffer_release(&hosts);
 }
 
-static void print_summary(const struct report *report)
+static void print_heading(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     const struct trace *trace = analysis->trace;
-    if (trace->status.size > 0)
+    if (trace->status.size > 0) {
         puts("The job did not run to its end. When it was last seen:");
-    for (size_t i = 0; i < BUFFER_COUNT(&trace->status, char *); i++) {
-        print_safely(stdout, BUFFER_ITEMS(&trace->status, char *)[i]);
-        fputs(i + 1 < BUFFER_COUNT(&trace->status, char *) ? "\n" : "\n\n", stdout);
-    }
-    print_safely(stdout, trace->description[0] ? trace->description : trace->anchor);
-    printf("\n%s on %u of %u ranks, %llu visits to regions\n",
-           text_of_duration(analysis_seconds(analysis)).text, analysis->selection->rank_count,
-           trace_count_processes(trace), (unsigned long long)analysis->visits);
-    print_circumstances(trace);
-    putchar('\n');
-    for (size_t i = 0; i < BUFFER_COUNT(&report->findings.lines, char *); i++) {
-        fputs("- ", stdout);
-        print_safely(stdout, BUFFER_ITEMS(&report->findings.lines, char *)[i]);
+        print_lines("", &trace->status);
         putchar('\n');
     }
+    print_sentence("", "%s", trace->description[0] ? trace->description : trace->anchor);
+    printf("%s on %u of %u ranks, %s visits to regions\n",
+           text_of_duration(analysis_seconds(analysis)).text, analysis->selection->rank_count,
+           trace_count_processes(trace), text_of_count((double)analysis->visits).text);
+    print_circumstances(trace);
+    putchar('\n');
+}
+
+static void print_findings(const struct report *report)
+{
+    if (report->findings.size == 0)
+        puts(NOTHING_FOUND);
+    for (size_t i = 0; i < BUFFER_COUNT(&report->findings, struct finding); i++) {
+        char number[8];
+        text_format(number, sizeof number, "%zu. ", i + 1);
+        print_sentence(number, "%s", BUFFER_ITEMS(&report->findings, struct finding)[i].text);
+    }
+    putchar('\n');
+    print_lines("", &report->summary);
 }
 
 static void print_time_heading(const struct report *report, const char *title)
 {
-    printf("\n%s\n%12s%11s%11s", title, "calls", "inclusive", "exclusive");
+    printf("\n%s\n%9s%10s%10s%8s", title, "calls", "inclusive", "exclusive", "of run");
+    if (report->analysis->selection->rank_count > 1 && terminal_is_wide())
+        printf("%9s%9s", "min", "mean");
     if (report->analysis->selection->rank_count > 1)
-        printf("%11s%11s%11s%9s", "excl. min", "mean", "max", "on rank");
+        printf("%9s%8s", "max", "on rank");
     puts("  region");
+}
+
+static void print_times(const struct report *report, double inclusive,
+                        const struct statistic *exclusive)
+{
+    uint32_t ranks = report->analysis->selection->rank_count;
+    print_time(report, 10, inclusive);
+    print_time(report, 10, exclusive->total);
+    print_cells("%7.1f%%", 100 * analysis_share(report->analysis, exclusive->total));
+    if (ranks > 1 && terminal_is_wide()) {
+        print_time(report, 9, exclusive->minimum);
+        print_time(report, 9, exclusive->total / ranks);
+    }
+    if (ranks > 1) {
+        print_time(report, 9, exclusive->maximum);
+        print_cells("%8u", exclusive->busiest);
+    }
 }
 
 static void print_time_row(const struct report *report, const struct statistic *row,
                            const char *name, int indent)
 {
-    uint32_t ranks = report->analysis->selection->rank_count;
-    printf("%12.0f", row[CALLS].total);
-    print_time(report, row[INCLUSIVE].total);
-    print_time(report, row[EXCLUSIVE].total);
-    if (ranks > 1) {
-        print_time(report, row[EXCLUSIVE].minimum);
-        print_time(report, row[EXCLUSIVE].total / ranks);
-        print_time(report, row[EXCLUSIVE].maximum);
-        printf("%9u", row[EXCLUSIVE].busiest);
-    }
-    print_name(name, indent);
+    print_cells("%9s", text_of_count(row[CALLS].total).text);
+    print_times(report, row[INCLUSIVE].total, &row[EXCLUSIVE]);
+    print_last_cell("%*s%s", indent, "", short_name(name));
 }
 
 static const struct statistic *listed_row(const struct report *report, size_t line,
                                           const char **name)
 {
     uint32_t region = BUFFER_ITEMS(&report->regions, uint32_t)[line];
-    *name = trace_regions(report->analysis->trace)[region].name;
+    *name = short_name(trace_regions(report->analysis->trace)[region].name);
     return table_row(report->analysis, &report->analysis->by_region, region);
 }
 
-static void print_count(double count)
+/* The row for the time outside regions takes its place by time, and otherwise comes last. */
+static void print_regions(const struct report *report)
 {
-    printf(count == floor(count) || fabs(count) > 1e5 ? "%16.0f" : "%16.6g", count);
+    const struct statistic *outside = &report->analysis->outside;
+    bool is_by_time = report->quantity == INCLUSIVE || report->quantity == EXCLUSIVE;
+    print_time_heading(report, "Regions");
+    for (size_t line = 0; line <= report_count_regions(report); line++) {
+        const char *name = NULL;
+        const struct statistic *row =
+            line < report_count_regions(report) ? listed_row(report, line, &name) : NULL;
+        if (outside && (!row || (is_by_time && outside->total > row[report->quantity].total))) {
+            print_cells("%9s", "-");
+            print_times(report, outside->total, outside);
+            print_last_cell("%s", analysis_region_name(report->analysis, OUTSIDE_REGIONS));
+            outside = NULL;
+        }
+        if (row)
+            print_time_row(report, row, name, 0);
+    }
+    print_rest(BUFFER_COUNT(&report->regions, uint32_t), report->top, "regions");
 }
 
 static void print_counter(const struct report *report, uint32_t counter)
@@ -118,36 +146,32 @@ static void print_counter(const struct report *report, uint32_t counter)
     const struct analysis *analysis = report->analysis;
     const struct reading *reading = &analysis->readings[counter];
     uint32_t ranks = analysis->selection->rank_count;
+    const struct trace_counter *about = &trace_counters(analysis->trace)[counter];
     putchar('\n');
-    print_safely(stdout, trace_counters(analysis->trace)[counter].name);
-    fputs(" [", stdout);
-    print_safely(stdout, trace_counters(analysis->trace)[counter].unit);
-    if (!trace_counters(analysis->trace)[counter].accumulates) {
-        printf("]: %llu readings from %g to %g, mean %g%s\n", (unsigned long long)reading->count,
-               reading->minimum, reading->maximum,
-               reading->count ? reading->sum / (double)reading->count : 0,
-               timeline_caveat(analysis).text);
-        return;
-    }
-    putchar(']');
-    if (analysis->sources[counter].has_meters)
-        printf(": %.15g in all on locations that have no regions",
-               analysis->sources[counter].metered);
-    putchar('\n');
+    if (!about->accumulates)
+        print_sentence("", "%s [%s]: %llu readings from %g to %g, mean %g%s", about->name,
+                       about->unit, (unsigned long long)reading->count, reading->minimum,
+                       reading->maximum, reading->count ? reading->sum / (double)reading->count : 0,
+                       timeline_caveat(analysis).text);
+    else if (analysis->sources[counter].has_meters)
+        print_sentence("", "%s [%s]: %s in all on locations that have no regions", about->name,
+                       about->unit, text_of_count(analysis->sources[counter].metered).text);
+    else
+        print_sentence("", "%s [%s]", about->name, about->unit);
     if (!analysis_is_by_region(analysis, counter))
         return;
-    printf("%16s%16s", "inclusive", "exclusive");
+    printf("%11s%11s", "inclusive", "exclusive");
     if (ranks > 1)
-        printf("%16s%16s%16s", "excl. min", "mean", "max");
+        printf("%11s%11s%11s", "excl. min", "mean", "max");
     puts("  region");
-    for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
+    for (size_t line = 0; line < report_count_regions(report); line++) {
         const char *name;
         const struct statistic *row = listed_row(report, line, &name) + inclusive_of(counter);
         const double counts[] = {row[0].total, row[1].total, row[1].minimum, row[1].total / ranks,
                                  row[1].maximum};
         for (size_t i = 0; i < (ranks > 1 ? COUNT_OF(counts) : 2); i++)
-            print_count(counts[i]);
-        print_name(name, 0);
+            print_cells("%11s", text_of_count(counts[i]).text);
+        print_last_cell("%s", name);
     }
 }
 
@@ -163,20 +187,20 @@ static void print_derived(const struct report *report)
     for (size_t i = 0; i < count; i++)
         printf("  %*s", DERIVED_WIDTH_MIN, derived[i].name);
     puts("  region");
-    for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
+    for (size_t line = 0; line < report_count_regions(report); line++) {
         const char *name;
         const struct statistic *row = listed_row(report, line, &name);
         for (size_t i = 0; i < count; i++) {
             int width = MAX_OF((int)strlen(derived[i].name), DERIVED_WIDTH_MIN);
             double value = derived_value(&derived[i], row);
             if (isnan(value))
-                printf("  %*s", width, "-");
+                print_cells("  %*s", width, "-");
             else if (value == 0 || (fabs(value) >= 1e-3 && fabs(value) < 1e5))
-                printf("  %*.3f", width, value);
+                print_cells("  %*.3f", width, value);
             else
-                printf("  %*.3e", width, value);
+                print_cells("  %*.3e", width, value);
         }
-        print_name(name, 0);
+        print_last_cell("%s", name);
     }
 }
 
@@ -192,16 +216,38 @@ static int by_inclusive_time(const void *a, const void *b, void *context)
     return first < second ? -1 : 1;
 }
 
+/* The tree of one region has its callers and all that it calls. */
+static bool *nodes_to_show(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    uint32_t count = analysis_node_count(analysis);
+    bool *shown = allocate(count, sizeof *shown);
+    for (uint32_t index = 0; index < count; index++) {
+        const struct node *node = analysis_node(analysis, index);
+        bool is_below_shown = node->parent != NONE && shown[node->parent];
+        shown[index] = report->visits
+                           ? is_below_shown || node->region == iterations_region(report->visits)
+                           : (is_below_shown || node->parent == NONE) &&
+                                 !analysis_sets_apart(analysis, node->region);
+    }
+    for (uint32_t index = count; index-- > 0;)
+        if (shown[index] && analysis_node(analysis, index)->parent != NONE)
+            shown[analysis_node(analysis, index)->parent] = true;
+    return shown;
+}
+
 /* No child outlasts its parent, so the longest paths form a tree by themselves. */
 static void print_tree(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     uint32_t total = analysis_node_count(analysis);
     uint32_t *order = allocate(total, sizeof *order);
+    bool *is_wanted = nodes_to_show(report);
     size_t visited = 0;
     for (uint32_t node = 0; node < total; node++)
-        if (table_row(analysis, &analysis->by_node, node)->ranks > 0)
+        if (is_wanted[node] && table_row(analysis, &analysis->by_node, node)->ranks > 0)
             order[visited++] = node;
+    free(is_wanted);
     qsort_r(order, visited, sizeof *order, by_inclusive_time, (void *)analysis);
     size_t shown = report->top < visited / 2 ? 2 * report->top : visited;
 
@@ -217,75 +263,73 @@ static void print_tree(const struct report *report)
     for (uint32_t node = first_child[total] - 1; node != NONE;) {
         print_time_row(report, table_row(analysis, &analysis->by_node, node),
                        analysis_node_name(analysis, node),
-                       2 * (int)MIN_OF(analysis_node(analysis, node)->depth, TREE_INDENT_MAX));
+                       (1 + terminal_is_wide()) *
+                           (int)MIN_OF(analysis_node(analysis, node)->depth, TREE_INDENT_MAX));
         uint32_t next = first_child[node];
         for (; !next && node != NONE; node = analysis_node(analysis, node)->parent)
             next = next_sibling[node];
         node = next - 1;
     }
-    print_rest(visited - shown, "call paths");
+    print_rest(visited, shown, "call paths");
     free(next_sibling);
     free(first_child);
     free(order);
 }
 
-static void print_communication(const struct report *report)
+static void print_counters(const struct report *report)
 {
-    const struct communication *communication = &report->analysis->communication;
-    size_t pairs = BUFFER_COUNT(&communication->traffic, struct traffic);
-    size_t waits = BUFFER_COUNT(&report->analysis->waits.list, struct wait);
-    char size[SIZE_TEXT_MAX];
-    if (communication->messages > 0)
-        printf("\n%llu messages, %s\n%8s%8s%12s%16s\n", (unsigned long long)communication->messages,
-               text_of_size(size, communication->bytes), "from", "to", "messages", "bytes");
-    for (size_t i = 0; i < MIN_OF(pairs, report->top); i++) {
-        const struct traffic *traffic = &BUFFER_ITEMS(&communication->traffic, struct traffic)[i];
-        printf("%8u%8u%12llu%16llu\n", traffic->from, traffic->to,
-               (unsigned long long)traffic->messages, (unsigned long long)traffic->bytes);
-    }
-    print_rest(pairs - MIN_OF(pairs, report->top), "pairs");
-
-    if (waits > 0)
-        printf("\nWaiting%s%s\n%11s%13s%10s  in\n", timeline_caveat(report->analysis).text,
-               report->analysis->timeline_share < 1 && report->analysis->uses_profile &&
-                       report->analysis->waits.ticks[WAIT_OPENMP_BARRIER]
-                   ? "; in OpenMP barriers, all of it"
-                   : "",
-               "lost", "kind", "for rank");
-    struct buffer path = {0};
-    for (size_t i = 0; i < MIN_OF(waits, report->top); i++) {
-        const struct wait *wait = &BUFFER_ITEMS(&report->analysis->waits.list, struct wait)[i];
-        buffer_clear(&path);
-        analysis_path(report->analysis, wait->node, " > ", &path);
-        print_time(report, (double)wait->ticks);
-        printf("%13s", wait_words[wait->kind].label);
-        wait->culprit == NONE ? printf("%10s", "-") : printf("%10u", wait->culprit);
-        print_name((char *)path.data, 0);
-    }
-    print_rest(waits - MIN_OF(waits, report->top), "causes");
-    buffer_release(&path);
-}
-
-void report_as_text(const struct report *report)
-{
-    print_summary(report);
-    functions_as_text(report->analysis, report->top);
-    if (report->regions.size == 0 && report->analysis->samples.count > 0)
-        return;
-    print_time_heading(report, "Regions");
-    for (size_t line = 0; line < BUFFER_COUNT(&report->regions, uint32_t); line++) {
-        const char *name;
-        const struct statistic *row = listed_row(report, line, &name);
-        print_time_row(report, row, name, 0);
-    }
-    print_rest(report->regions_left_out, "regions");
     for (uint32_t counter = 0; counter < trace_count_counters(report->analysis->trace); counter++)
         print_counter(report, counter);
     if (report->derived.size > 0)
         print_derived(report);
+}
+
+static void print_one_region(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    uint32_t region = iterations_region(report->visits);
+    const struct statistic *row = table_row(analysis, &analysis->by_region, region);
+    print_sentence("", "%s takes %s, %.1f%% of the run, with what it calls.",
+                   phrase_of_region(analysis, region, NULL).text,
+                   duration_of(analysis, row[INCLUSIVE].total).text,
+                   100 * analysis_share(analysis, row[INCLUSIVE].total));
+    iterations_as_text(report->visits);
     print_tree(report);
-    call_sites_as_text(report->analysis, report->top);
-    files_as_text(report->analysis, report->top);
-    print_communication(report);
-    whole_run_as_text(report->analysis, report->top);
+    print_counters(report);
+    waiting_as_text(analysis, region, report->top);
+}
+
+static void print_sections(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    print_findings(report);
+    functions_as_text(analysis, report->top);
+    if (report->regions.size == 0 && analysis->samples.count > 0)
+        return;
+    print_regions(report);
+    print_counters(report);
+    print_tree(report);
+    waiting_as_text(analysis, NONE, report->top);
+    call_sites_as_text(analysis, report->top);
+    files_as_text(analysis, report->top);
+    messages_as_text(analysis, report->top);
+    whole_run_as_text(analysis, report->top);
+}
+
+void report_as_text(const struct report *whole)
+{
+    struct report report = *whole;
+    report.regions = (struct buffer){0};
+    for (size_t i = 0; i < BUFFER_COUNT(&whole->regions, uint32_t); i++) {
+        uint32_t region = BUFFER_ITEMS(&whole->regions, uint32_t)[i];
+        if (whole->visits ? region == iterations_region(whole->visits)
+                          : !analysis_sets_apart(whole->analysis, region))
+            *PUSH(&report.regions, uint32_t) = region;
+    }
+    print_heading(&report);
+    report.visits ? print_one_region(&report) : print_sections(&report);
+    if (report.notes.size > 0)
+        puts("\nNotes");
+    print_lines("- ", &report.notes);
+    buffer_release(&report.regions);
 }

@@ -1,37 +1,47 @@
 #include "commands/report/call_sites.h"
 
+#include "base/text.h"
+#include "commands/report/wording.h"
+#include "common/terminal.h"
+
+static const struct call_site *ranked_site(const struct analysis *analysis, size_t place)
+{
+    return call_site_at(&analysis->call_sites,
+                        BUFFER_ITEMS(&analysis->call_sites.ranking, uint32_t)[place]);
+}
+
 void call_sites_as_text(const struct analysis *analysis, size_t top)
 {
-    const struct trace *trace = analysis->trace;
-    size_t count = BUFFER_COUNT(&analysis->call_sites.list, struct call_site);
-    if (count > 0)
-        printf("\nMPI call sites%s%s\n%12s%11s%11s%16s  call\n",
-               analysis->timeline_share < 1 ? "; waiting is that" : "",
-               timeline_caveat(analysis).text, "calls", "time", "waiting", "bytes");
-    for (uint32_t i = 0; i < MIN_OF(count, top); i++) {
-        const struct call_site *site = call_site_at(&analysis->call_sites, i);
-        printf("%12llu%11s%11s%16llu  ", (unsigned long long)site->calls,
-               text_of_duration(trace_seconds(trace, (double)site->ticks)).text,
-               text_of_duration(trace_seconds(trace, (double)site->waiting_ticks)).text,
-               (unsigned long long)site->bytes);
-        print_safely(stdout, trace_regions(trace)[site->region].name);
-        fputs(" in ", stdout);
-        print_safely(stdout, site->function);
-        fputs(", ", stdout);
-        print_safely(stdout, basename(site->file));
-        site->line > 0 ? printf(":%u\n", site->line) : putchar('\n');
+    size_t listed = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&analysis->call_sites.ranking, uint32_t); i++) {
+        const struct call_site *site = ranked_site(analysis, i);
+        if (analysis_sets_apart(analysis, site->region) || listed++ >= top)
+            continue;
+        if (listed == 1)
+            printf("\nMPI call sites%s%s\n%9s%10s%10s%10s  call\n",
+                   analysis->timeline_share < 1 ? "; waiting is that" : "",
+                   timeline_caveat(analysis).text, "calls", "time", "waiting", "bytes");
+        char size[SIZE_TEXT_MAX];
+        char line[16] = "";
+        if (site->line > 0)
+            text_format(line, sizeof line, ":%u", site->line);
+        print_cells("%9s%10s%10s%10s", text_of_count((double)site->calls).text,
+                    duration_of(analysis, (double)site->ticks).text,
+                    duration_of(analysis, (double)site->waiting_ticks).text,
+                    text_of_size(size, site->bytes));
+        print_last_cell("%s in %s, %s%s", analysis_region_name(analysis, site->region),
+                        short_name(site->function), basename(site->file), line);
     }
-    if (count > top)
-        printf("  and %zu more sites; --top shows more\n", count - top);
+    print_rest(listed, top, "sites");
 }
 
 void call_sites_as_json(const struct analysis *analysis, size_t top, struct json *json)
 {
     const struct trace *trace = analysis->trace;
-    size_t count = BUFFER_COUNT(&analysis->call_sites.list, struct call_site);
+    size_t count = BUFFER_COUNT(&analysis->call_sites.ranking, uint32_t);
     json_open(json, "call_sites", '[');
     for (uint32_t i = 0; i < MIN_OF(count, top); i++) {
-        const struct call_site *site = call_site_at(&analysis->call_sites, i);
+        const struct call_site *site = ranked_site(analysis, i);
         json_open(json, NULL, '{');
         json_text(json, "call", trace_regions(trace)[site->region].name);
         json_text(json, "function", site->function);

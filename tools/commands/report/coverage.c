@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "commands/report/instrumented.h"
+#include "common/csv.h"
 #include "common/support.h"
 
 #include <errno.h>
@@ -103,9 +104,9 @@ static void print_csv(const struct hooked_function *functions, size_t count)
 {
     puts("name,file,line");
     for (size_t i = 0; i < count; i++) {
-        print_csv_cell(functions[i].name, "");
+        csv_text(stdout, functions[i].name);
         putchar(',');
-        print_csv_cell(functions[i].file, "");
+        csv_text(stdout, functions[i].file);
         printf(",%u\n", functions[i].line);
     }
 }

@@ -1,6 +1,7 @@
 #include "commands/report/files.h"
 
 #include "base/text.h"
+#include "common/terminal.h"
 
 #include <math.h>
 
@@ -25,7 +26,7 @@ static uint64_t usual_size(const struct used_file *file)
     return most.calls ? most.bytes / most.calls : 0;
 }
 
-static void print_ranks(const struct analysis *analysis, const struct used_file *file)
+static void print_path(const struct analysis *analysis, const struct used_file *file)
 {
     const struct rank_figures *ranks = BUFFER_ITEMS(&file->ranks, struct rank_figures);
     const struct rank_figures *slowest = ranks;
@@ -33,11 +34,13 @@ static void print_ranks(const struct analysis *analysis, const struct used_file 
     for (size_t i = 1; i < count; i++)
         if (ranks[i].figures.ticks > slowest->figures.ticks)
             slowest = &ranks[i];
-    if (count == 1)
-        printf(" (rank %u)", slowest->rank);
+    if (trace_count_processes(analysis->trace) == 1)
+        print_last_cell("%s", file->path);
+    else if (count == 1)
+        print_last_cell("%s (rank %u)", file->path, slowest->rank);
     else
-        printf(" (%zu ranks; most on rank %u, %s)", count, slowest->rank,
-               text_of_duration(seconds_of(analysis, &slowest->figures)).text);
+        print_last_cell("%s (%zu ranks; most on rank %u, %s)", file->path, count, slowest->rank,
+                        text_of_duration(seconds_of(analysis, &slowest->figures)).text);
 }
 
 void files_as_text(const struct analysis *analysis, size_t top)
@@ -45,23 +48,19 @@ void files_as_text(const struct analysis *analysis, size_t top)
     size_t count = 0;
     const struct used_file *files = files_of(analysis, &count);
     if (count > 0)
-        printf("\nFiles\n%11s%12s%12s%12s%12s  path\n", "time", "read", "written", "transfers",
+        printf("\nFiles\n%10s%10s%10s%10s%11s  path\n", "time", "read", "written", "transfers",
                "usual size");
     for (size_t i = 0; i < MIN_OF(count, top); i++) {
         const struct file_figures *total = &files[i].total;
         char sizes[3][SIZE_TEXT_MAX];
-        printf("%11s%12s%12s%12llu%12s  ", text_of_duration(seconds_of(analysis, total)).text,
-               text_of_size(sizes[0], total->bytes_read),
-               text_of_size(sizes[1], total->bytes_written),
-               (unsigned long long)total->calls[ACTION_READ] + total->calls[ACTION_WRITE],
-               text_of_size(sizes[2], usual_size(&files[i])));
-        print_safely(stdout, files[i].path);
-        if (trace_count_processes(analysis->trace) > 1)
-            print_ranks(analysis, &files[i]);
-        putchar('\n');
+        print_cells(
+            "%10s%10s%10s%10s%11s", text_of_duration(seconds_of(analysis, total)).text,
+            text_of_size(sizes[0], total->bytes_read), text_of_size(sizes[1], total->bytes_written),
+            text_of_count((double)(total->calls[ACTION_READ] + total->calls[ACTION_WRITE])).text,
+            text_of_size(sizes[2], usual_size(&files[i])));
+        print_path(analysis, &files[i]);
     }
-    if (count > top)
-        printf("  and %zu more files; --top shows more\n", count - top);
+    print_rest(count, top, "files");
 }
 
 static void put_figures(const struct analysis *analysis, const struct file_figures *figures,

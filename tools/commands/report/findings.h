@@ -1,19 +1,16 @@
-/* What an analysis means, in plain words. */
+/* What could be fixed in a run, in plain words. */
 #ifndef PAPITRACE_TOOLS_COMMANDS_REPORT_FINDINGS_H
 #define PAPITRACE_TOOLS_COMMANDS_REPORT_FINDINGS_H
 
-#include "analysis/analysis.h"
+#include "commands/report/wording.h"
 
-struct findings_text {
-    struct buffer lines;     /* of char * */
-    double overhead_seconds; /* summed over the threads; negative if it cannot be estimated */
-    char exclude[2048];      /* a value for PAPITRACE_EXCLUDE, or "" */
+enum {
+    FINDINGS_MAX = 5
 };
 
-struct findings_text findings_of(const struct analysis *analysis);
+#define NOTHING_FOUND "In this run nothing stands out."
 
-extern const struct wait_words {
-    const char *key, *label, *phrase;
-} wait_words[WAIT_KIND_COUNT];
+/* Of struct finding, with the largest saving first. */
+struct buffer findings_of(const struct analysis *analysis);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "commands/report/derived.h"
 #include "commands/report/findings.h"
+#include "commands/report/iterations.h"
 #include "common/json.h"
 
 enum report_format {
@@ -16,22 +17,26 @@ enum report_format {
 
 struct report {
     const struct analysis *analysis;
-    struct findings_text findings;
+    struct buffer findings;       /* of struct finding */
+    struct buffer summary, notes; /* of char * */
     struct buffer derived;
-    struct buffer regions; /* of uint32_t, in order and cut to `top` */
-    size_t top;            /* the most rows in any list */
-    size_t regions_left_out;
+    struct buffer regions;           /* of uint32_t, all that were visited, in order */
+    size_t top;                      /* the most rows in any list */
+    size_t quantity;                 /* that they are sorted by */
+    const struct iterations *visits; /* to the region that was asked for, or NULL */
 };
 
 /* `quantity` is the one to sort by, as in analysis_regions_by. */
 struct report report_of(const struct analysis *analysis, size_t quantity, size_t top);
 
+static inline size_t report_count_regions(const struct report *report)
+{
+    return MIN_OF(BUFFER_COUNT(&report->regions, uint32_t), report->top);
+}
+
 void report_as_text(const struct report *report);
 void report_as_csv(const struct report *report);
 void report_as_filter(const struct report *report);
 void report_as_json(const struct report *report, struct json *json, const char *key);
-
-/* Quotes the text, and `suffix` with it. */
-void print_csv_cell(const char *text, const char *suffix);
 
 #endif

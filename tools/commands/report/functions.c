@@ -1,6 +1,7 @@
 #include "commands/report/functions.h"
 
 #include "base/text.h"
+#include "common/terminal.h"
 
 #include <math.h>
 
@@ -36,61 +37,65 @@ static size_t count_with_self_time(const struct analysis *analysis)
 
 static void print_ns(uint64_t ns)
 {
-    printf("%11s", text_of_duration(seconds_of(ns)).text);
+    print_cells("%9s", text_of_duration(seconds_of(ns)).text);
 }
 
 /* Of two functions with one name, each is followed by where it is from. */
 static void print_name(const struct analysis *analysis, const struct function *function)
 {
-    print_safely(stdout, function->name);
     for (size_t i = 0; i < BUFFER_COUNT(&analysis->hot_functions, struct hot_function); i++) {
         const struct function *other = hot_at(analysis, i)->function;
         if (other != function && function->binary[0] && strcmp(other->name, function->name) == 0) {
-            fputs(" (", stdout);
-            print_safely(stdout, strcmp(other->binary, function->binary) != 0 || !function->home[0]
-                                     ? function->binary
-                                     : function->home);
-            putchar(')');
-            break;
+            print_last_cell("%s (%s)", short_name(function->name),
+                            strcmp(other->binary, function->binary) != 0 || !function->home[0]
+                                ? function->binary
+                                : function->home);
+            return;
         }
     }
-    putchar('\n');
+    print_last_cell("%s", short_name(function->name));
 }
 
 static void print_heading(const struct analysis *analysis)
 {
     const struct samples *samples = &analysis->samples;
-    printf("\nFunctions, from %llu samples, one in %s of CPU time",
-           (unsigned long long)samples->count,
-           text_of_duration(seconds_of(samples->period_ns)).text);
+    char losses[128] = "";
     if (samples->lost > 0)
-        printf("; %llu more were lost", (unsigned long long)samples->lost);
+        text_append(losses, sizeof losses, "; %s more were lost",
+                    text_of_count((double)samples->lost).text);
     if (samples->cut > 0)
-        printf("; %llu lack their outer callers", (unsigned long long)samples->cut);
-    printf("\n%12s%11s%7s%11s", "samples", "self", "CPU", "total");
+        text_append(losses, sizeof losses, "; %s lack their outer callers",
+                    text_of_count((double)samples->cut).text);
+    putchar('\n');
+    print_sentence("", "Functions, from %s samples, one in %s of CPU time%s",
+                   text_of_count((double)samples->count).text,
+                   text_of_duration(seconds_of(samples->period_ns)).text, losses);
+    printf("%9s%9s%7s%9s", "samples", "self", "CPU", "total");
+    if (analysis->selection->rank_count > 1 && terminal_is_wide())
+        printf("%9s%9s", "self min", "mean");
     if (analysis->selection->rank_count > 1)
-        printf("%11s%11s%11s%9s", "self min", "mean", "max", "on rank");
+        printf("%9s%8s", "max", "on rank");
     puts("  function");
 }
 
 static void print_row(const struct analysis *analysis, const struct hot_function *hot)
 {
     const struct function *function = hot->function;
-    function->samples ? printf("%12llu", (unsigned long long)function->samples)
-                      : printf("%12s", "-");
+    print_cells("%9s", function->samples ? text_of_count((double)function->samples).text : "-");
     print_ns(function->self_ns);
     if (function->kind == SAMPLE_OFF_CPU)
-        printf("%7s", "-");
+        print_cells("%7s", "-");
     else
-        printf("%6.1f%%", 100 * (double)function->self_ns / (double)analysis->samples.cpu_ns);
+        print_cells("%6.1f%%", 100 * (double)function->self_ns / (double)analysis->samples.cpu_ns);
     print_ns(hot->total_ns);
-    if (analysis->selection->rank_count > 1) {
+    if (analysis->selection->rank_count > 1 && terminal_is_wide()) {
         print_ns(function->least_ns);
         print_ns(function->self_ns / analysis->selection->rank_count);
-        print_ns(function->most_ns);
-        printf("%9u", function->busiest);
     }
-    fputs("  ", stdout);
+    if (analysis->selection->rank_count > 1) {
+        print_ns(function->most_ns);
+        print_cells("%8u", function->busiest);
+    }
     print_name(analysis, function);
 }
 
@@ -102,9 +107,12 @@ static void print_parts(const struct hot_function *hot, enum split split)
          i++) {
         if (parts[i].ns < whole / 20)
             break;
-        printf("%9.0f%%  %s ", 100 * (double)parts[i].ns / (double)whole, split_words[split].label);
-        print_safely(stdout, split == SPLIT_BY_LINE ? basename(parts[i].name) : parts[i].name);
-        split == SPLIT_BY_LINE ? printf(":%u\n", parts[i].line) : putchar('\n');
+        print_cells("%9.0f%%", 100 * (double)parts[i].ns / (double)whole);
+        if (split == SPLIT_BY_LINE)
+            print_last_cell("%s %s:%u", split_words[split].label, basename(parts[i].name),
+                            parts[i].line);
+        else
+            print_last_cell("%s %s", split_words[split].label, short_name(parts[i].name));
     }
 }
 
@@ -112,16 +120,14 @@ void functions_as_text(const struct analysis *analysis, size_t top)
 {
     if (analysis->trace->samples_id &&
         (analysis->selection->from_text || analysis->selection->to_text))
-        puts("\nSamples are summed over the whole run, so functions are listed only without --from "
-             "and --to.");
+        puts("\nSamples cover the whole run, so they are listed only without --from and --to.");
     size_t count = count_with_self_time(analysis);
     if (analysis->samples.count == 0)
         return;
     print_heading(analysis);
     for (size_t i = 0; i < MIN_OF(count, top); i++)
         print_row(analysis, hot_at(analysis, i));
-    if (count > top)
-        printf("  and %zu more functions; --top shows more\n", count - top);
+    print_rest(count, top, "functions");
 
     for (size_t i = 0, explained = 0;
          i < MIN_OF(count, top) && explained < MAX_OF(top / 3, (size_t)EXPLAINED_MAX); i++) {
@@ -131,8 +137,8 @@ void functions_as_text(const struct analysis *analysis, size_t top)
             parts += hot->parts[split].size;
         if (parts == 0)
             continue;
-        fputs(explained++ ? "  " : "\nCallers, lines and regions of the hottest functions\n  ",
-              stdout);
+        if (explained++ == 0)
+            puts("\nCallers, lines and regions of the hottest functions");
         print_name(analysis, hot->function);
         for (enum split split = 0; split < SPLIT_COUNT; split++)
             print_parts(hot, split);

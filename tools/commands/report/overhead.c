@@ -1,5 +1,7 @@
 #include "commands/report/overhead.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,4 +98,37 @@ bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region)
             !region_is_dispensable(analysis, other))
             return false;
     return region_is_dispensable(analysis, region);
+}
+
+/* Whatever a list, a glob or a shell's quotes would trip over is matched by a question mark. */
+static void append_as_glob(char *list, size_t size, const char *name)
+{
+    char glob[256];
+    text_format(glob, sizeof glob, "%.200s%s", name, strlen(name) > 200 ? "\1" : "");
+    for (char *letter = glob; *letter; letter++)
+        if (*letter == '\1' && !letter[1])
+            *letter = '*';
+        else if (strchr(",;*[\\'\"", *letter) || (unsigned char)*letter < ' ' ||
+                 (*letter == ' ' && (letter == glob || !letter[1])))
+            *letter = '?';
+    if (strlen(list) + strlen(glob) + 2 < size)
+        text_append(list, size, "%s%s", list[0] ? "," : "", glob);
+}
+
+struct tiny_regions tiny_regions_of(const struct analysis *analysis)
+{
+    struct tiny_regions tiny = {0};
+    struct buffer regions = analysis_regions_by(analysis, EXCLUSIVE);
+    for (size_t i = 0; i < BUFFER_COUNT(&regions, uint32_t); i++) {
+        uint32_t id = BUFFER_ITEMS(&regions, uint32_t)[i];
+        double share = region_recorded_calls(analysis, id) / (double)analysis->visits;
+        if (!region_is_tiny(analysis, id) || !region_is_worth_excluding(analysis, id) ||
+            share < 0.01)
+            continue;
+        tiny.share += share;
+        append_as_glob(tiny.exclude, sizeof tiny.exclude,
+                       trace_regions(analysis->trace)[id].written_name);
+    }
+    buffer_release(&regions);
+    return tiny;
 }

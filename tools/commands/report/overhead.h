@@ -31,4 +31,10 @@ bool region_is_dispensable(const struct analysis *analysis, uint32_t region);
 /* A filter goes by name, so the region's namesakes must be dispensable too. */
 bool region_is_worth_excluding(const struct analysis *analysis, uint32_t region);
 
+struct tiny_regions {
+    double share;       /* of all visits */
+    char exclude[2048]; /* a value for PAPITRACE_EXCLUDE, or "" */
+};
+struct tiny_regions tiny_regions_of(const struct analysis *analysis);
+
 #endif

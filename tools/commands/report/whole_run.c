@@ -2,6 +2,7 @@
 
 #include "analysis/course.h"
 #include "base/text.h"
+#include "common/terminal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,12 +45,11 @@ static void print_sizes(const struct analysis *analysis, size_t top)
             (rows[i].kind != TRAFFIC_COLLECTIVE || rows[i].bytes == 0))
             continue;
         if (shown++ == 0)
-            printf("\nSent, by size\n%12s%12s%16s  call\n", "below", "count", "bytes");
-        printf("%12s%12llu%16llu  ",
-               text_of_size(size, UINT64_C(1) << MIN_OF(rows[i].size_class, 63U)),
-               (unsigned long long)rows[i].count, (unsigned long long)rows[i].bytes);
-        print_safely(stdout, trace_regions(analysis->trace)[rows[i].region].name);
-        putchar('\n');
+            printf("\nSent, by size\n%10s%9s%10s  call\n", "below", "count", "bytes");
+        print_cells("%10s", text_of_size(size, UINT64_C(1) << MIN_OF(rows[i].size_class, 63U)));
+        print_cells("%9s%10s", text_of_count((double)rows[i].count).text,
+                    text_of_size(size, rows[i].bytes));
+        print_last_cell("%s", trace_regions(analysis->trace)[rows[i].region].name);
     }
 }
 

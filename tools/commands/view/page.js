@@ -46,6 +46,8 @@ function search(text) {
 function showSummary() {
   document.title = byId("title").textContent = report.description || "OTF2 trace";
   for (const finding of report.findings) append(byId("findings"), "li", finding);
+  byId("summary").textContent = report.summary.join(" ");
+  for (const note of report.notes) append(byId("notes"), "li", note);
   byId("status").hidden = report.status.length === 0;
   byId("status").textContent = ["The job did not run to its end. When it was last seen:", ...report.status].join("\n");
   const omissions = [
@@ -70,8 +72,15 @@ function showProfile() {
     append(heading, "th", title);
   }
   const body = append(byId("profile"), "tbody");
-  for (const region of report.regions) {
+  const isStartOrEnd = ({name}) => /^MPI_(Init|Init_thread|Finalize)$/.test(name);
+  const dominates = report.finding_details.some(({kind}) => kind === "start_up");
+  const outside = append(body, "tr");
+  const {seconds, per_rank: {max, max_rank: rank}} = report.outside_regions;
+  const times = [formatTime(seconds * 1e9), formatTime(seconds * 1e9), `${formatTime(max * 1e9)} on ${rank}`];
+  for (const text of ["(outside regions)", "-", ...times]) append(outside, "td", text);
+  for (const region of report.regions.filter((one) => dominates || !isStartOrEnd(one))) {
     const row = append(body, "tr");
+    if (region.exclusive_seconds >= seconds) outside.before(row);
     const cell = append(row, "td");
     const drawn = timeline.regions.find(({name}) => name === region.name);
     Object.assign(append(cell, "span"), {className: "swatch"}).style.background =

@@ -1,4 +1,4 @@
-#include "commands/finish/helpers.h"
+#include "common/helpers.h"
 
 #include "adapters/mpi_entry/catalog.h"
 #include "base/files.h"
@@ -21,6 +21,8 @@
 
 static void (*end_mpi)(void);
 static bool is_leader = true;
+static struct helper_messages words = {
+    .lost_worker = "a worker process has failed. If it gave no reason, memory may be short"};
 
 /* A member has a socket to its parent and to each child, which is all that a crew's tree needs. */
 static struct link {
@@ -37,14 +39,12 @@ static int link_to(uint32_t member)
     return -1;
 }
 
-/* The journals are untouched until the archive is whole, so it is safe to give up at any point. */
 static bool survive(bool delivered)
 {
     if (delivered)
         return true;
     if (is_leader)
-        fail("a worker process was killed, perhaps for want of memory. The journals are unchanged: "
-             "run the command again, perhaps with fewer --jobs");
+        fail("%s", words.lost_worker);
     exit(EXIT_FAILURE);
 }
 
@@ -52,12 +52,7 @@ static const int stop_signals[] = {SIGTERM, SIGXCPU, SIGHUP, SIGINT};
 
 static void report_stop(int number)
 {
-    static const char by_user[] =
-        "papitrace: finish was interrupted. Nothing is lost: run it again\n";
-    static const char by_limit[] =
-        "papitrace: finish was told to stop, as at a job's time limit. Nothing is lost: run it "
-        "again with more time, or outside the job\n";
-    const char *message = number == SIGINT || number == SIGHUP ? by_user : by_limit;
+    const char *message = number == SIGINT || number == SIGHUP ? words.interrupted : words.stopped;
     if (is_leader && write(STDERR_FILENO, message, strlen(message)) < 0)
         errno = 0;
     raise(number);
@@ -74,6 +69,12 @@ static void handle_stops_with(void (*handler)(int))
                       &(struct sigaction){.sa_handler = handler, .sa_flags = (int)SA_RESETHAND},
                       NULL);
     }
+}
+
+void helpers_explain_with(const struct helper_messages *messages)
+{
+    words = *messages;
+    handle_stops_with(report_stop);
 }
 
 static bool send_to(const struct crew *crew, uint32_t to, const void *data, size_t size)
@@ -151,7 +152,6 @@ bool helpers_join_launched(struct crew *crew)
 {
     struct launch launch = launch_of_process();
     is_leader = launch.rank == 0 || !launch.several;
-    handle_stops_with(report_stop);
     if (!launch.several)
         return false;
     if (start_mpi(crew) && crew->size > 1)
