@@ -67,6 +67,16 @@ static uint32_t last_to_end(const struct search *search)
     return last;
 }
 
+/* A rank whose first event comes after others' was still being launched. */
+static void add_launch(struct search *search, uint32_t location, uint64_t ticks)
+{
+    const struct trace *trace = search->analysis->trace;
+    uint32_t start_up = OUTSIDE_REGIONS;
+    for (uint32_t region = 0; region < trace_count_regions(trace); region++)
+        start_up = trace_regions(trace)[region].starts_mpi ? region : start_up;
+    add_share(search, start_up, trace_rank_at(trace, location), ticks);
+}
+
 /* No stall is followed twice, so the walk ends even where clocks disagree. A thread whose start
  * depends on nothing that the trace shows was started by its main thread. */
 static void walk_back(struct search *search, uint32_t location)
@@ -78,7 +88,7 @@ static void walk_back(struct search *search, uint32_t location)
     for (uint64_t now = search->analysis->end; now > start;) {
         const struct lane *lane = &history->lanes[location];
         uint32_t thread = trace_locations(trace)[location].thread;
-        struct stall stall = {.until = thread ? lane->start : start, .cause = location - thread};
+        struct stall stall = {.until = lane->start, .cause = location - thread};
         uint64_t index =
             MAX_OF(history_stall_before(history, location, now), unused_from[location]);
         while (index < lane->end_stall && history_stall(history, index).cause == NONE)
@@ -88,6 +98,10 @@ static void walk_back(struct search *search, uint32_t location)
         unused_from[location] = index + 1;
         uint64_t from = MIN_OF(MAX_OF(stall.until, start), now);
         add_stretch(search, location, from, now);
+        if (thread == 0 && index >= lane->end_stall) {
+            add_launch(search, location, from - start);
+            break;
+        }
         location = stall.cause;
         now = from;
     }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define IMBALANCED 1.1 /* the busiest rank over the mean */
+#define MOST 0.8
 #define CULPRIT_SHARE 0.5
 #define WAITER_SHARE 0.25
 
@@ -161,7 +162,7 @@ static void find_in_region(const struct analysis *analysis, uint32_t region, dou
         text_format(effect.text, sizeof effect.text, " %s%s.",
                     phrase_of_wait(analysis, place, waited, NULL).text,
                     timeline_caveat(analysis).text);
-    if (place && cost > 1.25 * waited)
+    if (place && waited < MOST * cost)
         text_append(effect.text, sizeof effect.text, " In all it causes %s of waiting.",
                     duration_of(analysis, cost).text);
 
@@ -227,14 +228,18 @@ static void find_at_place(const struct analysis *analysis, const struct wait_pla
     struct finding finding = {wait_patterns[main_pattern(place)].key, .ticks = delay,
                               .ranks = culprits_of(analysis, OUTSIDE_REGIONS, only_it, &late_site)};
     struct phrase wait = phrase_of_wait(analysis, place, waited_at(place), &finding);
-    finding.text =
-        formatted("%s%s. The cause is work outside any region on %s%s%s.%s %s", wait.text,
-                  timeline_caveat(analysis).text, phrase_of_ranks(&finding.ranks, false).text,
-                  late_site == NONE || late_site == place->site ? "" : ", before ",
-                  late_site == NONE || late_site == place->site
-                      ? ""
-                      : phrase_of_call(analysis, NONE, late_site, NULL).text,
-                  phrase_of_samples(analysis, &finding).text, words[main_pattern(place)].advice);
+    struct phrase blame = {"The cause is"};
+    struct phrase before = {""};
+    if (delay * analysis->threads < MOST * waited_at(place))
+        text_format(blame.text, sizeof blame.text, "%s of that is due to",
+                    duration_of(analysis, delay * analysis->threads).text);
+    if (late_site != NONE && late_site != place->site)
+        text_format(before.text, sizeof before.text, ", before %s",
+                    phrase_of_call(analysis, NONE, late_site, NULL).text);
+    finding.text = formatted(
+        "%s%s. %s work outside any region on %s%s.%s %s", wait.text, timeline_caveat(analysis).text,
+        blame.text, phrase_of_ranks(&finding.ranks, false).text, before.text,
+        phrase_of_samples(analysis, &finding).text, words[main_pattern(place)].advice);
     findings_add(analysis, findings, finding);
 }
 

@@ -12,6 +12,7 @@
 
 /* Some moving of data is the price of any run, so it must take twice as much to be a finding. */
 #define UNAVOIDABLE 2
+#define SHORT_SECONDS 20e-6
 
 enum {
     SMALL_BYTES = 16 * 1024
@@ -41,15 +42,19 @@ static void find_in_call(const struct analysis *analysis, uint32_t region, doubl
         return;
     double mean = ticks / row[CALLS].total;
     *PUSH(&finding.ranks, uint32_t) = row[EXCLUSIVE].busiest;
+    struct phrase besides = {" without waiting"};
+    if (analysis->timeline_share < 1)
+        text_format(besides.text, sizeof besides.text,
+                    ", with the waiting that the timeline leaves out");
+    else if (cost > ticks / 10)
+        text_append(besides.text, sizeof besides.text, ", and cause %s of waiting",
+                    duration_of(analysis, cost).text);
     finding.text =
-        formatted("%s calls of %s take %s%s, most on rank %u; the costliest is %s. %s",
+        formatted("%s calls of %s take %s%s. Rank %u has the most, and the costliest is %s. %s",
                   text_of_count(row[CALLS].total).text, analysis_region_name(analysis, region),
-                  duration_of(analysis, ticks).text,
-                  analysis->timeline_share < 1 ? ", with the waiting that the timeline leaves out"
-                                               : " without waiting",
-                  row[EXCLUSIVE].busiest,
+                  duration_of(analysis, ticks).text, besides.text, row[EXCLUSIVE].busiest,
                   phrase_of_call(analysis, region, main_site_of(analysis, region), &finding).text,
-                  trace_seconds(analysis->trace, mean) < 20e-6
+                  trace_seconds(analysis->trace, mean) < SHORT_SECONDS
                       ? "Each is short, so make fewer and larger ones."
                       : "Send less, or overlap the transfer with work.");
     findings_add(analysis, findings, finding);
