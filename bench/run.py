@@ -135,6 +135,39 @@ def counters() -> None:
     compare("getrusage and the CPU clock", "two of each call", last)
 
 
+def report_speed(name: str, folder: Path) -> None:
+    def one_core() -> tuple[float, float]:
+        floor = run("otf2-print", "--silent", folder / "traces.otf2")
+        return floor.seconds, run(TOOL, "report", "--jobs=1", folder).seconds
+
+    compare(f"report, {name}", "otf2-print --silent", one_core, 1.5, "s")
+
+
+def on_two_cores(folder: Path) -> None:
+    def both() -> tuple[float, float]:
+        alone, shared = (run(TOOL, "report", f"--jobs={n}", folder).seconds for n in (1, 2))
+        return alone, shared
+
+    compare("The same on two cores", "one", both, 1 / 1.6, "s")
+
+
+def parallel_analysis() -> None:
+    """Each step has one exchange, and so many region pairs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        usual, few, many = (Path(scratch) / name for name in "abc")
+        for folder, steps, regions in ((usual, 50_000, 50), (few, 100_000, 1), (many, 10**6, 1)):
+            output = {"PAPITRACE_OUTPUT": str(folder)}
+            run(*MPIEXEC, "-n", 2, BUILD / "bench/steps", steps, regions, env=output)
+        for name, folder in (("50 pairs to a message", usual), ("one pair to a message", many)):
+            report_speed(name, folder)
+            on_two_cores(folder)
+
+        def memory() -> tuple[float, float]:
+            return peak_mib(TOOL, "report", few), peak_mib(TOOL, "report", many)
+
+        compare("Its peak memory", "a tenth of them", memory, 1.1, "MiB")
+
+
 def analysis() -> None:
     heading("Reading traces")
     with tempfile.TemporaryDirectory() as scratch:
@@ -143,20 +176,18 @@ def analysis() -> None:
             run(PAIRS, "idle", "handle", count, env={"PAPITRACE_OUTPUT": str(folder)})
         run(PAIRS, "idle", "threads", 4100, env={"PAPITRACE_OUTPUT": str(wide)})
 
-        def speed() -> tuple[float, float]:
-            floor = run("otf2-print", "--silent", usual / "traces.otf2")
-            return floor.seconds, run(TOOL, "report", usual).seconds
-
         def memory() -> tuple[float, float]:
             return peak_mib(TOOL, "report", small), peak_mib(TOOL, "report", usual)
 
-        compare("report, 20 million events", "otf2-print --silent", speed, 1.5, "s")
+        report_speed("20 million events", usual)
         compare("Its peak memory", "2 million events", memory, 1.1, "MiB")
         peak = peak_mib("sh", "-c", 'ulimit -n 1024; exec "$@"', "sh", TOOL, "report", wide)
         compare("Its memory for 4,100 locations", "the limit", lambda: (954, peak), 1.0, "MiB")
         run(TOOL, "view", large)
         size = (large / "traces.html").stat().st_size / 1e6
         compare("The page for 50 million events", "the limit", lambda: (20, size), 1.0, "MB")
+    if MPIEXEC:
+        parallel_analysis()
 
 
 def python() -> None:

@@ -333,4 +333,4 @@ def test_version_1_of_the_profile_and_its_checkpoints_still_opens(run):
     for folder in (fixture / "archive", run.folder):
         report = report_of(run, folder)
         assert calls_of(report) == {"main": 1, "a": 30000, "b": 7}
-        assert report["call_tree"] == expected
+        assert [{key: node[key] for key in expected[0]} for node in report["call_tree"]] == expected

@@ -31,7 +31,7 @@ def test_an_unmodified_program_is_split_into_functions(run, compiler):
     assert 1 <= report["seconds"] <= outcome.seconds and report["sampling"]["cpu_seconds"] > 0.9
     assert any(";main;planted;solve;seventy;spin" in path for path in folded(run))
     text = run(TOOL, "report", run.folder).stdout
-    assert "- Most CPU time goes to seventy: " in text and "100%  called by solve\n" in text
+    assert "Most CPU time goes to seventy: " in text and "100%  called by solve\n" in text
     assert outcome.trace.shape() == ""
 
 

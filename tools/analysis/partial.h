@@ -16,8 +16,8 @@ struct partial {
 };
 
 /* These are for crew_collect. */
-bool partial_next_piece(void *partial, struct buffer *piece);
-void partial_take_piece(void *partial, const struct buffer *piece);
+bool partial_next_piece(void *context, struct buffer *piece);
+void partial_take_piece(void *context, const struct buffer *piece);
 
 void partial_release(struct partial *partial);
 

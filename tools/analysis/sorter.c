@@ -8,15 +8,65 @@
 enum {
     RUN_LENGTH = 1 << 14,
     BUCKETS = 256,
-    AHEAD_LEAST = 8,
-    AHEAD_MOST = 512
+    WORDS = sizeof(struct occurrence) / sizeof(uint64_t),
+    LENGTHS_SIZE = (WORDS + 1) / 2,
+    PACKED_MAX = LENGTHS_SIZE + sizeof(struct occurrence),
+    READING_MEMORY =
+        1 << 20, /* for all runs together, unless they need more for a few records each */
+    AHEAD_LEAST = 8 * PACKED_MAX
 };
 
-/* A sorted stretch of the file. The runs form a heap, ordered by their next records. */
+/* A sorted stretch of the file. Writing the file takes longer than packing it, so of each word only
+ * the low bytes are kept that differ from the record before. A record begins with their counts, at
+ * four bits each. */
 struct run {
-    uint64_t offset, end;
-    struct occurrence *ahead, *next, *last;
+    struct occurrence current; /* the last that was written, and then the last that was read */
+    uint64_t offset, end;      /* of what is still in the file */
+    uint8_t *ahead, *next, *last;
+    size_t capacity;
 };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && WORDS <= 16, "how records are packed");
+
+static inline uint64_t word_of(const void *words, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, (const char *)words + index * sizeof word, sizeof word);
+    return word;
+}
+
+static uint8_t *pack(uint8_t *out, const struct occurrence *one, const struct occurrence *before)
+{
+    uint8_t *next = out + LENGTHS_SIZE;
+    uint64_t lengths = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < WORDS; i++) {
+        uint64_t change = word_of(one, i) ^ word_of(before, i);
+        uint64_t length = change ? 8 - (unsigned)__builtin_clzll(change) / 8 : 0;
+        memcpy(next, &change, sizeof change);
+        next += length;
+        lengths |= length << 4 * i;
+    }
+    memcpy(out, &lengths, LENGTHS_SIZE);
+    return next;
+}
+
+/* It reads up to a word beyond the record. */
+static void unpack(struct run *run)
+{
+    static const uint64_t masks[16] = {0,          0xff,         0xffff,         0xffffff,
+                                       0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                       UINT64_MAX};
+    uint64_t lengths = word_of(run->next, 0);
+    uint8_t *next = run->next + LENGTHS_SIZE;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < WORDS; i++, lengths >>= 4) {
+        uint64_t word = word_of(&run->current, i) ^ (word_of(next, 0) & masks[lengths & 15]);
+        memcpy((char *)&run->current + i * sizeof word, &word, sizeof word);
+        next += lengths & 15;
+    }
+    run->next = next;
+}
 
 typedef const struct occurrence *record;
 
@@ -71,11 +121,10 @@ static void merge(const record *from, record *to, size_t start, size_t middle, s
 }
 
 /* A merge sort of the stretches that are in order. Its result lasts until the next call. */
-static const struct occurrence *sorted(const struct occurrence *records, size_t count)
+static const record *sorted(const struct occurrence *records, size_t count)
 {
     static record orders[2][RUN_LENGTH];
     static uint32_t bounds[RUN_LENGTH + 2];
-    static struct occurrence result[RUN_LENGTH];
     size_t stretches = 0;
     size_t side = 0;
     separate(records, count, orders[0]);
@@ -88,19 +137,41 @@ static const struct occurrence *sorted(const struct occurrence *records, size_t 
             bounds[i / 2 + 1] = bounds[i + 2];
         }
     }
+    return orders[side];
+}
+
+static uint8_t packed[RUN_LENGTH * PACKED_MAX];
+
+/* Returns the size of what it has put into `packed`. */
+static size_t pack_all(struct run *run, const record *order, size_t count)
+{
+    uint8_t *end = packed;
     for (size_t i = 0; i < count; i++)
-        result[i] = *orders[side][i];
-    return result;
+        end = pack(end, order[i], i > 0 ? order[i - 1] : &run->current);
+    run->current = *order[count - 1];
+    return (size_t)(end - packed);
+}
+
+static void write_run(struct sorter *sorter, const record *order, size_t count, bool continues)
+{
+    if (!continues)
+        PUSH(&sorter->runs, struct run)->offset = sorter->file.size;
+    struct run *run =
+        BUFFER_ITEMS(&sorter->runs, struct run) + BUFFER_COUNT(&sorter->runs, struct run) - 1;
+    scratch_append(&sorter->file, packed, pack_all(run, order, count));
+    run->end = sorter->file.size;
 }
 
 void sorter_add_sorted(struct sorter *sorter, const struct occurrence *records, size_t count,
                        bool continues)
 {
-    if (!continues)
-        PUSH(&sorter->runs, struct run)->offset = sorter->file.size;
-    scratch_append(&sorter->file, records, count * sizeof *records);
-    BUFFER_ITEMS(&sorter->runs, struct run)
-    [BUFFER_COUNT(&sorter->runs, struct run) - 1].end = sorter->file.size;
+    record order[1024];
+    for (size_t done = 0; done < count; done += COUNT_OF(order)) {
+        size_t length = MIN_OF(count - done, COUNT_OF(order));
+        for (size_t i = 0; i < length; i++)
+            order[i] = &records[done + i];
+        write_run(sorter, order, length, continues || done > 0);
+    }
 }
 
 struct occurrence *sorter_add(struct sorter *sorter)
@@ -108,75 +179,89 @@ struct occurrence *sorter_add(struct sorter *sorter)
     if (unlikely(!sorter->pending))
         sorter->pending = must_have(malloc(RUN_LENGTH * sizeof *sorter->pending));
     if (unlikely(sorter->pending_count == RUN_LENGTH)) {
-        sorter_add_sorted(sorter, sorted(sorter->pending, RUN_LENGTH), RUN_LENGTH, false);
+        write_run(sorter, sorted(sorter->pending, RUN_LENGTH), RUN_LENGTH, false);
         sorter->pending_count = 0;
     }
     return &sorter->pending[sorter->pending_count++];
 }
 
-static bool refill(const struct sorter *sorter, struct run *run)
+/* False at the run's end. */
+static bool advance(const struct sorter *sorter, struct run *run)
 {
-    size_t size = MIN_OF(run->end - run->offset, sorter->ahead * sizeof *run->ahead);
-    scratch_read(&sorter->file, run->ahead, size, run->offset);
-    run->offset += size;
-    run->next = run->ahead;
-    run->last = run->ahead + size / sizeof *run->ahead;
-    return size > 0;
+    size_t left = (size_t)(run->last - run->next);
+    if (unlikely(left < PACKED_MAX && run->offset < run->end)) {
+        size_t size = MIN_OF(run->end - run->offset, run->capacity - left);
+        run->next = memmove(run->ahead, run->next, left);
+        scratch_read(&sorter->file, run->ahead + left, size, run->offset);
+        run->offset += size;
+        run->last = run->ahead + left + size;
+    }
+    if (run->next == run->last)
+        return false;
+    unpack(run);
+    return true;
 }
 
 static void sift_down(struct sorter *sorter, size_t parent)
 {
-    struct run *runs = BUFFER_ITEMS(&sorter->runs, struct run);
-    size_t count = BUFFER_COUNT(&sorter->runs, struct run);
+    struct run **runs = BUFFER_ITEMS(&sorter->heap, struct run *);
+    size_t count = BUFFER_COUNT(&sorter->heap, struct run *);
     for (size_t least = parent;; parent = least) {
         for (size_t child = 2 * parent + 1; child < MIN_OF(count, 2 * parent + 3); child++)
-            if (precedes(runs[child].next, runs[least].next))
+            if (precedes(&runs[child]->current, &runs[least]->current))
                 least = child;
         if (least == parent)
             return;
-        struct run swapped = runs[least];
+        struct run *swapped = runs[least];
         runs[least] = runs[parent];
         runs[parent] = swapped;
     }
 }
 
-/* What has not been written is a run too, and is in memory already. */
+static void give_memory(struct run *run, size_t capacity)
+{
+    run->capacity = capacity;
+    run->ahead = run->next = run->last = allocate(capacity + sizeof(uint64_t), 1);
+}
+
+/* What has not been written is a run too, which stays in memory. */
 static void start_reading(struct sorter *sorter)
 {
-    struct occurrence *rest = sorter->pending;
-    size_t count = sorter->pending_count;
-    if (count > 0) {
-        memcpy(rest, sorted(rest, count), count * sizeof *rest);
-        *PUSH(&sorter->runs, struct run) = (struct run){0, 0, rest, rest, rest + count};
+    size_t written = BUFFER_COUNT(&sorter->runs, struct run);
+    if (sorter->pending_count > 0) {
+        struct run *rest = PUSH(&sorter->runs, struct run);
+        give_memory(rest, pack_all(rest, sorted(sorter->pending, sorter->pending_count),
+                                   sorter->pending_count));
+        rest->last = mempcpy(rest->ahead, packed, rest->capacity);
     }
-    size_t runs = BUFFER_COUNT(&sorter->runs, struct run);
+    free(sorter->pending);
     sorter->pending = NULL;
     sorter->reading = true;
-    sorter->ahead = MIN_OF(AHEAD_LEAST + RUN_LENGTH / (runs + 1), (size_t)AHEAD_MOST);
-    for (size_t i = runs; i-- > 0;) {
+    for (size_t i = 0; i < BUFFER_COUNT(&sorter->runs, struct run); i++) {
         struct run *run = &BUFFER_ITEMS(&sorter->runs, struct run)[i];
-        if (!run->ahead) {
-            run->ahead = allocate(sorter->ahead, sizeof *run->ahead);
-            refill(sorter, run);
-        }
-        sift_down(sorter, i);
+        if (i < written)
+            give_memory(run, MAX_OF(READING_MEMORY / written, (size_t)AHEAD_LEAST));
+        run->current = (struct occurrence){0};
+        if (advance(sorter, run))
+            *PUSH(&sorter->heap, struct run *) = run;
     }
+    for (size_t i = BUFFER_COUNT(&sorter->heap, struct run *); i-- > 0;)
+        sift_down(sorter, i);
 }
 
 const struct occurrence *sorter_peek(struct sorter *sorter)
 {
     if (unlikely(!sorter->reading))
         start_reading(sorter);
-    return sorter->runs.size > 0 ? BUFFER_ITEMS(&sorter->runs, struct run)->next : NULL;
+    return sorter->heap.size > 0 ? &(*BUFFER_ITEMS(&sorter->heap, struct run *))->current : NULL;
 }
 
 void sorter_take(struct sorter *sorter)
 {
-    struct run *first = BUFFER_ITEMS(&sorter->runs, struct run);
-    if (++first->next == first->last && !refill(sorter, first)) {
-        free(first->ahead);
-        sorter->runs.size -= sizeof *first;
-        *first = first[BUFFER_COUNT(&sorter->runs, struct run)];
+    struct run **runs = BUFFER_ITEMS(&sorter->heap, struct run *);
+    if (!advance(sorter, runs[0])) {
+        sorter->heap.size -= sizeof(struct run *);
+        runs[0] = runs[BUFFER_COUNT(&sorter->heap, struct run *)];
     }
     sift_down(sorter, 0);
 }
@@ -188,5 +273,6 @@ void sorter_release(struct sorter *sorter)
     scratch_close(&sorter->file);
     free(sorter->pending);
     buffer_release(&sorter->runs);
+    buffer_release(&sorter->heap);
     *sorter = (struct sorter){0};
 }

@@ -25,9 +25,9 @@ struct sorter {
     struct occurrence *pending;
     size_t pending_count;
     struct scratch file;
-    struct buffer runs;
+    struct buffer runs; /* in the order in which they were written */
+    struct buffer heap; /* of pointers to those that have records left, once reading has begun */
     bool reading;
-    size_t ahead; /* the records that each run holds in memory */
 };
 
 /* The new record, to be filled in at once. */

@@ -25,6 +25,8 @@ static void prepare(struct analysis *analysis)
     analysis->rank_of_region = allocate(region_count, sizeof *analysis->rank_of_region);
     analysis->durations = allocate(region_count, sizeof *analysis->durations);
     analysis->history.lanes = allocate(trace_count_locations(trace), sizeof(struct lane));
+    analysis->history.steps.readers = analysis->history.stalls.readers =
+        trace_count_locations(trace);
     analysis->waits.trace = analysis->communication.trace = trace;
     analysis->waits.selection = analysis->communication.selection = analysis->selection;
 }

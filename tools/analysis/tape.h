@@ -7,17 +7,18 @@
 #include "base/compiler.h"
 
 enum {
-    TAPE_BLOCK = 128, /* records */
-    TAPE_TAIL = 128 * TAPE_BLOCK,
-    TAPE_CACHED_BLOCKS = 512
+    TAPE_BLOCK = 256, /* records */
+    TAPE_TAIL = 64 * TAPE_BLOCK
 };
 
 struct tape {
+    size_t readers; /* how many places will be read side by side; it may stay 0 */
     uint64_t count, written;
     struct scratch file;
     char *tail; /* the records from `written` on */
     char *cache;
-    uint64_t cached[TAPE_CACHED_BLOCKS]; /* each slot's block plus one */
+    uint64_t *cached; /* each slot's block plus one */
+    size_t last_slot; /* one less than a power of two */
 };
 
 void tape_make_room(struct tape *tape, size_t record_size);
@@ -36,9 +37,10 @@ static inline const void *tape_find(struct tape *tape, uint64_t index, size_t re
     if (index >= tape->written)
         return tape->tail + (index - tape->written) * record_size;
     uint64_t block = index / TAPE_BLOCK;
-    if (unlikely(tape->cached[block % TAPE_CACHED_BLOCKS] != block + 1))
+    if (unlikely(tape->cached[block & tape->last_slot] != block + 1))
         tape_fetch(tape, block, record_size);
-    return tape->cache + index % ((size_t)TAPE_CACHED_BLOCKS * TAPE_BLOCK) * record_size;
+    return tape->cache +
+           ((block & tape->last_slot) * TAPE_BLOCK + index % TAPE_BLOCK) * record_size;
 }
 
 /* The record that TAPE_AT gives lasts only until the next use of the tape. */

@@ -16,6 +16,16 @@ enum format {
     NO_FORMAT
 };
 
+static void note_gap(const struct trace *trace, const struct selection *selection, bool has_totals)
+{
+    if (trace->gap_to > selection->from && trace->gap_from < selection->to &&
+        (!has_totals || selection->from_text || selection->to_text))
+        fail("note: this export has only the timeline, which covers %.3g%% of the run. For the "
+             "totals "
+             "of all of it, use --format folded or --table paths, without --from and --to",
+             100 * (1 - (double)(trace->gap_to - trace->gap_from) / (double)trace->length));
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
@@ -47,12 +57,7 @@ static int run(int argc, char **argv)
     const struct trace *trace = trace_open(only_operand(argc, argv));
     selection_resolve(&selection, trace);
 
-    if (trace->gap_to > selection.from && trace->gap_from < selection.to &&
-        ((format != FOLDED && table != TABLE_PATHS) || selection.from_text || selection.to_text))
-        fail("note: this export has only the timeline, which covers %.3g%% of the run. For the "
-             "totals "
-             "of all of it, use --format folded or --table paths, without --from and --to",
-             100 * (1 - (double)(trace->gap_to - trace->gap_from) / (double)trace->length));
+    note_gap(trace, &selection, format == FOLDED || table == TABLE_PATHS);
 
     if (format == PAPI_HL) {
         output = output ? output : "papi_hl_output";

@@ -118,8 +118,8 @@ static void put_heading(const struct trace *trace, enum table_kind kind, FILE *o
     static const char *const columns[] = {
         [TABLE_PATHS] = "region,path,calls,inclusive_seconds,exclusive_seconds",
         [TABLE_VISITS] = "region,path,start_seconds,inclusive_seconds,exclusive_seconds",
-        [TABLE_MESSAGES] = "to_rank,to_thread,call,communicator,tag,bytes,sent_seconds,received_"
-                           "seconds,transfer_seconds",
+        [TABLE_MESSAGES] = ("to_rank,to_thread,call,communicator,tag,bytes,"
+                            "sent_seconds,received_seconds,transfer_seconds"),
         [TABLE_WAITS] = "region,path,kind,pattern,start_seconds,seconds,for_rank,for_thread"};
     fprintf(out, "rank,thread,%s", columns[kind]);
     for (uint32_t index = 0; kind <= TABLE_VISITS && index < trace_count_counters(trace); index++) {

@@ -18,7 +18,7 @@ static const struct {
     [PATTERN_LATE_SENDER] = {"for a late sender",
                              "Send earlier, or move work from the sender to the receiver."},
     [PATTERN_WRONG_ORDER] =
-        {"for a late sender, while an earlier message lies ready",
+        {"for messages in the wrong order",
          "Receive the messages in the order in which they come, as MPI_Waitany does."},
     [PATTERN_WINDOW_LOCK] = {"for a window's lock",
                              "Hold the lock more briefly, or take it shared."},

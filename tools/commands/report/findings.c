@@ -178,12 +178,14 @@ struct buffer findings_of(const struct analysis *analysis)
         return findings;
     double *costs = delays_by_region(analysis);
     delays_find(analysis, &findings);
-    if (analysis->timeline_share == 1 || findings.size == 0)
+    find_shared_cores(analysis, &crowded);
+
+    /* Time in MPI may be no transfer, but waiting that a gap hides or time without a core. */
+    if (crowded.size == 0 && (analysis->timeline_share == 1 || findings.size == 0))
         find_communication(analysis, costs, &findings);
     find_files(analysis, costs, &findings);
     find_slow_start(analysis, &findings);
     find_tiny_regions(analysis, &findings);
-    find_shared_cores(analysis, &crowded);
     SORT(&findings, struct finding, by_saving);
     findings.size = MIN_OF(findings.size, FINDINGS_MAX * sizeof(struct finding) - crowded.size);
     if (crowded.size > 0)

@@ -34,7 +34,7 @@ static inline size_t report_count_regions(const struct report *report)
     return MIN_OF(BUFFER_COUNT(&report->regions, uint32_t), report->top);
 }
 
-void report_as_text(const struct report *report);
+void report_as_text(const struct report *whole);
 void report_as_csv(const struct report *report);
 void report_as_filter(const struct report *report);
 void report_as_json(const struct report *report, struct json *json, const char *key);

@@ -8,10 +8,10 @@
 /* Makes the analysis tell of that region's visits, and keeps that many of the slowest. A name that
  * the trace lacks is a usage error. */
 struct iterations *iterations_follow(struct analysis *analysis, const char *name, size_t slowest);
-void iterations_conclude(struct iterations *iterations);
+void iterations_conclude(struct iterations *all);
 
-uint32_t iterations_region(const struct iterations *iterations);
-void iterations_as_text(const struct iterations *iterations);
-void iterations_as_json(const struct iterations *iterations, struct json *json);
+uint32_t iterations_region(const struct iterations *all);
+void iterations_as_text(const struct iterations *all);
+void iterations_as_json(const struct iterations *all, struct json *json);
 
 #endif

@@ -29,9 +29,9 @@ bool is_noteworthy(const struct analysis *analysis, double ticks, double share);
 /* These name something with its source line, if that is known. The second takes a call's region and
  * its site, of which the site may be NONE. They also make it the subject of a finding, unless that
  * is NULL. */
-struct phrase phrase_of_region(const struct analysis *analysis, uint32_t region,
+struct phrase phrase_of_region(const struct analysis *analysis, uint32_t index,
                                struct finding *finding);
-struct phrase phrase_of_call(const struct analysis *analysis, uint32_t region, uint32_t site,
+struct phrase phrase_of_call(const struct analysis *analysis, uint32_t region, uint32_t index,
                              struct finding *finding);
 
 /* Of a list of struct rank_ticks, the ranks with at least that share of the largest sum. */
