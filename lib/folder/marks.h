@@ -17,8 +17,10 @@
 #define ATTRIBUTE_CALL_SITE "papitrace::call_site"
 #define CALL_SITE_SEPARATOR "\t" /* between its function and its FILE:LINE */
 
-/* A longer pause between two failed polls is work. The library and the tools judge alike. */
+/* A loop only polls as long as pauses of over 20 microseconds fill at most a quarter of it, which
+ * allows for interrupts. The library and the tools judge alike. */
 #define POLLING_PAUSE_US 20
+#define POLLING_OVER_PAUSES 4
 
 #define PROPERTY_VERSION "PAPITRACE::VERSION"
 #define PROPERTY_CUT_SHORT "PAPITRACE::CUT_SHORT"

@@ -106,7 +106,8 @@ static void neighbours(void)
     MPI_Neighbor_allgather(&value, 1, MPI_INT, results, 1, MPI_INT, line);
 }
 
-static void poll_with_pauses(useconds_t pause)
+/* A pause outlasts the polls before it, however long a busy machine has made those. */
+static void poll_in_rounds(int polls_before_pause)
 {
     MPI_Request request;
     if (rank == 0)
@@ -115,20 +116,23 @@ static void poll_with_pauses(useconds_t pause)
     if (rank == 1)
         MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
     for (int is_done = rank > 0; !is_done;) {
-        if (pause)
-            usleep(pause);
+        double start = MPI_Wtime();
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+        for (int i = 1; i < polls_before_pause; i++)
+            MPI_Iprobe(2, 0, WORLD, &(int){0}, MPI_STATUS_IGNORE);
+        if (polls_before_pause > 0)
+            usleep(500 + (useconds_t)(1e6 * (MPI_Wtime() - start)));
     }
 }
 
 static void polling(void)
 {
-    poll_with_pauses(0);
+    poll_in_rounds(0);
 }
 
 static void working(void)
 {
-    poll_with_pauses(500);
+    poll_in_rounds(100);
 }
 
 static void run(const char *name, void (*body)(void))

@@ -11,6 +11,7 @@ import otf2
 from synthetic import NO_ROOT, ranks_of
 
 KINDS = ("late_sender", "collective", "late_receiver")
+CLOCK = 10**9  # Real clocks do not start with the job.
 OUTSIDE = "(outside regions)"
 
 
@@ -132,9 +133,9 @@ class Job:
     def write(self, ranks):
         for rank, calls in zip(ranks, self.calls):
             for call in calls:
-                with rank.visit(call.name, call.start, call.end) as events:
+                with rank.visit(call.name, CLOCK + call.start, CLOCK + call.end) as events:
                     for method, time, arguments in call.records:
-                        getattr(events, method)(time, *arguments)
+                        getattr(events, method)(CLOCK + time, *arguments)
 
     def state(self, rank, tick):
         """The region that a rank is in, and what it waits for, or None."""

@@ -10,6 +10,7 @@ NO_ROOT = 2**32 - 1
 
 class Rank:
     def __init__(self, archive, location, world, metric):
+        self.archive = archive
         self.definitions = archive.definitions
         self.events = archive.event_writer_from_location(location)
         self.world = world
@@ -44,6 +45,10 @@ class Rank:
             events.mpi_collective_begin(start)
             code = getattr(otf2.CollectiveOp, (operation or name).upper())
             events.mpi_collective_end(end, code, comm or self.world, root, size, size)
+
+    def thread(self, name, process):
+        location = self.definitions.location(name, group=process)
+        return Rank(self.archive, location, self.world, self.metric)
 
     def comm_of(self, name, members):
         group = self.definitions.group(name, otf2.GroupType.COMM_GROUP, MPI, members=members)

@@ -154,3 +154,29 @@ def test_several_readers_give_one_result(run):
     alone, *others = (run(TOOL, "report", "--format=json", "-j", n, run.folder) for n in "123")
     assert [other.stdout for other in others] == [alone.stdout] * 2
     assert json.loads(alone.stdout)["messages"] == 20000
+
+
+def test_shares_count_the_threads_that_are_there(run):
+    with ranks_of(run.folder, 1) as (main,):
+        main.work("main", 0, 10000)
+        (process,) = main.definitions.location_groups
+        for number in range(40):
+            main.thread(f"thread {number}", process).work(
+                "brief", number // 2 * 500, number // 2 * 500 + 500
+            )
+    for options in ((), ("--from", "9.6")):
+        report = report_of(run, None, *options)
+        assert report["threads"] == 3
+        assert [region["share"] for region in report["regions"]] == approx([2 / 3, 1 / 3])
+
+
+@needs_mpi
+def test_a_wait_for_a_rank_that_died_is_no_transfer(run):
+    job = run.start_script(
+        "mpi_init say ready rank 0 { await end crash kill } barrier", ranks=2, ready=2
+    )
+    run.wait_until_seen("rank 1: MPI_Barrier")
+    (run.directory / "end").touch()
+    run.wait(job, status=None)
+    run.finish()
+    assert "communication" not in [kind for kind, *_ in details_of(report_of(run))]

@@ -37,7 +37,8 @@ def test_strong_scaling(run, runs):
     ]
     assert study["runs"][2]["global_efficiency"] == 2.5 / 4
     assert study["regions"] == [
-        {"name": "MPI_Barrier", "lost_seconds": 0.15, "from_threads": 2, "seconds": [0, 0.1, 0.15]}
+        {"name": "MPI_Barrier", "lost_seconds": 0.2, "from_threads": 2, "seconds": [0, 0.2, 0.2]},
+        {"name": SERIAL, "lost_seconds": 0.15, "from_threads": 2, "seconds": [0.2, 0.2, 0.2]},
     ]
     assert "2.50" in run(TOOL, "scaling", *runs).stdout
 
@@ -45,7 +46,7 @@ def test_strong_scaling(run, runs):
 def test_weak_scaling(run, runs):
     rows = list(csv.DictReader(run(TOOL, "scaling", "--weak", "--format=csv", *runs).lines))
     assert [row["speed_up"] for row in rows[::2]] == ["1", "10"]
-    assert (rows[2]["computation_scalability"], rows[2]["seconds in MPI_Barrier"]) == ("4", "0.15")
+    assert (rows[2]["computation_scalability"], rows[2]["seconds in MPI_Barrier"]) == ("4", "0.2")
 
 
 def test_the_page_keeps_names_as_text(run):

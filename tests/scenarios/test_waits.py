@@ -159,13 +159,46 @@ def test_clocks_that_disagree_give_a_whole_path(run):
 
 
 def test_a_gap_is_a_part_of_the_path(run):
-    run.script("pairs tiny 300000", **TIGHT)
+    run.script("repeat 100 { pairs a 1000 pairs b 1000 }", **TIGHT)
     report = report_of(run)
     parts = {part["name"]: part["seconds"] for part in report["critical_path"]}
     assert sum(parts.values()) == approx(report["seconds"])
     assert parts["(not in the timeline)"] == approx(
         report["seconds"] * (1 - report["timeline_share"])
     )
+    timeline = report_of(run, None, "--from", "0")
+    own = {region["name"]: region["exclusive_seconds"] for region in timeline["regions"]}
+    assert [parts["a"], parts["b"]] == approx([own["a"], own["b"]])
+    shares = [row["share"] for row in (*timeline["regions"], timeline["outside_regions"])]
+    assert sum(shares) == approx(1)
+
+
+def test_threads_that_wait_for_tasks_blame_the_one_that_makes_them(run):
+    with otf2.writer.open(str(run.folder), timer_resolution=1000) as archive:
+        defined, openmp = archive.definitions, otf2.Paradigm.OPENMP
+        process = defined.location_group("rank", system_tree_parent=defined.system_tree_node("n"))
+        threads = [defined.location(f"thread {n}", group=process) for n in range(3)]
+        defined.group("all", otf2.GroupType.COMM_LOCATIONS, openmp, members=threads)
+        group = defined.group("team", otf2.GroupType.COMM_GROUP, openmp, members=range(3))
+        team, task = defined.comm("team", group), defined.region("task", paradigm=openmp)
+        barrier = defined.region("barrier", paradigm=openmp, region_role=otf2.RegionRole.BARRIER)
+        for number, thread in enumerate(threads):
+            events = archive.event_writer_from_location(thread)
+            if number == 0:
+                events.thread_fork(0, openmp, 3)
+            events.thread_team_begin(0, team)
+            if number == 1:
+                events.enter(0, defined.region("produce"))
+                events.leave(602, defined.region("produce"))
+            events.enter(602 * (number == 1), barrier)
+            if number != 1:
+                events.enter(600 + number, task)
+                events.leave(700 + 50 * number, task)
+            events.leave(800, barrier)
+            events.thread_team_end(800, team)
+    report = report_of(run)
+    assert path_of(report) == {"produce": 602, "task": 198}
+    assert report["finding_details"][0]["where"] == "produce"
 
 
 @needs_mpi

@@ -104,12 +104,33 @@ static void add_to_rank(struct analysis *analysis, uint32_t index, uint32_t rank
             rank_row(analysis, above)[inclusive].running += forked[inclusive];
 }
 
+/* The ticks between two moments that the totals cover. */
+static double covered(const struct analysis *analysis, uint64_t from, uint64_t to)
+{
+    uint64_t gap_from = MAX_OF(analysis->trace->gap_from, from);
+    uint64_t gap_to = MIN_OF(analysis->trace->gap_to, to);
+    return (double)(to - from) -
+           (gap_to > gap_from && !analysis->uses_profile ? (double)(gap_to - gap_from) : 0);
+}
+
+static void count_thread(struct analysis *analysis, double lifetime)
+{
+    const struct trace *trace = analysis->trace;
+    const struct selection *selection = analysis->selection;
+    double run = covered(analysis, MAX_OF(selection->from, trace->start),
+                         MIN_OF(selection->to, trace->start + trace->length));
+    if (lifetime >= run / 10)
+        analysis->threads += lifetime > 0;
+    else
+        analysis->brief_ticks += (uint64_t)lifetime;
+}
+
 static void add_main_thread(struct analysis *analysis, const struct ended_thread *thread)
 {
     struct efficiency *efficiency = &analysis->efficiency;
     struct rank_span span = thread->span;
     double runtime =
-        (double)((span.end ? span.end : thread->last) - MAX_OF(span.start, thread->first));
+        covered(analysis, MAX_OF(span.start, thread->first), span.end ? span.end : thread->last);
     double useful = runtime - (double)span.in_mpi;
     efficiency->runtime = MAX_OF(efficiency->runtime, runtime);
     efficiency->all_useful += useful;
@@ -129,8 +150,8 @@ void analysis_end_thread(struct analysis *analysis, const struct ended_thread *t
     const struct observer *observer = &analysis->observer;
     const uint32_t *nodes = BUFFER_ITEMS(&analysis->thread_nodes, uint32_t);
     size_t count = BUFFER_COUNT(&analysis->thread_nodes, uint32_t);
-    uint64_t lifetime = thread->last - thread->first;
-    double outside = (double)lifetime;
+    double lifetime = covered(analysis, thread->first, thread->last);
+    double outside = lifetime;
     if (observer->path)
         SORT(&analysis->thread_nodes, uint32_t, ascending);
     for (size_t i = 0; i < count; i++)
@@ -150,13 +171,12 @@ void analysis_end_thread(struct analysis *analysis, const struct ended_thread *t
 
     analysis->start = MIN_OF(analysis->start, thread->first);
     analysis->end = MAX_OF(analysis->end, thread->last);
-    analysis->thread_ticks += lifetime;
-    uint64_t selected =
-        MIN_OF(analysis->trace->length, analysis->selection->to - analysis->selection->from);
-    analysis->threads += !thread->is_main && lifetime >= selected / 10;
+    analysis->thread_ticks += (uint64_t)lifetime;
     if (thread->is_main) {
         analysis->outside.running = MAX_OF(outside, 0);
         add_main_thread(analysis, thread);
+    } else {
+        count_thread(analysis, lifetime);
     }
 }
 

@@ -142,7 +142,9 @@ struct analysis {
     uint64_t *throttled_calls; /* for each region; they are among its calls too */
     uint64_t *long_visits;     /* for each region, those of more than LONG_VISIT_SECONDS */
     struct statistic outside;  /* the main threads' time outside any region */
-    uint32_t threads;          /* main threads, and others that live for a tenth of the run */
+    uint32_t
+        threads; /* main threads, those that live for a tenth of the run, and the rest in turns */
+    uint64_t brief_ticks; /* that this rest lived */
     struct communication communication;
     struct waits waits;
     struct causes causes;
@@ -195,7 +197,8 @@ static inline double analysis_seconds(const struct analysis *analysis)
 /* The share of the run that these ticks, summed over all threads, stand for. */
 static inline double analysis_share(const struct analysis *analysis, double ticks)
 {
-    double all = analysis_ticks(analysis) * MAX_OF(analysis->threads, 1U);
+    double all = analysis_ticks(analysis) * MAX_OF(analysis->threads, 1U) *
+                 (analysis->uses_profile ? 1 : analysis->timeline_share);
     return all > 0 ? ticks / all : 0;
 }
 

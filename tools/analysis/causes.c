@@ -170,6 +170,7 @@ static void take_stall(struct search *search, uint32_t location)
 {
     struct thread *thread = &search->threads[location];
     struct stall stall = history_stall(search->history, thread->next_stall++);
+    stall.cause = history_cause_of(search->history, search->trace, location, &stall);
     bool counts = stall.pattern != PATTERN_START_OR_END &&
                   search->waits->selection->ranks[trace_rank_at(search->trace, location)];
     double direct = counts ? (double)(stall.until - stall.from) : 0;

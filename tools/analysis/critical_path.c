@@ -91,10 +91,14 @@ static void walk_back(struct search *search, uint32_t location)
         struct stall stall = {.until = lane->start, .cause = location - thread};
         uint64_t index =
             MAX_OF(history_stall_before(history, location, now), unused_from[location]);
-        while (index < lane->end_stall && history_stall(history, index).cause == NONE)
-            index++;
-        if (index < lane->end_stall)
-            stall = history_stall(history, index);
+        for (; index < lane->end_stall; index++) {
+            struct stall next = history_stall(history, index);
+            next.cause = history_cause_of(history, trace, location, &next);
+            if (next.cause == NONE)
+                continue;
+            stall = next;
+            break;
+        }
         unused_from[location] = index + 1;
         uint64_t from = MIN_OF(MAX_OF(stall.until, start), now);
         add_stretch(search, location, from, now);

@@ -339,9 +339,14 @@ static uint64_t follow_polls(struct ends *ends, const struct walk *walk, struct 
 {
     uint64_t pause = trace_ticks_of_ns(walk->trace, POLLING_PAUSE_US * UINT64_C(1000));
     uint64_t idle_from = call->fields.entered;
-    if (ends->last_poll > 0 && call->began - ends->last_poll <= pause && idle_from == call->began) {
+    uint64_t gap = call->began - ends->last_poll;
+    ends->polls_paused += gap > pause ? gap : 0;
+    if (ends->last_poll > 0 && idle_from == call->began &&
+        ends->polls_paused <= (call->began - ends->polls_since) / POLLING_OVER_PAUSES) {
         call->fields.entered = ends->polls_since;
         idle_from = ends->last_poll;
+    } else {
+        ends->polls_paused = 0;
     }
     ends->polls_since = call->fields.entered;
     ends->last_poll = has_found ? 0 : walk->time;

@@ -57,7 +57,8 @@ struct ends {
     struct buffer probes; /* of struct occurrence: the latest run, which receives claim in order */
     size_t probes_claimed;
     uint64_t last_received;
-    uint64_t polls_since, last_poll; /* of a run of polls that found nothing; else both 0 */
+    uint64_t last_poll; /* the end of one that found nothing, if no region has followed; else 0 */
+    uint64_t polls_since, polls_paused;
     uint32_t meetings;
 };
 

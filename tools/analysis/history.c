@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    STALLS_TO_COMPARE = 16
+};
+
 void node_sums_touch(struct node_sums *sums, uint32_t node)
 {
     struct buffer *touched = &sums->touched;
@@ -84,6 +88,45 @@ uint64_t history_stall_before(struct history *history, uint32_t location, uint64
     while (index < lane->end_stall && history_stall(history, index).until > time)
         index++;
     return lane->stall_hint = index;
+}
+
+/* Of a long interval only the end is looked at, so that the time for this stays bounded. */
+static uint64_t worked_in(struct history *history, uint32_t location, uint64_t from, uint64_t to)
+{
+    const struct lane *lane = &history->lanes[location];
+    uint64_t index = history_stall_before(history, location, to);
+    uint64_t worked = 0;
+    from = MAX_OF(from, lane->start);
+    to = MIN_OF(to, lane->end);
+    index -= index > lane->first_stall;
+    for (size_t left = STALLS_TO_COMPARE; index < lane->end_stall && to > from; index++) {
+        struct stall stall = history_stall(history, index);
+        worked += to > MAX_OF(stall.until, from) ? to - MAX_OF(stall.until, from) : 0;
+        to = left-- > 0 ? MIN_OF(to, stall.from) : from;
+    }
+    return worked + (to > from ? to - from : 0);
+}
+
+/* A worker has a stall from its first fork on, so a thread without any is no part of OpenMP. */
+uint32_t history_cause_of(struct history *history, const struct trace *trace, uint32_t location,
+                          const struct stall *stall)
+{
+    if (stall->cause != NONE)
+        return stall->cause;
+    uint32_t main_thread = location - trace_locations(trace)[location].thread;
+    uint32_t cause = NONE;
+    uint64_t most = 0;
+    for (uint32_t other = main_thread;
+         other < trace_count_locations(trace) &&
+         trace_rank_at(trace, other) == trace_rank_at(trace, location);
+         other++) {
+        const struct lane *lane = &history->lanes[other];
+        bool is_in_team = other == main_thread || lane->first_stall < lane->end_stall;
+        uint64_t worked = is_in_team ? worked_in(history, other, stall->from, stall->until) : 0;
+        cause = worked > most ? other : cause;
+        most = MAX_OF(most, worked);
+    }
+    return cause;
 }
 
 uint32_t history_site_after(struct history *history, uint32_t location, uint64_t time)

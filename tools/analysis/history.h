@@ -79,6 +79,11 @@ static inline struct stall history_stall(struct history *history, uint64_t index
 /* The index of the location's latest stall that is over by then, or its `end_stall`. */
 uint64_t history_stall_before(struct history *history, uint32_t location, uint64_t time);
 
+/* The stall's cause. If it names none, then the thread of the same process that worked most
+ * meanwhile, as one that makes tasks does; or NONE. */
+uint32_t history_cause_of(struct history *history, const struct trace *trace, uint32_t location,
+                          const struct stall *stall);
+
 /* The site of the MPI call that the location is in just after that time, or NONE. */
 uint32_t history_site_after(struct history *history, uint32_t location, uint64_t time);
 

@@ -14,7 +14,7 @@ enum {
 
 struct run_sums {
     uint32_t first, end, threads;
-    uint64_t start, last, visits, flush_ticks, thread_ticks, shortest_visit;
+    uint64_t start, last, visits, flush_ticks, thread_ticks, brief_ticks, shortest_visit;
     struct statistic outside;
     struct efficiency efficiency;
 };
@@ -32,10 +32,10 @@ static struct sorter *list_of(struct analysis *analysis, uint64_t stage)
 static void pack_sums(const struct partial *partial, struct buffer *out)
 {
     const struct analysis *own = partial->analysis;
-    struct run_sums sums = {partial->first,   partial->end,      own->threads,
-                            own->start,       own->end,          own->visits,
-                            own->flush_ticks, own->thread_ticks, own->shortest_visit,
-                            own->outside,     own->efficiency};
+    struct run_sums sums = {partial->first,      partial->end,      own->threads,
+                            own->start,          own->end,          own->visits,
+                            own->flush_ticks,    own->thread_ticks, own->brief_ticks,
+                            own->shortest_visit, own->outside,      own->efficiency};
     PUT(out, &sums, 1);
     for (uint32_t location = partial->first; location < partial->end; location++) {
         PUT(out, &own->locations[location], 1);
@@ -118,6 +118,7 @@ static void merge_run(struct analysis *own, struct cursor *in)
     own->visits += sums.visits;
     own->flush_ticks += sums.flush_ticks;
     own->thread_ticks += sums.thread_ticks;
+    own->brief_ticks += sums.brief_ticks;
     own->shortest_visit = MIN_OF(own->shortest_visit, sums.shortest_visit);
     statistic_merge(&own->outside, &sums.outside);
     own->efficiency.all_useful += sums.efficiency.all_useful;

@@ -14,6 +14,7 @@ struct pass {
     uint32_t *open_visits; /* for each region */
     uint32_t mpi_depth;
     uint64_t long_visit_ticks;
+    uint64_t next_edge; /* the first event at or after it needs a mark */
     bool selected;
     bool is_meter;
     struct rank_span span;
@@ -43,6 +44,30 @@ static void mark(struct pass *pass, const struct walk *walk, const struct frame 
                  walk_clamp(walk, walk->time));
 }
 
+/* The order between two marks is lost, so none may span a thread's start or an edge of the gap. */
+static void spend(struct pass *pass, const struct walk *walk, const struct frame *frame,
+                  uint64_t now)
+{
+    const struct trace *trace = walk->trace;
+    if (likely(walk->time < pass->next_edge)) {
+        history_spend(&pass->analysis->history, frame ? frame->mark : NONE, now);
+        return;
+    }
+    mark(pass, walk, frame);
+    pass->next_edge = walk->time < trace->gap_from ? trace->gap_from
+                      : walk->time < trace->gap_to ? trace->gap_to
+                                                   : UINT64_MAX;
+}
+
+/* The time from a fork until a thread is at work is a cost of the parallel region. */
+static void mark_waking(struct pass *pass, const struct walk *walk, const struct frame *frame)
+{
+    struct history *history = &pass->analysis->history;
+    history_mark(history, NONE, NONE, MAX_OF(walk_clamp(walk, pass->teams.woken), history->now));
+    mark(pass, walk, frame);
+    pass->teams.woken = 0;
+}
+
 static void on_enter(struct walk *walk, struct frame *frame)
 {
     struct pass *pass = walk->context;
@@ -59,10 +84,12 @@ static void on_enter(struct walk *walk, struct frame *frame)
         ends_stop_polling(&analysis->ends);
 
     bool is_in_barrier = outer && pass->regions[outer->region].is_openmp_barrier;
-    if (region->is_mpi || region->is_openmp || is_in_barrier)
+    if (unlikely(pass->teams.woken))
+        mark_waking(pass, walk, frame);
+    else if (region->is_mpi || region->is_openmp || is_in_barrier)
         mark(pass, walk, outer);
     else
-        history_spend(&analysis->history, outer ? outer->mark : NONE, frame->start);
+        spend(pass, walk, outer, frame->start);
     if (is_in_barrier)
         teams_enter(&pass->teams, walk);
 }
@@ -122,7 +149,7 @@ static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
     if (region->is_mpi || is_for_team)
         mark(pass, walk, frame);
     else
-        history_spend(&analysis->history, frame->mark, end);
+        spend(pass, walk, frame, end);
     if (region->is_mpi)
         leave_mpi(pass, walk, frame, end);
     if (is_for_team)
@@ -166,7 +193,7 @@ static void on_transfer(struct walk *walk, const struct transfer *transfer)
     if (is_in_call && frame->site != NONE && transfer->kind <= TRANSFER_COLLECTIVE_DONE &&
         pass->selected && !analysis->uses_profile && walk_selects(walk, walk->time, walk->time))
         call_site_at(&analysis->call_sites, frame->site)->bytes += transfer->bytes;
-    if (!is_in_call)
+    if (!is_in_call && transfer->kind != TRANSFER_TEAM_BEGIN)
         mark(pass, walk, frame);
     if (transfer->kind >= TRANSFER_FORK)
         teams_note(&pass->teams, walk, transfer);
@@ -231,6 +258,7 @@ void pass_read(struct analysis *analysis, uint32_t first, uint32_t end)
         pass.selected = analysis->selection->ranks[rank];
         pass.is_meter = trace_locations(trace)[location].is_meter;
         pass.span = (struct rank_span){0};
+        pass.next_edge = 0;
         walk_location(&walk, location);
         end_location(&pass, &walk, rank != rank_with_thread);
         rank_with_thread = pass.is_meter ? rank_with_thread : rank;

@@ -7,6 +7,7 @@
 #include "analysis/totals.h"
 #include "folder/marks.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void prepare(struct analysis *analysis)
@@ -60,6 +61,9 @@ static void conclude_totals(struct analysis *analysis)
     if (analysis->start > analysis->end)
         analysis->start = analysis->end = analysis->trace->start;
     analysis->timeline_share = timeline_share(analysis);
+    if (analysis->brief_ticks > 0)
+        analysis->threads += (uint32_t)ceil(
+            analysis_share(analysis, (double)analysis->brief_ticks) * analysis->threads - 0.1);
     file_usage_conclude(&analysis->file_usage);
 }
 

@@ -2,6 +2,10 @@
 
 #include "common/support.h"
 
+enum {
+    TASK_LOOKUP_NS = 10 * 1000
+};
+
 struct fork {
     uint64_t time;
     uint32_t team, location, node;
@@ -34,6 +38,7 @@ static void begin_as_master(struct teams *teams, const struct walk *walk, uint32
     struct team_cursor *cursor = cursor_of(teams, team);
     if (cursor->master != walk->location + 1)
         *cursor = (struct team_cursor){walk->location + 1, .first = teams->forks.count};
+    teams->woken = teams->forked;
     uint32_t node = walk->depth > 0 ? walk_innermost(walk)->mark : teams->caller;
     TAPE_ADD(&teams->forks, struct fork) = (struct fork){teams->forked, team, walk->location, node};
 }
@@ -63,13 +68,15 @@ static void begin_as_worker(struct teams *teams, const struct walk *walk, uint32
     if (!fork)
         return;
     teams->caller = fork->node;
+    teams->woken = MAX_OF(fork->time, teams->last_busy);
     bool is_idle = teams->has_worked &&
                    (teams->last_busy >= walk->trace->gap_to || walk->time <= walk->trace->gap_from);
-    struct occurrence idle = waiter_in(walk, NULL, is_idle ? teams->last_busy : walk->time);
+    struct occurrence idle = waiter_in(walk, NULL, is_idle ? teams->last_busy : teams->woken);
+    idle.left = teams->woken;
     idle.node = fork->node;
     waits_depend(teams->waits, &idle,
                  (struct dependency){is_idle ? PATTERN_OPENMP_IDLE : PATTERN_START_OR_END,
-                                     fork->location, walk->time, NONE});
+                                     fork->location, teams->woken, NONE});
 }
 
 static void note_lock(struct teams *teams, const struct walk *walk, const struct transfer *transfer)
@@ -98,6 +105,7 @@ void teams_note(struct teams *teams, const struct walk *walk, const struct trans
         teams->open.size -= MIN_OF(teams->open.size, sizeof(uint32_t));
         teams->caller = teams->open.size > 0 ? teams->caller : NONE;
         teams->has_worked = true;
+        teams->woken = 0;
         teams->last_busy = walk->time;
     } else {
         note_lock(teams, walk, transfer);
@@ -109,15 +117,17 @@ static bool is_barrier(const struct walk *walk, const struct frame *frame)
     return trace_regions(walk->trace)[frame->region].is_openmp_barrier;
 }
 
-/* A thread that takes up a task in a barrier has waited until then, though for nobody. */
+/* A thread that takes up a task in a barrier has waited for it, unless it only had to look it up.
+ * The trace does not say who made the task. */
 void teams_enter(struct teams *teams, const struct walk *walk)
 {
     const struct frame *outer = walk->depth > 1 ? &walk->frames[walk->depth - 2] : NULL;
     if (!outer || !is_barrier(walk, outer) || teams->open.size == 0)
         return;
     struct occurrence waiter = waiter_in(walk, outer, MAX_OF(outer->entered, teams->last_busy));
-    waits_depend(teams->waits, &waiter,
-                 (struct dependency){PATTERN_OPENMP_BARRIER, NONE, walk->time, NONE});
+    if (waiter.left - waiter.entered > trace_ticks_of_ns(walk->trace, TASK_LOOKUP_NS))
+        waits_depend(teams->waits, &waiter,
+                     (struct dependency){PATTERN_OPENMP_BARRIER, NONE, walk->time, NONE});
 }
 
 /* A thread has arrived at a barrier once it has ended its last task there. */
@@ -139,7 +149,7 @@ void teams_finish_location(struct teams *teams)
     buffer_release(&teams->open);
     teams->caller = NONE;
     teams->has_forked = teams->has_worked = false;
-    teams->last_busy = 0;
+    teams->last_busy = teams->woken = 0;
 }
 
 void teams_finish_process(struct teams *teams)

@@ -20,6 +20,7 @@ struct teams {
     struct buffer open; /* of uint32_t: its teams, from the outermost inwards */
     bool has_forked, has_worked;
     uint64_t forked, last_busy;
+    uint64_t woken; /* when its present team was forked, until the pass has used that; else 0 */
 };
 
 void teams_note(struct teams *teams, const struct walk *walk, const struct transfer *transfer);

@@ -163,7 +163,7 @@ const struct command diff_command = {
         "Lists the run time, the time outside regions and each region's inclusive time in both\n"
         "runs, with the largest change first.\n\n"
         "      --fail-above PERCENT    exit with 1 if a row grew by more than this, or is new\n"
-        "      --ignore-below PERCENT  rows below this share of run A cannot fail [1]\n"
+        "      --ignore-below PERCENT  rows that stay below this share of A pass [1]\n"
         "      --counter NAME          compare a counter, which is often steadier than time\n"
         "      --exclusive             leave out what happens in inner regions\n"
         "      --full-names            " FULL_NAMES_HELP,

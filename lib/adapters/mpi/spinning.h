@@ -2,48 +2,42 @@
 #ifndef PAPITRACE_ADAPTERS_MPI_SPINNING_H
 #define PAPITRACE_ADAPTERS_MPI_SPINNING_H
 
+#include "folder/marks.h"
 #include "record/adapter.h"
 
-/* A second reading of the clock would double our cost in a failed poll. So it is taken only where
- * work is likely: for the first polls of a run, and for some more after each long pause. */
-enum {
-    WATCHED_AT_START = 4,
-    WATCHED_AFTER_PAUSE = 64
-};
-
+/* A pause between two entries may also lie inside the first poll, where MPI yields the CPU. Only a
+ * second reading of the clock can tell, so that is taken once a run of polls has had a pause. */
 struct spin {
-    uint64_t since;  /* the entry of the first poll that no work has followed */
+    uint64_t since;  /* the entry of the first poll that counts, or 0 */
     uint64_t latest; /* the last poll's return if it was watched, or else its entry */
-    uint32_t offset; /* of the stream after that poll; any other event ends the run */
-    uint8_t to_watch;
-    bool was_watched;
+    uint64_t paused; /* ticks since then that may have been work */
+    uint32_t offset; /* of the stream after the last poll; any other event ends the run */
+    bool is_watched;
 };
 
 extern HIDDEN THREAD_LOCAL struct spin spin;
 extern HIDDEN uint64_t spin_pause_ticks;
 
-/* Call it before the poll is counted or entered. Returns the ticks of polling that led to it. A
- * pause that was not watched may lie inside the last poll, where MPI yields the CPU. */
+/* Call it before the poll is counted or entered. Returns the ticks of polling that led to it. */
 static ALWAYS_INLINE uint64_t spin_arrive(uint64_t entered)
 {
-    bool has_paused = entered - spin.latest > spin_pause_ticks;
-    if (unlikely(spin.offset != (uint32_t)adapter_stream_offset() || spin.since == 0)) {
-        spin.since = entered;
-        spin.to_watch = WATCHED_AT_START;
-    } else if (unlikely(has_paused)) {
-        spin.since = spin.was_watched ? entered : spin.since;
-        spin.to_watch = WATCHED_AFTER_PAUSE;
+    if (unlikely(spin.offset != (uint32_t)adapter_stream_offset() || spin.since == 0 ||
+                 entered < spin.latest)) {
+        spin = (struct spin){.since = entered};
+    } else if (unlikely(entered - spin.latest > spin_pause_ticks)) {
+        spin.is_watched = true;
+        spin.paused += entered - spin.latest;
+        if (spin.paused > (entered - spin.since) / POLLING_OVER_PAUSES)
+            spin = (struct spin){.since = entered, .is_watched = true};
     }
-    return entered > spin.since ? entered - spin.since : 0;
+    return entered - spin.since;
 }
 
 /* Call it once a failed poll has been counted. */
 static ALWAYS_INLINE void spin_go_on(uint64_t entered)
 {
     spin.offset = (uint32_t)adapter_stream_offset();
-    spin.was_watched = spin.to_watch > 0;
-    spin.latest = unlikely(spin.was_watched) ? clock_tick() : entered;
-    spin.to_watch -= spin.was_watched;
+    spin.latest = unlikely(spin.is_watched) ? clock_tick() : entered;
 }
 
 #endif

@@ -107,7 +107,8 @@ static void print_waits(const struct analysis *analysis, uint32_t within, size_t
         print_cells("%10s%15s", duration_of(analysis, (double)wait->ticks).text,
                     wait_patterns[is_wrong_order ? PATTERN_WRONG_ORDER : wait->pattern].label);
         print_rank(10, wait->culprit);
-        print_last_cell("%s", path_of(analysis, wait->node, true));
+        print_last_cell("%s%s", path_of(analysis, wait->node, true),
+                        wait->pattern == PATTERN_OPENMP_IDLE ? ", before a fork" : "");
     }
     print_rest(listed, top, "waits");
 }
@@ -118,14 +119,15 @@ static void print_causes(const struct analysis *analysis, uint32_t within, size_
     size_t listed = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&causes, struct cause); i++) {
         const struct cause *cause = &BUFFER_ITEMS(&causes, struct cause)[i];
-        if (!is_within(analysis, cause->node, within) || listed++ >= top)
+        if (cause->direct + cause->indirect < 1 || !is_within(analysis, cause->node, within) ||
+            listed++ >= top)
             continue;
         if (listed == 1)
             printf("\nCauses of waiting\n%10s%10s%11s%9s  extra work in\n", "in all", "directly",
                    "passed on", "on rank");
         print_cells("%10s%10s%11s%9u", duration_of(analysis, cause->direct + cause->indirect).text,
                     duration_of(analysis, cause->direct).text,
-                    duration_of(analysis, cause->indirect).text, cause->rank);
+                    duration_of(analysis, round(cause->indirect)).text, cause->rank);
         print_last_cell("%s", path_of(analysis, cause->node, true));
     }
     print_rest(listed, top, "causes");

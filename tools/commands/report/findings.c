@@ -42,21 +42,29 @@ static void find_in_call(const struct analysis *analysis, uint32_t region, doubl
         return;
     double mean = ticks / row[CALLS].total;
     *PUSH(&finding.ranks, uint32_t) = row[EXCLUSIVE].busiest;
-    struct phrase besides = {" without waiting"};
+    const char *name = analysis_region_name(analysis, region);
+
+    /* Some waits in these are not told apart from their work. */
+    bool synchronises =
+        text_starts_with_nocase(name, "MPI_Win_") || text_starts_with_nocase(name, "MPI_Comm_");
+    struct phrase besides = {""};
     if (analysis->timeline_share < 1)
-        text_format(besides.text, sizeof besides.text,
+        text_append(besides.text, sizeof besides.text,
                     ", with the waiting that the timeline leaves out");
-    else if (cost > ticks / 10)
-        text_append(besides.text, sizeof besides.text, ", and cause %s of waiting",
+    else if (!synchronises)
+        text_append(besides.text, sizeof besides.text, " without waiting");
+    if (cost > ticks / 10)
+        text_append(besides.text, sizeof besides.text, ", and causes %s of waiting",
                     duration_of(analysis, cost).text);
-    finding.text =
-        formatted("%s calls of %s take %s%s. Rank %u has the most, and the costliest is %s. %s",
-                  text_of_count(row[CALLS].total).text, analysis_region_name(analysis, region),
-                  duration_of(analysis, ticks).text, besides.text, row[EXCLUSIVE].busiest,
-                  phrase_of_call(analysis, region, main_site_of(analysis, region), &finding).text,
-                  trace_seconds(analysis->trace, mean) < SHORT_SECONDS
-                      ? "Each is short, so make fewer and larger ones."
-                      : "Send less, or overlap the transfer with work.");
+    finding.text = formatted(
+        "%s takes %s in %s call%s%s. Rank %u has the most, and the costliest place is %s. %s", name,
+        duration_of(analysis, ticks).text, text_of_count(row[CALLS].total).text,
+        row[CALLS].total == 1 ? "" : "s", besides.text, row[EXCLUSIVE].busiest,
+        phrase_of_call(analysis, region, main_site_of(analysis, region), &finding).text,
+        synchronises ? "Call it less often."
+        : trace_seconds(analysis->trace, mean) < SHORT_SECONDS
+            ? "Each is short, so make fewer and larger ones."
+            : "Send less, or overlap the transfer with work.");
     findings_add(analysis, findings, finding);
 }
 
@@ -180,8 +188,10 @@ struct buffer findings_of(const struct analysis *analysis)
     delays_find(analysis, &findings);
     find_shared_cores(analysis, &crowded);
 
-    /* Time in MPI may be no transfer, but waiting that a gap hides or time without a core. */
-    if (crowded.size == 0 && (analysis->timeline_share == 1 || findings.size == 0))
+    /* Time in MPI may be no transfer, but time without a core, or waiting for what the trace lacks.
+     */
+    if (crowded.size == 0 && !analysis->trace->lacks_events &&
+        (analysis->timeline_share == 1 || findings.size == 0))
         find_communication(analysis, costs, &findings);
     find_files(analysis, costs, &findings);
     find_slow_start(analysis, &findings);

@@ -56,6 +56,15 @@ static void say_hot_spot(const struct analysis *analysis, struct buffer *lines)
             hottest = region;
         }
     }
+    double polled = 0;
+    for (uint32_t location = 0; location < trace_count_locations(analysis->trace); location++)
+        if (analysis->selection->ranks[trace_rank_at(analysis->trace, location)])
+            polled += (double)analysis->locations[location].polled;
+    if (analysis_share(analysis, polled) >= NOTEWORTHY)
+        add(lines,
+            "Polling takes %.0f%% of the run. That time is listed with the code around MPI's "
+            "calls.",
+            100 * analysis_share(analysis, polled));
     if (analysis->outside.total > most)
         add(lines, "Most time lies outside any region: %.0f%% of the run.",
             100 * analysis_share(analysis, analysis->outside.total));
@@ -73,7 +82,7 @@ struct buffer summary_of(const struct analysis *analysis)
     say_gap(analysis, &lines);
     say_hot_function(analysis, &lines);
     say_hot_spot(analysis, &lines);
-    if (analysis->selection->rank_count > 1)
+    if (analysis->selection->rank_count > 1 && efficiency->runtime > 0)
         add(&lines,
             "Parallel efficiency is %.0f%%: load balance %.0f%% times communication efficiency "
             "%.0f%%.",

@@ -103,7 +103,7 @@ void findings_add(const struct analysis *analysis, struct buffer *findings, stru
         char *text = finding.text;
         finding.text = formatted("%s That could save up to %s, %.0f%% of the run.", text,
                                  duration_of(analysis, finding.ticks).text,
-                                 100 * finding.ticks / analysis_ticks(analysis));
+                                 100 * analysis_share(analysis, finding.ticks * analysis->threads));
         free(text);
     }
     finding.where = finding.where ? finding.where : "";

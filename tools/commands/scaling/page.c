@@ -161,7 +161,7 @@ void study_as_page(const struct study *study, FILE *out)
         title, title);
     put_chart(study, chart_of_figures("Speed-up", FIGURE_SPEED_UP, FIGURE_IDEAL_SPEED_UP), out);
     put_chart(study, chart_of_figures("Efficiencies", FIGURE_GLOBAL, FIGURE_COMMUNICATION), out);
-    struct chart parts = {.title = "What stops scaling: mean time of a thread"};
+    struct chart parts = {.title = "What stops scaling"};
     for (; parts.count < MIN_OF(BUFFER_COUNT(&study->parts, struct scaled_part), (size_t)LINES_MAX);
          parts.count++) {
         const struct scaled_part *part =

@@ -58,7 +58,7 @@ static void as_text(const struct study *study, size_t top)
         puts("\nNo region stops scaling.");
         return;
     }
-    printf("\nWhat stops scaling, as the mean time of a thread\n%10s%10s%10s%14s  region or "
+    printf("\nWhat stops scaling, by its time where it is longest\n%10s%10s%10s%14s  region or "
            "function\n",
            "smallest", "largest", "too much", "from threads");
     for (size_t i = 0; i < MIN_OF(count, top); i++) {

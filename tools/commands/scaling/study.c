@@ -55,22 +55,34 @@ static void add_part(struct collection *all, const char *name, bool is_function,
     part->seconds[run] += seconds;
 }
 
+/* A mean over all threads would make serial work look as if it scaled. So a region has its time on
+ * the busiest rank's mean thread, or on the critical path if that is more. */
 static void add_parts(struct collection *all, const struct analysis *analysis, size_t run)
 {
     const struct trace *trace = analysis->trace;
-    double scale = trace_seconds(trace, 1) / analysis->threads;
-    for (uint32_t region = 0; region < trace_count_regions(trace); region++)
+    double share_of_rank = (double)analysis->selection->rank_count / analysis->threads;
+    double *ticks = allocate(trace_count_regions(trace), sizeof *ticks);
+    for (size_t i = 0; i < BUFFER_COUNT(&analysis->critical_path, struct critical_part); i++) {
+        const struct critical_part *part =
+            &BUFFER_ITEMS(&analysis->critical_path, struct critical_part)[i];
+        if (part->region < IN_GAP)
+            ticks[part->region] = part->ticks;
+    }
+    for (uint32_t region = 0; region < trace_count_regions(trace); region++) {
+        double busiest = table_row(analysis, &analysis->by_region, region)[EXCLUSIVE].maximum;
         if (!region_is_start_or_end(&trace_regions(trace)[region]))
             add_part(all, trace_regions(trace)[region].name, false, run,
-                     scale * table_row(analysis, &analysis->by_region, region)[EXCLUSIVE].total);
+                     trace_seconds(trace, fmax(busiest * share_of_rank, ticks[region])));
+    }
+    free(ticks);
     add_part(all, analysis_region_name(analysis, OUTSIDE_REGIONS), false, run,
-             trace_seconds(trace, analysis->outside.total) / analysis->selection->rank_count);
+             trace_seconds(trace, analysis->outside.maximum));
     all->sampled_runs += analysis->samples.count > 0;
     for (uint32_t index = 0; index < samples_count_functions(&analysis->samples); index++) {
         const struct function *function = samples_function(&analysis->samples, index);
         if (function->binary[0] && !function->is_mpi)
             add_part(all, function->name, true, run,
-                     (double)function->self_ns / 1e9 / analysis->threads);
+                     (double)function->most_ns / 1e9 * share_of_rank);
     }
 }
 

@@ -34,7 +34,7 @@ struct scaled_run {
 struct scaled_part {
     const char *name;
     bool is_function;
-    double *seconds; /* for each run in the order given, the mean of its threads */
+    double *seconds; /* for each run in the order given */
     double lost;     /* seconds over the ideal, in the largest run */
     double stops_at; /* the threads of the first run from which it stays well below the ideal */
 };
