@@ -10,10 +10,8 @@ TIGHT = {"MAX_SIZE": "64K"}
 GAP_NOTICE = "keeps only its beginning and its end"
 
 
-def report_of(run, folder=None, *options):
-    return json.loads(
-        run(TOOL, "report", "--format", "json", *options, folder or run.folder).stdout
-    )
+def report_of(run, *options, folder=None):
+    return json.loads(run(TOOL, "report", "--format=json", *options, folder or run.folder).stdout)
 
 
 def table_of(run, table, *options, folder=None):

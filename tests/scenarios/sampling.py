@@ -1,12 +1,12 @@
 """What the tests of sampling and of call sites share."""
 
 import functools
-import json
 import subprocess
 import tempfile
 
 import pytest
 from harness import BUILD, LINK, SANITIZED, TOOL, base_environment, runnable
+from profiles import report_of
 
 # These leave the unwinder only the tables that exceptions use.
 OPTIMISED = ("-O2", "-g", "-fomit-frame-pointer")
@@ -39,9 +39,9 @@ def workload(compiler, marked=False, mpi=False):
     return (compiler.mpi if mpi else compiler.build)("sampled.c", flags=OPTIMISED, libraries=())
 
 
-def report_of(run, *options, folder=None):
+def sampled_report(run, *options, folder=None):
     """Also asserts that each function's time is that of its own samples."""
-    report = json.loads(run(TOOL, "report", "--format=json", *options, folder or run.folder).stdout)
+    report = report_of(run, *options, folder=folder)
     for function in (f for f in report["functions"] if f["name"] not in WITHOUT_STACK):
         period = report["sampling"]["period_seconds"]
         assert function["self_seconds"] == pytest.approx(function["samples"] * period)

@@ -38,7 +38,7 @@ def test_random_programs_have_the_same_profile_with_and_without_a_budget(run, se
         run.script(words, OUTPUT=name, status=-9 if killed else 0, **options, **budget)
         if killed:
             run(TOOL, "finish", name)
-        trees.append(tree_of(report_of(run, name)))
+        trees.append(tree_of(report_of(run, folder=name)))
     assert trees[0] == trees[1] and trees[0]
     assert 0 < report_of(run)["timeline_share"] < 1
     if seed < 6:
@@ -49,7 +49,7 @@ def test_random_programs_have_the_same_profile_with_and_without_a_budget(run, se
 def test_a_profile_has_the_times_and_counts_of_its_own_timeline(run, seed):
     words = [word if not word.isdigit() else str(int(word) // 20) for word in random_script(seed)]
     run.script(words, EXCLUDE="excluded", EVENTS="faults,task-clock", MODE="profile")
-    profile, timeline = report_of(run), report_of(run, None, "--from", "0")
+    profile, timeline = report_of(run), report_of(run, "--from", "0")
     assert profile["timeline_share"] == 1 and profile["shape"] and not timeline["shape"]
     keys = ("calls", "inclusive_seconds", "exclusive_seconds", "counters")
     assert tree_of(profile, *keys) == tree_of(timeline, *keys)
@@ -153,7 +153,7 @@ def test_journal_and_output_do_not_grow_with_the_run(run):
         assert len(run.script(f"pairs tiny {pairs}", OUTPUT=folder, **options).said) == 1
         sizes.append(size_of(folder))
         run(TOOL, "finish", folder)
-        assert size_of(folder) < 4e6 and calls_of(report_of(run, folder)) == {"tiny": pairs}
+        assert size_of(folder) < 4e6 and calls_of(report_of(run, folder=folder)) == {"tiny": pairs}
     assert max(sizes) < 1.1 * 2**20
 
 
@@ -181,7 +181,7 @@ def test_a_forked_child_has_a_profile_of_its_own(run):
         **TIGHT,
     )
     (child,) = (run.folder / "children").iterdir()
-    assert calls_of(report_of(run, child)) == {"c": 50000, "d": 1}
+    assert calls_of(report_of(run, folder=child)) == {"c": 50000, "d": 1}
     assert calls_of(report_of(run)) == {"tiny": 40000, "t": 1, "p": 1}
     assert Trace(child).visits("c")
 
@@ -247,7 +247,7 @@ def test_profile_mode_is_silent_and_always_has_a_profile(run, mode):
     assert listing(run.folder) == [*ARCHIVE, "traces.profile"]
     run.script("pairs a 2")
     assert listing(run.folder) == ["earlier-1", *ARCHIVE]
-    assert calls_of(report_of(run, run.folder / "earlier-1")) == {"a": 1}
+    assert calls_of(report_of(run, folder=run.folder / "earlier-1")) == {"a": 1}
 
 
 def test_run_has_an_option_for_it(run):
@@ -263,7 +263,7 @@ def test_every_command_covers_the_whole_run_or_says_that_it_does_not(run):
     text = run(TOOL, "report", run.folder).stdout
     assert "Totals cover the whole run" in text and "mean 5 in the" in text
     assert "all figures are those in the" in run(TOOL, "report", "--from", "0", run.folder).stdout
-    assert "middle" not in calls_of(report_of(run, None, "--from", "0"))
+    assert "middle" not in calls_of(report_of(run, "--from", "0"))
     folded = run(TOOL, "export", "--format", "folded", run.folder)
     assert "main;middle " in folded.stdout and folded.stderr == ""
     perfetto = run(TOOL, "export", "--format", "perfetto", run.folder)
@@ -287,7 +287,7 @@ def test_a_bad_profile_is_named_and_never_taken_for_the_totals(run, harm, messag
         run.script(FLOOD, **TIGHT)
     harm(run.folder / "traces.profile")
     assert message in run(TOOL, "report", run.folder, status=1).stderr
-    assert calls_of(report_of(run, None, "--from", "0"))["tiny"] < 40000
+    assert calls_of(report_of(run, "--from", "0"))["tiny"] < 40000
 
 
 def test_lost_checkpoints_cost_the_gap_and_the_tail_and_say_so(run):
@@ -316,7 +316,7 @@ def test_snapshots_of_a_job_that_recycles_are_sound(run):
     counts = []
     for _ in range(5):
         assert len(run.finish("--snapshot", "-o", "copy").warnings) == 1
-        counts.append(calls_of(report_of(run, "copy"))["tiny"])
+        counts.append(calls_of(report_of(run, folder="copy"))["tiny"])
     assert 100000 <= counts[0] and counts == sorted(counts)
     assert Trace(run.directory / "copy").visits("tiny")
     (run.directory / "go").touch()
@@ -331,6 +331,6 @@ def test_version_1_of_the_profile_and_its_checkpoints_still_opens(run):
     assert len(run.finish().warnings) == 1
     expected = json.loads((fixture / "tree.json").read_text())
     for folder in (fixture / "archive", run.folder):
-        report = report_of(run, folder)
+        report = report_of(run, folder=folder)
         assert calls_of(report) == {"main": 1, "a": 30000, "b": 7}
         assert [{key: node[key] for key in expected[0]} for node in report["call_tree"]] == expected

@@ -2,7 +2,8 @@
 
 import pytest
 from harness import PROGRAMS, TOOL, line_with, needs_libdw, needs_mpi
-from sampling import OPTIMISED, report_of
+from profiles import report_of
+from sampling import OPTIMISED
 
 pytestmark = [needs_mpi, needs_libdw]
 SOURCE = PROGRAMS / "sampled.c"

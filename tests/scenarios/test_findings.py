@@ -42,6 +42,18 @@ def test_at_most_five_and_the_largest_saving_first(run):
     assert f"\n1. {report['findings'][0]}\n" in run(TOOL, "report", run.folder).stdout
 
 
+def test_a_finding_has_its_source_line(run):
+    with ranks_of(run.folder, 2) as ranks:
+        solve = ranks[0].definitions.region("solve", source_file="src/grid.c", begin_line_number=33)
+        for rank, end in zip(ranks, (100, 900)):
+            rank.events.enter(0, solve)
+            rank.events.leave(end, solve)
+            rank.collective("Barrier", end, 900)
+    report = report_of(run)
+    assert report["findings"][0].startswith("Load imbalance in solve (grid.c:33): rank 1")
+    assert [(d["file"], d["line"]) for d in report["finding_details"]] == [("src/grid.c", 33)]
+
+
 def test_ranks_with_different_work_of_one_length_are_no_problem(run):
     with ranks_of(run.folder, 2) as ranks:
         for rank, name in zip(ranks, ("ocean", "air")):
@@ -121,7 +133,7 @@ def test_a_region_in_depth(run):
                 with rank.visit("step", 1000 * step, 1000 * step + 900) as events:
                     events.parameter_int(1000 * step, iteration, step)
                     rank.work("solve", 1000 * step, 1000 * step + 2 * step + number + 1)
-    solve = report_of(run, None, "--region", "solve", "--top", "2")["region"]
+    solve = report_of(run, "--region", "solve", "--top", "2")["region"]
     keys = ("visits", "min_seconds", "median_seconds", "p95_seconds", "max_seconds")
     assert [solve[key] for key in keys] == [100, 0.001, 0.05, 0.095, 0.1]
     assert [
@@ -132,7 +144,7 @@ def test_a_region_in_depth(run):
     ]
     assert solve["drift"] == approx(95.5 / 5.5 - 1) and len(solve["over_time"]) == 10
     assert "iteration=49" in run(TOOL, "report", "--region=solve", run.folder).stdout
-    cut = report_of(run, None, "--region", "step", "--from", "0.5", "--to", "2.5")["region"]
+    cut = report_of(run, "--region", "step", "--from", "0.5", "--to", "2.5")["region"]
     assert (cut["visits"], cut["min_seconds"]) == (2, 0.9)
     assert 'mean "solve"' in run(TOOL, "report", "--region=slove", run.folder, status=2).stderr
 
@@ -165,7 +177,7 @@ def test_shares_count_the_threads_that_are_there(run):
                 "brief", number // 2 * 500, number // 2 * 500 + 500
             )
     for options in ((), ("--from", "9.6")):
-        report = report_of(run, None, *options)
+        report = report_of(run, *options)
         assert report["threads"] == 3
         assert [region["share"] for region in report["regions"]] == approx([2 / 3, 1 / 3])
 

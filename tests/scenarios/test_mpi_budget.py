@@ -41,7 +41,7 @@ def test_the_totals_are_those_of_a_run_without_a_budget(run, seed):
     outcome = traffic(run, seed, ranks=ranks, **TIGHT)
     outcome.warning(GAP_NOTICE)
     assert_pairs_on_both_sides(outcome.trace, ranks)
-    whole, capped = report_of(run, "whole"), report_of(run)
+    whole, capped = report_of(run, folder="whole"), report_of(run)
     assert tree_of(capped) == tree_of(whole)
     for key in ("messages", "bytes", "traffic"):
         assert capped[key] == whole[key]
@@ -96,12 +96,12 @@ def test_a_rank_that_records_more_does_not_look_idle(run):
     (work,) = [region for region in report["regions"] if region["name"] == "work"]
     assert work["per_rank"]["inclusive_seconds"]["min"] >= 0.3 < report["seconds"]
     assert calls_of(report)["MPI_Barrier"] == 2 and not Trace(run.folder).visits("MPI_Barrier")
-    assert calls_of(report_of(run, None, "--ranks", "1"))["tiny"] == 200000
+    assert calls_of(report_of(run, "--ranks", "1"))["tiny"] == 200000
 
 
 def test_efficiencies_and_shape_agree_with_the_timeline(run):
     traffic(run, 0, steps=300, MODE="profile")
-    profile, timeline = report_of(run), report_of(run, None, "--from", "0")
+    profile, timeline = report_of(run), report_of(run, "--from", "0")
     for key in ("regions", "efficiency", "traffic", "waits"):
         assert profile[key] == timeline[key]
     in_mpi = sum(r["inclusive_seconds"] for r in profile["regions"] if r["name"].startswith("MPI_"))

@@ -8,13 +8,13 @@ import shutil
 import otf2
 import pytest
 from harness import PROGRAMS, TOOL, line_with, needs_mpi, wait_until
-from sampling import OPTIMISED, folded, functions_of, hottest, parts, report_of, workload
+from sampling import OPTIMISED, folded, functions_of, hottest, parts, sampled_report, workload
 
 
 def test_an_unmodified_program_is_split_into_functions(run, compiler):
     outcome = run(TOOL, "run", workload(compiler), "planted", 1000)
     assert outcome.warnings == []
-    report = report_of(run)
+    report = sampled_report(run)
     functions = functions_of(report)
     seventy, twenty, ten = (functions[name] for name in ("seventy", "twenty", "ten"))
     assert seventy["self_seconds"] > twenty["self_seconds"] > 0 < ten["self_seconds"]
@@ -37,7 +37,7 @@ def test_an_unmodified_program_is_split_into_functions(run, compiler):
 
 def test_a_sample_belongs_to_the_regions_of_its_time(run, compiler):
     run(workload(compiler, marked=True), "alternating", 600, SAMPLE=1000, MAX_SIZE="1M")
-    functions = functions_of(report_of(run))
+    functions = functions_of(sampled_report(run))
     for function, right, wrong in ("seventy", "first", "second"), ("twenty", "second", "first"):
         regions = parts(functions[function], "regions")
         assert regions[right] > 9 * regions.get(wrong, 0)
@@ -46,7 +46,7 @@ def test_a_sample_belongs_to_the_regions_of_its_time(run, compiler):
 def test_folded_stacks_keep_the_exact_times_of_regions(run, compiler):
     run(workload(compiler, marked=True), "planted", 400, SAMPLE="on")
     stacks = folded(run)
-    for region in report_of(run)["regions"]:
+    for region in sampled_report(run)["regions"]:
         inside = [ns for path, ns in stacks.items() if path.split(";")[0] == region["name"]]
         assert sum(inside) == pytest.approx(region["inclusive_seconds"] * 1e9, abs=len(inside) + 1)
     assert any(re.fullmatch("first;.*;solve;seventy;spin", path) for path in stacks)
@@ -57,7 +57,7 @@ def test_folded_stacks_keep_the_exact_times_of_regions(run, compiler):
 )
 def test_a_linked_program_is_sampled_only_if_asked(run, compiler, setting, period):
     outcome = run(workload(compiler, marked=True), "planted", 20, SAMPLE=setting)
-    sampling = report_of(run)["sampling"]
+    sampling = sampled_report(run)["sampling"]
     assert outcome.warnings == [] and outcome.trace.shape() == "first second"
     assert (sampling and round(sampling["period_seconds"], 3)) == period
     assert (run.folder / "traces.profile").exists() == bool(period)
@@ -74,28 +74,28 @@ def test_a_rate_that_is_not_understood(run):
 
 def test_time_off_the_cpu_is_shown_as_such(run, compiler):
     outcome = run(workload(compiler, marked=True), "napping", 300, SAMPLE="on")
-    off = functions_of(report_of(run))["(off the CPU)"]
+    off = functions_of(sampled_report(run))["(off the CPU)"]
     assert 0.25 <= off["self_seconds"] <= outcome.seconds and off["samples"] == 0
     assert set(parts(off, "regions")) <= {"nap", "(not known)"}
 
 
 def test_time_in_the_kernel_is_shown_as_such(run, compiler):
     run(TOOL, "run", workload(compiler), "system_calls", 400)
-    functions = functions_of(report_of(run))
+    functions = functions_of(sampled_report(run))
     missed = functions.get("(not sampled)", {"self_seconds": 0})["self_seconds"]
     assert functions["(in the kernel)"]["self_seconds"] + missed > 0.2
 
 
 def test_nothing_is_sampled_while_recording_is_off(run, compiler):
     run(workload(compiler, marked=True), "paused", 200, SAMPLE="on")
-    report = report_of(run)
+    report = sampled_report(run)
     assert hottest(report) == "seventy" and "twenty" not in functions_of(report)
     assert report["sampling"]["cpu_seconds"] < 0.35
 
 
 def test_a_stack_deeper_than_the_copy_is_marked(run, compiler):
     run(TOOL, "run", workload(compiler), "deep", 300)
-    report = report_of(run)
+    report = sampled_report(run)
     assert report["sampling"]["cut"] >= functions_of(report)["seventy"]["samples"] > 0
     paths = [path for path in folded(run) if "seventy" in path]
     assert paths and all(path.startswith("(unknown callers);descend;descend;") for path in paths)
@@ -106,14 +106,14 @@ def test_a_stripped_function_is_one_row(run, compiler):
     (start,) = [line.split()[0] for line in run("nm", program).lines if line.endswith(" seventy")]
     run("strip", program, "-o", "bare")
     run(TOOL, "run", "./bare", "planted", 400)
-    assert hottest(report_of(run)) == f"bare+0x{int(start, 16):x}"
+    assert hottest(sampled_report(run)) == f"bare+0x{int(start, 16):x}"
 
 
 def test_names_come_from_a_separate_debug_file(run, compiler):
     run("objcopy", "--only-keep-debug", workload(compiler), "bare.debug")
     run("objcopy", "--strip-all", "--add-gnu-debuglink=bare.debug", workload(compiler), "bare")
     run(TOOL, "run", "./bare", "planted", 400)
-    assert functions_of(report_of(run))["seventy"]["lines"]
+    assert functions_of(sampled_report(run))["seventy"]["lines"]
 
 
 def test_a_rebuilt_program_gives_no_wrong_names(run, compiler):
@@ -121,7 +121,7 @@ def test_a_rebuilt_program_gives_no_wrong_names(run, compiler):
     run(TOOL, "run", "./app", "planted", 400, FINISH="later")
     shutil.copy(workload(compiler, marked=True), run.directory / "app")
     assert "is gone or was rebuilt" in run.finish().stderr
-    assert hottest(report_of(run)).startswith("app+0x")
+    assert hottest(sampled_report(run)).startswith("app+0x")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_other_languages(run, compiler, source, driver, name, caller):
         pytest.skip(f"this needs {driver}")
     run(driver, *OPTIMISED, "-fno-inline", "-fno-ipa-cp", PROGRAMS / source, "-o", "program")
     run(TOOL, "run", "./program")
-    report = report_of(run)
+    report = sampled_report(run)
     assert hottest(report) == name and report["sampling"]["cut"] == 0
     assert list(parts(functions_of(report)[name], "callers")) == [caller]
 
@@ -150,7 +150,7 @@ def test_samples_survive_a_kill_even_in_a_save(run, compiler, is_torn):
     (newest,) = run.folder.glob("start-*/samples-1")
     newest.write_bytes(newest.read_bytes()[: 20 if is_torn else None])
     run.finish()
-    assert hottest(report_of(run)) == "seventy"
+    assert hottest(sampled_report(run)) == "seventy"
 
 
 def test_lost_samples_are_counted(run, compiler):
@@ -158,7 +158,7 @@ def test_lost_samples_are_counted(run, compiler):
     program = workload(compiler, marked=True)
     stall = compiler.build("stalled_helper.c", flags=("-shared", "-fPIC"), libraries=())
     run(program, "planted", 600, SAMPLE=1000, env={"LD_PRELOAD": stall})
-    report = report_of(run)
+    report = sampled_report(run)
     assert report["sampling"]["lost"] > 100
     assert functions_of(report)["(not sampled)"]["self_seconds"] > 0.1
     assert " more were lost" in run(TOOL, "report", run.folder).stdout
@@ -190,7 +190,7 @@ def test_calling_contexts(run, compiler):
                 assert names[: len(open_regions)] == open_regions
                 stacks.add((names[0], *names[-2:]))
     assert ("first", "solve", "seventy") in stacks
-    report = report_of(run)
+    report = sampled_report(run)
     assert [region["name"] for region in report["regions"]] == ["first", "second"]
     assert hottest(report) == "seventy"
 
@@ -201,10 +201,10 @@ def test_time_inside_mpi_stays_mpis(run, compiler, finish):
     run(TOOL, "run", workload(compiler, mpi=True), "mpi_ranks", 150, 1, ranks=2, FINISH=finish)
     if finish == "later":
         run.finish()
-    functions = functions_of(report_of(run))
+    functions = functions_of(sampled_report(run))
     spread = functions["seventy"]["self_seconds_per_rank"]
     assert (spread["min"], spread["max_rank"]) == (0, 1)
-    assert "seventy" not in functions_of(report_of(run, "--ranks=0"))
+    assert "seventy" not in functions_of(sampled_report(run, "--ranks=0"))
     for path in folded(run):
         assert re.fullmatch(r"(;\(.*\))?", path.partition("MPI_Recv")[2])
         assert "exchange;" not in path or re.search("exchange;(seventy|MPI_|main)", path)

@@ -80,7 +80,7 @@ def test_a_torn_copy_leaves_the_one_before(run):
     run.kill(job)
     shutil.rmtree(run.directory / "local")
     assert run(TOOL, "finish", "-o", "whole", run.folder) and "b" in calls_of(
-        report_of(run, "whole")
+        report_of(run, folder="whole")
     )
 
     (path,) = run.folder.rglob("window-copies")

@@ -44,9 +44,9 @@ def test_random_jobs_agree_with_a_model(run, seed):
     assert path_of(report) == path
     assert sum(report["wait_seconds"].values()) == approx(sum(waits.values()) / 1000)
     assert sum(c["seconds"] for c in report["root_causes"]) == approx(sum(waits.values()) / 1000)
-    assert report_of(run, None, "--jobs", "4") == report
+    assert report_of(run, "--jobs", "4") == report
 
-    part = report_of(run, None, "--from", "0.1", "--to", "0.3", "--ranks", "1")
+    part = report_of(run, "--from", "0.1", "--to", "0.3", "--ranks", "1")
     assert sum(path_of(part).values()) == ms(part["seconds"])
     assert sum(c["seconds"] for c in part["root_causes"]) == approx(
         sum(part["wait_seconds"].values())
@@ -70,7 +70,7 @@ def test_a_chain_of_waits_is_charged_to_the_work_that_began_it(run):
     assert path_of(report) == {"extra": 1000, "pack": 200, "common": 100, "tail": 100}
     gains = {part["name"]: ms(part["imbalance_seconds"]) for part in report["critical_path"]}
     assert gains == {"extra": 667, "pack": 133, "common": 0, "tail": 67}
-    assert causes_of(report_of(run, None, "--ranks", "2"))["extra", 0] == (0, 1000)
+    assert causes_of(report_of(run, "--ranks", "2"))["extra", 0] == (0, 1000)
 
 
 def test_only_the_work_since_the_last_meeting_is_blamed(run):
@@ -166,7 +166,7 @@ def test_a_gap_is_a_part_of_the_path(run):
     assert parts["(not in the timeline)"] == approx(
         report["seconds"] * (1 - report["timeline_share"])
     )
-    timeline = report_of(run, None, "--from", "0")
+    timeline = report_of(run, "--from", "0")
     own = {region["name"]: region["exclusive_seconds"] for region in timeline["regions"]}
     assert [parts["a"], parts["b"]] == approx([own["a"], own["b"]])
     shares = [row["share"] for row in (*timeline["regions"], timeline["outside_regions"])]
@@ -243,3 +243,10 @@ def test_ranks_of_one_report_need_one_request(run):
         run.script(f"pairs a {int(folder) + 1}", OUTPUT=folder)
     own_trace = f"exec {TOOL} report ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}"
     assert "the same trace" in run("sh", "-c", own_trace, ranks=2, status=None).stderr
+
+
+@needs_mpi
+def test_one_rank_of_a_job_may_report_alone(run):
+    run.script("pairs a 1")
+    last_rank = f"[ ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}} = 0 ] || {TOOL} report trace; true"
+    assert run("sh", "-c", last_rank, ranks=2).stdout.count("Call tree") == 1

@@ -7,8 +7,10 @@
 #include "common/command.h"
 #include "common/helpers.h"
 #include "common/terminal.h"
+#include "job/launch.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     TEXT_ROWS = 15,
@@ -107,7 +109,9 @@ static int run(int argc, char **argv)
     struct selection selection = {0};
     struct request request = parse(argc, argv, &selection);
     struct crew crew = crew_of_one;
-    bool is_launched = helpers_join_launched(&crew);
+
+    /* A report that one rank of a job starts for itself has no partners to wait for. */
+    bool is_launched = launch_launcher_pid() == getppid() && helpers_join_launched(&crew);
     if (is_launched && (request.binary || request.region)) {
         helpers_leave();
         if (crew.rank > 0)
