@@ -16,7 +16,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-// NOLINTBEGIN(*-reserved-identifier,cert-dcl*,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(*-reserved-identifier,readability-inconsistent-declaration-parameter-name)
 extern void *__libc_malloc(size_t size);
 extern void *__libc_calloc(size_t count, size_t size);
 extern void *__libc_realloc(void *memory, size_t size);
@@ -187,4 +187,4 @@ void *realloc(void *memory, size_t size)
 {
     return DUE("malloc") && fail_with(ENOMEM) ? NULL : __libc_realloc(memory, size);
 }
-// NOLINTEND(*-reserved-identifier,cert-dcl*,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(*-reserved-identifier,readability-inconsistent-declaration-parameter-name)

@@ -32,8 +32,9 @@ ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 
 needs_mpi = pytest.mark.skipif(not BUILD.mpicc, reason="papitrace was built without MPI")
 
+THOROUGH = bool(os.environ.get("SLOW_TESTS"))
 slow = pytest.mark.skipif(
-    not os.environ.get("SLOW_TESTS"),
+    not THOROUGH,
     reason="this takes long or much memory; scripts/test-all runs it",
 )
 

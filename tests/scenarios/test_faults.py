@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import TOOL, listing, needs_mpi, slow, uninstrumented
+from harness import THOROUGH, TOOL, listing, needs_mpi, slow, uninstrumented
 from traces import Trace, count_records
 
 pytestmark = uninstrumented
@@ -19,8 +19,8 @@ ADMITS_LOSS = (
 
 
 def each_fault(run, command, function, how, stride=1, **options):
-    """Yields each outcome, until a run makes no call that is left to go wrong."""
-    for number in itertools.count(1, stride):
+    """Yields each outcome, until no call is left to go wrong. The quick tests try a third."""
+    for number in itertools.count(1, stride if THOROUGH else 3 * stride):
         shutil.rmtree(run.folder, ignore_errors=True)
         outcome = run(*command, env={"FAULT": f"{function} {number} {how}"}, status=None, **options)
         if "fault" not in outcome.lines:

@@ -242,6 +242,7 @@ def test_the_limit_on_strings(run):
     assert run(TOOL, "export", "--format", "folded", run.folder).stdout.startswith("a ")
 
 
+@slow
 def test_the_limit_on_depth(run):
     depth = 2**20
     outcome = run.script(

@@ -224,15 +224,6 @@ void analysis_end_rank(struct analysis *analysis, uint32_t rank)
     }
 }
 
-double analysis_start_and_end(const struct analysis *analysis)
-{
-    double ticks = 0;
-    for (uint32_t region = 0; region < trace_count_regions(analysis->trace); region++)
-        if (region_is_start_or_end(&trace_regions(analysis->trace)[region]))
-            ticks += table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total;
-    return ticks / MAX_OF(analysis->selection->rank_count, 1U);
-}
-
 const char *analysis_region_name(const struct analysis *analysis, uint32_t region)
 {
     return region == OUTSIDE_REGIONS ? "(outside regions)"

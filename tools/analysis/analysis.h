@@ -145,6 +145,7 @@ struct analysis {
     uint32_t
         threads; /* main threads, those that live for a tenth of the run, and the rest in turns */
     uint64_t brief_ticks; /* that this rest lived */
+    double start_and_end; /* the mean of the ranks' ticks in MPI_Init and MPI_Finalize */
     struct communication communication;
     struct waits waits;
     struct causes causes;
@@ -202,13 +203,11 @@ static inline double analysis_share(const struct analysis *analysis, double tick
     return all > 0 ? ticks / all : 0;
 }
 
-/* The mean of the ranks' ticks in MPI_Init and MPI_Finalize. */
-double analysis_start_and_end(const struct analysis *analysis);
-
-/* True if those take most of the run, and longer than they do in any short test. */
+/* True if MPI_Init and MPI_Finalize take most of the run, and longer than they do in any short
+ * test. */
 static inline bool analysis_is_mostly_start_and_end(const struct analysis *analysis)
 {
-    double ticks = analysis_start_and_end(analysis);
+    double ticks = analysis->start_and_end;
     return ticks > analysis_ticks(analysis) / 2 && trace_seconds(analysis->trace, ticks) >= 5;
 }
 

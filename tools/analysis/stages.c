@@ -61,6 +61,11 @@ static void conclude_totals(struct analysis *analysis)
     if (analysis->start > analysis->end)
         analysis->start = analysis->end = analysis->trace->start;
     analysis->timeline_share = timeline_share(analysis);
+    for (uint32_t region = 0; region < trace_count_regions(analysis->trace); region++)
+        if (region_is_start_or_end(&trace_regions(analysis->trace)[region]))
+            analysis->start_and_end +=
+                table_row(analysis, &analysis->by_region, region)[INCLUSIVE].total /
+                MAX_OF(analysis->selection->rank_count, 1U);
     if (analysis->brief_ticks > 0)
         analysis->threads += (uint32_t)ceil(
             analysis_share(analysis, (double)analysis->brief_ticks) * analysis->threads - 0.1);

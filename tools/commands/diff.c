@@ -44,7 +44,7 @@ static void add_whole(struct comparison *comparison, const struct analysis *anal
 {
     const struct trace *trace = analysis->trace;
     add_value(comparison, "(run time)", false, side,
-              trace_seconds(trace, analysis_ticks(analysis) - analysis_start_and_end(analysis)));
+              trace_seconds(trace, analysis_ticks(analysis) - analysis->start_and_end));
     add_value(comparison, analysis_region_name(analysis, OUTSIDE_REGIONS), false, side,
               trace_seconds(trace,
                             analysis->outside.total / MAX_OF(analysis->selection->rank_count, 1U)));

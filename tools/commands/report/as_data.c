@@ -198,8 +198,7 @@ void report_as_json(const struct report *report, struct json *json, const char *
     double overhead = overhead_seconds(analysis);
     json_number(json, "overhead_seconds", overhead < 0 ? NAN : overhead);
     json_text(json, "suggested_exclude", tiny_regions_of(analysis).exclude);
-    json_number(json, "start_and_end_seconds",
-                trace_seconds(trace, analysis_start_and_end(analysis)));
+    json_number(json, "start_and_end_seconds", trace_seconds(trace, analysis->start_and_end));
     json_open(json, "outside_regions", '{');
     json_number(json, "seconds", trace_seconds(trace, analysis->outside.total));
     json_number(json, "share", analysis_share(analysis, analysis->outside.total));

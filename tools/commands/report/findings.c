@@ -126,7 +126,7 @@ static void find_files(const struct analysis *analysis, const double *costs,
 
 static void find_slow_start(const struct analysis *analysis, struct buffer *findings)
 {
-    double ticks = analysis_start_and_end(analysis);
+    double ticks = analysis->start_and_end;
     if (analysis_is_mostly_start_and_end(analysis))
         findings_add(analysis, findings,
                      (struct finding){

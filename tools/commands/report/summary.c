@@ -78,7 +78,7 @@ struct buffer summary_of(const struct analysis *analysis)
 {
     struct buffer lines = {0};
     const struct efficiency *efficiency = &analysis->efficiency;
-    double start_and_end = analysis_start_and_end(analysis);
+    double start_and_end = analysis->start_and_end;
     say_gap(analysis, &lines);
     say_hot_function(analysis, &lines);
     say_hot_spot(analysis, &lines);

@@ -16,7 +16,7 @@ struct duration_text duration_of(const struct analysis *analysis, double ticks)
 
 bool is_noteworthy(const struct analysis *analysis, double ticks, double share)
 {
-    double working = analysis_ticks(analysis) - analysis_start_and_end(analysis);
+    double working = analysis_ticks(analysis) - analysis->start_and_end;
     return ticks > NOTEWORTHY * share * working &&
            trace_seconds(analysis->trace, ticks) >= LEAST_SECONDS;
 }

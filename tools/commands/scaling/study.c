@@ -100,7 +100,7 @@ static struct scaled_run read_run(struct collection *all, const char *path, size
     add_parts(all, &analysis, given);
 
     /* Without MPI, samples may show more of the run than its regions do. */
-    bool has_mpi = analysis_start_and_end(&analysis) > 0;
+    bool has_mpi = analysis.start_and_end > 0;
     double working = has_mpi ? efficiency->runtime : analysis_ticks(&analysis);
     return (struct scaled_run){path,
                                given,
