@@ -20,6 +20,7 @@ tools_papitrace_SOURCES += \
     tools/analysis/critical_path.h tools/analysis/crowding.c tools/analysis/crowding.h \
     tools/analysis/ends.c tools/analysis/ends.h tools/analysis/file_events.c \
     tools/analysis/file_events.h tools/analysis/file_usage.c tools/analysis/file_usage.h \
+    tools/analysis/folding.c tools/analysis/folding.h \
     tools/analysis/hot_functions.c tools/analysis/hot_functions.h tools/analysis/matcher.c \
     tools/analysis/matcher.h tools/analysis/partial.c tools/analysis/partial.h \
     tools/analysis/pass.c tools/analysis/pass.h tools/analysis/profile_file.c \

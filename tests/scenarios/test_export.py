@@ -20,7 +20,7 @@ def small(run):
 
 
 def test_perfetto(run, small):
-    run(TOOL, "export", "--format", "perfetto", "-o", "out.json", run.folder)
+    run(TOOL, "export", "--format", "perfetto", "--counter-args", "-o", "out.json", run.folder)
     events = json.loads((run.directory / "out.json").read_text())["traceEvents"]
     slices = {e["name"]: e for e in events if e["ph"] == "X"}
     assert (slices["main;1"]["dur"], slices["main;1"]["args"]) == (100000, {"cycles": 500})

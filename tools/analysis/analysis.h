@@ -62,6 +62,7 @@ struct counter_sources {
 };
 
 struct location_summary {
+    uint64_t first;
     uint64_t lifetime; /* from its first selected event to its last */
     uint64_t visits;
     uint64_t
@@ -124,6 +125,13 @@ struct observer {
     /* A thread's totals in one call path. */
     void (*path)(void *context, uint32_t rank, uint32_t thread, uint32_t node, const double *row);
     void (*stall)(void *context, uint32_t location, const struct stall *stall);
+
+    /* A counter's running total, or its reading. It needs `visit`. */
+    void (*value)(void *context, const struct walk *walk, uint32_t counter, double value);
+
+    /* These two go backwards in time. The second is told where the critical path runs. */
+    charge_observer *charge;
+    void (*critical)(void *context, uint32_t location, uint64_t from, uint64_t to);
 };
 
 struct analysis {

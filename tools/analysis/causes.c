@@ -35,6 +35,8 @@ struct search {
     struct buffer delays;
     struct map members, positions, effect_positions;
     struct causes found;
+    charge_observer *observer;
+    void *context;
 };
 
 static bool is_member(struct search *search, uint32_t comm, uint32_t rank)
@@ -124,6 +126,8 @@ static void charge(struct search *search, uint32_t location, uint32_t node,
     struct effect *effect = FIND_OR_ADD(&search->found.effects, &search->effect_positions,
                                         key_pair(node, stall->place), struct effect);
     *effect = (struct effect){node, stall->place, effect->ticks + direct + indirect};
+    if (search->observer)
+        search->observer(search->context, location, node, stall, direct + indirect);
 }
 
 static void share_out(struct search *search, uint32_t waiter, const struct stall *stall,
@@ -189,7 +193,7 @@ static void queue_next(struct search *search, struct buffer *queue, uint32_t loc
         heap_push(queue, (struct heap_item){history_stall(search->history, next).until, location});
 }
 
-struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start)
+struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start, charge_observer *observer, void *context)
 {
     uint32_t count = trace_count_locations(waits->trace);
     uint64_t waited = 0;
@@ -202,7 +206,7 @@ struct causes causes_find(const struct waits *waits, struct history *history, ui
                             history,
                             start,
                             READINGS_OF_EACH_STEP * (double)history->steps.count / (double)waited,
-                            .threads = allocate(count, sizeof(struct thread))};
+                            .threads = allocate(count, sizeof(struct thread)), .observer = observer, .context = context};
     struct buffer queue = {0};
     for (uint32_t location = 0; location < count; location++) {
         search.threads[location].next_stall = history->lanes[location].first_stall;

@@ -32,7 +32,12 @@ struct causes {
     struct buffer effects;
 };
 
-/* The waits must be concluded. `start` is that of the selected events. */
-struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start);
+/* The work of this location in this node has cost that many ticks, by way of the stall. */
+typedef void charge_observer(void *context, uint32_t location, uint32_t node,
+                             const struct stall *stall, double ticks);
+
+/* The waits must be concluded. `start` is that of the selected events. `observer` may be NULL. */
+struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start,
+                          charge_observer *observer, void *context);
 
 #endif

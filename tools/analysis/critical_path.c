@@ -48,6 +48,9 @@ static uint64_t add_beside_gap(struct search *search, adder *add, uint32_t locat
 
 static void add_stretch(struct search *search, uint32_t location, uint64_t from, uint64_t to)
 {
+    const struct observer *observer = &search->analysis->observer;
+    if (observer->critical && to > from)
+        observer->critical(observer->context, location, from, to);
     uint32_t rank = trace_rank_at(search->analysis->trace, location);
     add_share(search, IN_GAP, NONE, add_beside_gap(search, history_add_all, location, from, to));
     uint32_t node;

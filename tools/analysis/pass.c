@@ -170,6 +170,9 @@ static void on_value(struct walk *walk, uint32_t counter, double value, bool at_
 {
     (void)at_boundary;
     struct pass *pass = walk->context;
+    const struct observer *observer = &pass->analysis->observer;
+    if (unlikely(observer->value) && pass->selected)
+        observer->value(observer->context, walk, counter, value);
     struct reading *reading = &pass->analysis->readings[counter];
     if (trace_counters(walk->trace)[counter].accumulates) {
         struct counter_sources *sources = &pass->analysis->sources[counter];
@@ -217,6 +220,7 @@ static void end_location(struct pass *pass, const struct walk *walk, bool is_mai
             analysis->sources[counter].metered += walk->totals[counter];
         return;
     }
+    analysis->locations[walk->location].first = first;
     analysis->locations[walk->location].lifetime = last - first;
     if (analysis->uses_profile)
         return;

@@ -45,10 +45,10 @@ static uint64_t parse_time(const struct trace *trace, const char *option, const 
     usage_error("%s takes a time such as 1.5 or 20ms, not \"%s\"", option, text);
 }
 
-static void choose_ranks(struct selection *selection, uint32_t count)
+bool parse_number_list(const char *text, bool *chosen, uint32_t count)
 {
     char item[64];
-    for (const char *rest = selection->ranks_text; text_next_item(&rest, item, sizeof item);) {
+    for (const char *rest = text; text_next_item(&rest, item, sizeof item);) {
         char *dash = strchr(item, '-');
         uint32_t first = 0;
         uint32_t last = 0;
@@ -57,12 +57,11 @@ static void choose_ranks(struct selection *selection, uint32_t count)
         if (!name_number(text_trim(item), "", &first) ||
             !name_number(dash ? text_trim(dash + 1) : item, "", &last) || first > last ||
             last >= count)
-            usage_error(
-                "--ranks takes a list such as 0-3,8 of this trace's ranks, 0 to %u; not \"%s\"",
-                count - 1, selection->ranks_text);
-        for (uint32_t rank = first; rank <= last; rank++)
-            selection->ranks[rank] = true;
+            return false;
+        for (uint32_t number = first; number <= last; number++)
+            chosen[number] = true;
     }
+    return true;
 }
 
 void selection_resolve(struct selection *selection, const struct trace *trace)
@@ -77,8 +76,9 @@ void selection_resolve(struct selection *selection, const struct trace *trace)
 
     uint32_t count = trace_count_processes(trace);
     selection->ranks = allocate(count, sizeof *selection->ranks);
-    if (selection->ranks_text)
-        choose_ranks(selection, count);
+    if (selection->ranks_text && !parse_number_list(selection->ranks_text, selection->ranks, count))
+        usage_error("--ranks takes a list such as 0-3,8 of this trace's ranks, 0 to %u; not \"%s\"",
+                    count - 1, selection->ranks_text);
     selection->rank_count = 0;
     for (uint32_t rank = 0; rank < count; rank++) {
         selection->ranks[rank] |= !selection->ranks_text;

@@ -31,7 +31,8 @@ static int run(int argc, char **argv)
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"counter", required_argument, NULL, 'c'},
-                                            {"table", required_argument, NULL, 't'},
+                                            {"counter-args", no_argument, NULL, 'a'},
+{"table", required_argument, NULL, 't'},
                                             SELECTION_OPTIONS,
                                             {0}};
     struct selection selection = {0};
@@ -39,6 +40,7 @@ static int run(int argc, char **argv)
     size_t table = NO_TABLE;
     const char *output = NULL;
     const char *counter = NULL;
+    bool has_counter_args = false;
     for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
         selection_take_option(&selection, option, optarg);
         format = option == 'f' ? choose_word("--format", optarg, "perfetto, folded, papi-hl, csv")
@@ -46,6 +48,7 @@ static int run(int argc, char **argv)
         table = option == 't' ? choose_word("--table", optarg, TABLE_NAMES) : table;
         output = option == 'o' ? optarg : output;
         counter = option == 'c' ? optarg : counter;
+        has_counter_args |= option == 'a';
     }
     format = format == NO_FORMAT && table != NO_TABLE ? CSV : format;
     if (format == NO_FORMAT)
@@ -54,6 +57,8 @@ static int run(int argc, char **argv)
         usage_error("--format csv goes with --table, and one of " TABLE_NAMES);
     if (counter && format != FOLDED)
         usage_error("--counter is for the folded format; the others hold every counter");
+    if (has_counter_args && format != PERFETTO)
+        usage_error("--counter-args is for the perfetto format");
     const struct trace *trace = trace_open(only_operand(argc, argv));
     selection_resolve(&selection, trace);
 
@@ -67,7 +72,7 @@ static int run(int argc, char **argv)
     }
     FILE *out = output_begin(output ? output : "-");
     if (format == PERFETTO)
-        export_perfetto(trace, &selection, out);
+        export_perfetto(trace, &selection, has_counter_args, out);
     else if (format == CSV)
         export_table(trace, &selection, (enum table_kind)table, out);
     else
@@ -86,6 +91,8 @@ const struct command export_command = {
         "      --table TABLE    for csv: " TABLE_NAMES "\n"
         "  -o, --output PATH    a file instead of standard output; for papi-hl, a folder instead\n"
         "                       of papi_hl_output\n"
+        "      --counter-args   for perfetto: give each slice its counts, which makes speedscope\n"
+        "                       list every visit apart\n"
         "      --counter NAME   weigh folded stacks by a counter, not by "
         "nanoseconds\n" SELECTION_HELP,
     .run = run};

@@ -4,12 +4,15 @@
 #include "common/json.h"
 #include "common/support.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 struct perfetto {
     const struct trace *trace;
     struct json json;
     uint64_t flows;
+    bool has_counter_args;
     struct {
         bool seen;
         uint64_t time;
@@ -17,9 +20,22 @@ struct perfetto {
     } * last; /* for each counter */
 };
 
+/* Importers add a start and a duration as doubles, and drop a slice that then overhangs its parent.
+ * So a time is a multiple of a power of two, the first at or after its nanosecond, and such sums
+ * are exact. */
 static double microseconds(const struct trace *trace, uint64_t time)
 {
-    return 1e6 * trace_seconds(trace, (double)(int64_t)(time - trace->start));
+    int digits = DBL_MANT_DIG - 2 - ilogb(1e6 * trace_seconds(trace, (double)trace->length) + 1);
+    digits = MIN_OF(digits, 20);
+    double ns = round(1e9 * trace_seconds_at(trace, time));
+    return ldexp(ceil(ldexp(ns / 1000, digits)), -digits);
+}
+
+static void put_exactly(struct json *json, const char *key, double number)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.17g", number);
+    json_digits(json, key, digits);
 }
 
 /* Perfetto treats the ids 0 as special, so both count from 1. */
@@ -32,7 +48,7 @@ static struct json *begin_event(struct perfetto *perfetto, const char *phase, co
     json_text(json, "name", name);
     json_number(json, "pid", trace_locations(perfetto->trace)[location].process + 1);
     json_number(json, "tid", location + 1);
-    json_number(json, "ts", microseconds(perfetto->trace, time));
+    put_exactly(json, "ts", microseconds(perfetto->trace, time));
     return json;
 }
 
@@ -48,16 +64,17 @@ static void put_name(struct perfetto *perfetto, const char *kind, uint32_t locat
 
 static void on_leave(struct walk *walk, struct frame *frame, uint64_t end)
 {
+    const struct perfetto *perfetto = walk->context;
     const struct trace *trace = walk->trace;
     if (!walk_selects(walk, frame->entered, walk->time))
         return;
     struct json *json = begin_event(walk->context, "X", trace_regions(trace)[frame->region].name,
                                     walk->location, frame->start);
-    json_number(json, "dur", 1e6 * trace_seconds(trace, (double)(end - frame->start)));
+    put_exactly(json, "dur", microseconds(trace, end) - microseconds(trace, frame->start));
     json_text(json, "cat", trace_regions(trace)[frame->region].is_mpi ? "MPI" : "region");
     json_open(json, "args", '{');
     for (uint32_t counter = 0; counter < trace_count_counters(trace); counter++)
-        if (trace_counters(trace)[counter].accumulates)
+        if (perfetto->has_counter_args && trace_counters(trace)[counter].accumulates)
             json_number(json, trace_counters(trace)[counter].name, walk_counted(walk, counter));
     json_close(json, '}');
     json_close(json, '}');
@@ -94,28 +111,40 @@ static void on_value(struct walk *walk, uint32_t counter, double value, bool at_
     json_close(json, '}');
 }
 
-/* Each end binds to the call that encloses its time. */
+static void put_message_end(struct perfetto *perfetto, const struct message *message,
+                            bool is_receive, bool is_flow)
+{
+    const char *phase = !is_flow ? "i" : is_receive ? "f" : "s";
+    const char *name = is_flow ? "message" : is_receive ? "receive" : "send";
+    struct json *json = begin_event(perfetto, phase, name,
+                                    is_receive ? message->to_location : message->from_location,
+                                    is_receive ? message->received : message->sent);
+    json_text(json, "cat", "MPI");
+    json_text(json, is_flow ? "bp" : "s", is_flow ? "e" : "t");
+    if (is_flow)
+        json_number(json, "id", (double)perfetto->flows);
+    json_open(json, "args", '{');
+    json_number(json, "bytes", (double)message->bytes);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+/* Perfetto binds each end of a flow to the call around it. Chrome binds it only to an event that
+ * begins at the same time, so each end gets an instant too. */
 static void on_message(void *context, const struct message *message)
 {
     struct perfetto *perfetto = context;
     perfetto->flows++;
-    for (int ends = 0; ends <= 1; ends++) {
-        struct json *json = begin_event(perfetto, ends ? "f" : "s", "message",
-                                        ends ? message->to_location : message->from_location,
-                                        ends ? message->received : message->sent);
-        json_text(json, "cat", "MPI");
-        json_text(json, "bp", "e");
-        json_number(json, "id", (double)perfetto->flows);
-        json_open(json, "args", '{');
-        json_number(json, "bytes", (double)message->bytes);
-        json_close(json, '}');
-        json_close(json, '}');
-    }
+    for (int is_receive = 0; is_receive <= 1; is_receive++)
+        for (int is_flow = 0; is_flow <= 1; is_flow++)
+            put_message_end(perfetto, message, is_receive, is_flow);
 }
 
-void export_perfetto(const struct trace *trace, const struct selection *selection, FILE *out)
+void export_perfetto(const struct trace *trace, const struct selection *selection,
+                     bool has_counter_args, FILE *out)
 {
-    struct perfetto perfetto = {.trace = trace, .json.out = out};
+    struct perfetto perfetto = {
+        .trace = trace, .json.out = out, .has_counter_args = has_counter_args};
     json_open(&perfetto.json, NULL, '{');
     json_text(&perfetto.json, "displayTimeUnit", "ns");
     json_open(&perfetto.json, "traceEvents", '[');
