@@ -29,6 +29,7 @@ PAPITRACE_CHECK_FORTRAN
 PAPITRACE_FIND_PAPI
 PAPITRACE_FIND_OTF2
 PAPITRACE_FIND_LIBDW
+PAPITRACE_FIND_MICROHTTPD
 PAPITRACE_FIND_MPI
 PAPITRACE_LIBRARY_KINDS
 PAPITRACE_FIND_PYTHON
@@ -48,6 +49,7 @@ papitrace $PACKAGE_VERSION is ready to build:
   libpfm4         $pfm_library
   OTF2            $otf2_summary
   libdw           $libdw_summary
+  libmicrohttpd   $microhttpd_summary
   MPI             $mpi_summary
   Fortran module  $fortran_summary
   Python package  $python_summary

@@ -106,6 +106,26 @@ AS_IF([test "x$with_libdw" != xno], [
 AC_SUBST([LIBDW], [$dw_library])
 ])
 
+dnl The command loads it only for view --serve.
+AC_DEFUN([PAPITRACE_FIND_MICROHTTPD], [
+AC_ARG_WITH([microhttpd], [AS_HELP_STRING([--without-microhttpd], [leave out view --serve])])
+microhttpd_summary="no (--without-microhttpd)"
+AS_IF([test "x$with_microhttpd" != xno], [
+    AC_MSG_CHECKING([for libmicrohttpd])
+    PAPITRACE_LOCATE_LIBRARY([microhttpd], [], [http_library])
+    PAPITRACE_TRY_LINK([], [-lmicrohttpd], [#include <microhttpd.h>],
+        [enum MHD_Result result = MHD_queue_response(0, 0, 0); return result;], [], [http_library=])
+    AC_MSG_RESULT([${http_library:-no}])
+    http_remedy="install libmicrohttpd-dev (Debian) or libmicrohttpd-devel (Fedora), 0.9.71 or newer"
+    microhttpd_summary=${http_library:-"no, so view has no --serve: $http_remedy"}
+    AS_IF([test -n "$http_library"], [
+        AC_DEFINE_UNQUOTED([MICROHTTPD_DIRECTORY], ["${http_library%/*}"], [Where libmicrohttpd is.])
+        AC_DEFINE_UNQUOTED([MICROHTTPD_SONAME], ["${http_library@%:@@%:@*/}"], [Its library's name.])
+    ], [test "x$with_microhttpd" = xyes], [AC_MSG_ERROR([libmicrohttpd is missing: $http_remedy])])
+])
+AC_SUBST([MICROHTTPD], [$http_library])
+])
+
 dnl A release tarball has the generated MPI wrappers; only a git checkout needs Python for them.
 AC_DEFUN([PAPITRACE_FIND_PYTHON], [
 AC_ARG_VAR([PYTHON], [Python 3.8 or newer])

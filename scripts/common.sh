@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(check python3-otf2 python3-pytest python3-pytest-xdist libmpich-dev mpich hpcc vite
     python3-dev python3-mpi4py python3-venv eztrace uftrace chromium chromium-driver python3-selenium
     otf2-tools gfortran libdw-dev clang libomp-dev strace cmake environment-modules man-db git abigail-tools
-    libtrilinos-kokkos-dev python3-pandas)
+    libtrilinos-kokkos-dev python3-pandas libmicrohttpd-dev)
 JOBS=$(nproc)
 
 # Installs those of the named Debian packages that are missing, if this user may. Otherwise it only
@@ -33,6 +33,13 @@ install_packages() {
     echo "Installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# What package.json lists: the checks for the viewer's script, and two importers for the tests.
+install_node_modules() {
+    [ package-lock.json -nt node_modules/.package-lock.json ] || return 0
+    command -v npm >/dev/null || install_packages npm
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel error >/dev/null
 }
 
 # A password is asked for only of those who are meant to have one. A cluster reports other attempts.

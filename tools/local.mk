@@ -80,14 +80,14 @@ tools_papitrace_SOURCES += \
     tools/commands/status/look.h tools/commands/status/status.c
 
 tools_papitrace_SOURCES += \
-    tools/commands/view/timeline.c tools/commands/view/timeline.h tools/commands/view/view.c
+    tools/commands/view/collect.c tools/commands/view/collect.h tools/commands/view/excerpt.c \
+    tools/commands/view/excerpt.h tools/commands/view/index.c tools/commands/view/index.h \
+    tools/commands/view/page.c tools/commands/view/page.h tools/commands/view/serve.c \
+    tools/commands/view/serve.h tools/commands/view/view.c
 
-PAGE_FILES = tools/commands/view/page.html tools/commands/view/page.css \
-    tools/commands/view/page.js tools/commands/view/timeline.js
-EXTRA_DIST += $(PAGE_FILES)
-tools/commands/view/papitrace-view.$(OBJEXT): $(PAGE_FILES)
+include tools/commands/view/page/local.mk
 
-TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/commands/view"' -DLIBDIR='"$(libdir)"' \
+TOOL_PATHS = -DPAGE_DIRECTORY='"$(srcdir)/tools/commands/view/page"' -DLIBDIR='"$(libdir)"' \
     -DLIBDIR_FROM_BINDIR="\"$$(realpath -sm --relative-to='$(bindir)' '$(libdir)')\""
 
 tools_papitrace_SOURCES += lib/adapters/mpi_entry/catalog.c

@@ -193,7 +193,8 @@ static void queue_next(struct search *search, struct buffer *queue, uint32_t loc
         heap_push(queue, (struct heap_item){history_stall(search->history, next).until, location});
 }
 
-struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start, charge_observer *observer, void *context)
+struct causes causes_find(const struct waits *waits, struct history *history, uint64_t start,
+                          charge_observer *observer, void *context)
 {
     uint32_t count = trace_count_locations(waits->trace);
     uint64_t waited = 0;
@@ -206,7 +207,9 @@ struct causes causes_find(const struct waits *waits, struct history *history, ui
                             history,
                             start,
                             READINGS_OF_EACH_STEP * (double)history->steps.count / (double)waited,
-                            .threads = allocate(count, sizeof(struct thread)), .observer = observer, .context = context};
+                            .threads = allocate(count, sizeof(struct thread)),
+                            .observer = observer,
+                            .context = context};
     struct buffer queue = {0};
     for (uint32_t location = 0; location < count; location++) {
         search.threads[location].next_stall = history->lanes[location].first_stall;

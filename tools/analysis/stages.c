@@ -113,7 +113,8 @@ static void follow_dependencies(struct analysis *analysis)
     call_sites_conclude(&analysis->call_sites);
     if (analysis->observer.stall)
         tell_stalls(analysis);
-    analysis->causes = causes_find(&analysis->waits, &analysis->history, analysis->start, analysis->observer.charge, analysis->observer.context);
+    analysis->causes = causes_find(&analysis->waits, &analysis->history, analysis->start,
+                                   analysis->observer.charge, analysis->observer.context);
     analysis->critical_path = critical_path_find(analysis, &analysis->history);
     history_release(&analysis->history);
 }

@@ -32,7 +32,7 @@ static int run(int argc, char **argv)
                                             {"output", required_argument, NULL, 'o'},
                                             {"counter", required_argument, NULL, 'c'},
                                             {"counter-args", no_argument, NULL, 'a'},
-{"table", required_argument, NULL, 't'},
+                                            {"table", required_argument, NULL, 't'},
                                             SELECTION_OPTIONS,
                                             {0}};
     struct selection selection = {0};

@@ -8,7 +8,8 @@
 
 void export_folded(const struct trace *trace, const struct selection *selection,
                    const char *counter, FILE *out);
-void export_perfetto(const struct trace *trace, const struct selection *selection, bool has_counter_args, FILE *out);
+void export_perfetto(const struct trace *trace, const struct selection *selection,
+                     bool has_counter_args, FILE *out);
 
 #define TABLE_NAMES "paths, visits, messages, waits"
 enum table_kind {

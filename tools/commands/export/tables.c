@@ -140,9 +140,10 @@ void export_table(const struct trace *trace, const struct selection *selection,
                   enum table_kind kind, FILE *out)
 {
     struct exporter table = {.analysis = {.trace = trace, .selection = selection}, .out = out};
-    table.analysis.observer = (struct observer){&table, kind == TABLE_VISITS ? on_visit : NULL,
-                                                kind == TABLE_PATHS ? on_path : NULL,
-                                                kind == TABLE_WAITS ? on_stall : NULL};
+    table.analysis.observer = (struct observer){.context = &table,
+                                                .visit = kind == TABLE_VISITS ? on_visit : NULL,
+                                                .path = kind == TABLE_PATHS ? on_path : NULL,
+                                                .stall = kind == TABLE_WAITS ? on_stall : NULL};
     table.analysis.communication.on_message = kind == TABLE_MESSAGES ? on_message : NULL;
     table.analysis.communication.context = &table;
     put_heading(trace, kind, out);

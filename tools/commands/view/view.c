@@ -1,114 +1,85 @@
-/* papitrace view: writes one HTML file that needs nothing else. */
+/* papitrace view: writes one HTML file that needs nothing else, or serves it. */
 #include "analysis/trace_file.h"
 #include "base/files.h"
-#include "commands/report/formats.h"
-#include "commands/view/timeline.h"
+#include "commands/view/page.h"
+#include "commands/view/serve.h"
 #include "common/command.h"
-#include "common/support.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    PROFILE_ROWS = 200,
-    MATRIX_SIDE_MAX = 128
-};
+/* A file shows no finer detail than this share of its range, so its index need not keep any. */
+#define FILE_GRAIN 0x1p-17
+#define FILE_EVENTS_UNMERGED 2000000
 
-/* The symbols are global, as link-time optimisation may move their users to another object. */
-#define EMBED(symbol, file)                                                                        \
-    __asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" PAGE_DIRECTORY     \
-            "/" file "\"\n.byte 0\n.popsection");                                                  \
-    extern HIDDEN const char symbol[] // NOLINT(bugprone-macro-parentheses)
-EMBED(page_html, "page.html");
-EMBED(page_css, "page.css");
-EMBED(timeline_js, "timeline.js");
-EMBED(page_js, "page.js");
-
-/* Many ranks are grouped, so that the matrix stays readable. */
-static void put_matrix(struct json *json, const struct analysis *analysis)
+/* Waits and their causes need the whole run, so --from and --to choose only what the page holds. */
+static void choose_part(struct viewed *viewed, struct selection *selection, bool is_served)
 {
-    uint32_t ranks = MAX_OF(trace_count_processes(analysis->trace), 1U);
-    uint32_t group = (ranks + MATRIX_SIDE_MAX - 1) / MATRIX_SIDE_MAX;
-    size_t side = (ranks + group - 1) / group;
-    double *cells = allocate(2 * side * side, sizeof *cells);
-    const struct buffer *pairs = &analysis->communication.traffic;
-    for (size_t i = 0; i < BUFFER_COUNT(pairs, struct traffic); i++) {
-        const struct traffic *traffic = &BUFFER_ITEMS(pairs, struct traffic)[i];
-        double *cell = &cells[2 * (traffic->from / group * side + traffic->to / group)];
-        cell[0] += (double)traffic->bytes;
-        cell[1] += (double)traffic->messages;
-    }
-    json_open(json, "matrix", '{');
-    json_number(json, "side", (double)side);
-    json_number(json, "group", group);
-    json_open(json, "cells", '[');
-    for (size_t i = 0; i < 2 * side * side; i++)
-        json_number(json, NULL, cells[i]);
-    json_close(json, ']');
-    json_close(json, '}');
-    free(cells);
+    const struct trace *trace = viewed->analysis.trace;
+    selection_resolve(selection, trace);
+    viewed->from = nanoseconds_at(trace, MAX_OF(selection->from, trace->start));
+    viewed->to = nanoseconds_at(trace, MIN_OF(selection->to, trace->start + trace->length));
+    if (!is_served && trace->event_count > FILE_EVENTS_UNMERGED && !selection->from_text &&
+        !selection->to_text)
+        viewed->index.grain = (viewed->to - viewed->from) * FILE_GRAIN;
+    *selection = (struct selection){.ranks_text = selection->ranks_text,
+                                    .to = UINT64_MAX,
+                                    .ranks = selection->ranks,
+                                    .rank_count = selection->rank_count};
 }
 
-/* Copies the page up to its next placeholder, and returns what follows that. */
-static const char *copy_up_to(FILE *out, const char *page, const char *placeholder)
+static int write_file(struct viewed *viewed, const char *output)
 {
-    const char *found = must_have(strstr(page, placeholder));
-    fwrite(page, 1, (size_t)(found - page), out);
-    return found + strlen(placeholder);
-}
-
-static void write_page(FILE *out, const struct analysis *analysis,
-                       const struct message_subset *messages)
-{
-    const char *rest = copy_up_to(out, page_html, "/* style */");
-    fputs(page_css, out);
-    rest = copy_up_to(out, rest, "\"data\"");
-    struct json json = {.out = out};
-    struct report report = report_of(analysis, EXCLUSIVE, PROFILE_ROWS);
-    json_open(&json, NULL, '{');
-    report_as_json(&report, &json, "report");
-    put_matrix(&json, analysis);
-    timeline_write(&json, analysis, messages);
-    json_close(&json, '}');
-    rest = copy_up_to(out, rest, "/* script */");
-    fprintf(out, "%s%s%s", timeline_js, page_js, rest);
-}
-
-static int run(int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, SELECTION_OPTIONS, {0}};
-    struct selection selection = {0};
-    const char *output = NULL;
-    for (int option; (option = next_option(argc, argv, "o:", options)) != -1;)
-        if (!selection_take_option(&selection, option, optarg))
-            output = optarg;
-    struct message_subset messages = {0};
-    struct analysis analysis = {
-        .trace = trace_open(only_operand(argc, argv)),
-        .selection = &selection,
-        .communication = {.on_message = message_subset_add, .context = &messages}};
-    selection_resolve(&selection, analysis.trace);
-
     char beside_anchor[PATH_MAX];
-    path_format(beside_anchor, "%s.html", analysis.trace->stem);
+    path_format(beside_anchor, "%s.html", viewed->analysis.trace->stem);
     output = output ? output : beside_anchor;
     FILE *out = output_begin(output);
-    analysis_run(&analysis);
-    write_page(out, &analysis, &messages);
+    collect(viewed);
+    page_write(out, viewed, false);
     output_commit(out);
     if (out != stdout)
         printf("Page written to %s\n", output);
     return EXIT_SUCCESS;
 }
 
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"serve", no_argument, NULL, 's'},
+                                            {"port", required_argument, NULL, 'p'},
+                                            SELECTION_OPTIONS,
+                                            {0}};
+    struct selection selection = {0};
+    const char *output = NULL;
+    bool is_served = false;
+    uint32_t port = 0;
+    for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
+        selection_take_option(&selection, option, optarg);
+        output = option == 'o' ? optarg : output;
+        port = option == 'p' ? positive_number("--port", optarg) : port;
+        is_served |= option == 's';
+    }
+    if (is_served && output)
+        usage_error("--serve writes no file, so leave out either it or --output");
+    if (port > UINT16_MAX || (port && !is_served))
+        usage_error("--port goes with --serve, and takes a number up to 65535");
+    struct viewed viewed = {
+        .analysis = {.trace = trace_open(only_operand(argc, argv)), .selection = &selection}};
+    choose_part(&viewed, &selection, is_served);
+    if (!is_served)
+        return write_file(&viewed, output);
+    int listener = serve_prepare((uint16_t)port);
+    collect(&viewed);
+    return serve(listener, &viewed);
+}
+
 const struct command view_command = {
     .name = "view",
-    .summary = "make a web page with a zoomable timeline",
+    .summary = "make a web page with a timeline, a profile and flame graphs",
     .usage = "[OPTION...] TRACE",
     .help =
-        "Writes one HTML file that works offline. A large trace is summarised; a narrower range\n"
-        "of time or ranks brings back the detail.\n\n"
-        "  -o, --output FILE    the page, instead of traces.html beside the "
-        "anchor\n" SELECTION_HELP,
+        "Writes one HTML file that works offline. A large trace is summarised; --serve, or a\n"
+        "narrower range of time or ranks, brings back the detail.\n\n"
+        "  -o, --output FILE    the page, instead of traces.html beside the anchor\n"
+        "      --serve          answer each zoom in full detail, on loopback, until interrupted\n"
+        "      --port NUMBER    serve there, instead of on any free port\n" SELECTION_HELP,
     .run = run};
