@@ -1,10 +1,12 @@
+import shutil
 import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "page_faults", "projects")
+pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "page_faults", "pages", "projects")
 
 from harness import PAPI, Compiler, Runner, runnable  # noqa: E402
+from pages import chromium  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +19,15 @@ def run(tmp_path, compiler):
     runner = Runner(tmp_path, compiler)
     yield runner
     runner.stop_all()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    pytest.importorskip("selenium.webdriver", reason="the page's tests need Selenium")
+    if not shutil.which("chromium") or not shutil.which("chromedriver"):
+        pytest.skip("the page's tests need chromium and chromedriver")
+    with chromium() as driver:
+        yield driver
 
 
 @pytest.fixture(scope="session")

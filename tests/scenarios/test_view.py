@@ -1,135 +1,304 @@
 """papitrace view, in a real browser."""
 
-import os
-import shutil
+import random
+import re
 
+import otf2
 import pytest
-from harness import TOOL, uninstrumented
+from harness import LINK, SOURCE, TOOL, native, needs_mpi, slow, uninstrumented
+from pages import ALT, AXIS, CONTROL, DOWN, ENTER, ESCAPE, GUTTER, HOME, LEFT, RELEASE, RIGHT
+from pages import SHIFT, TAB, Page, seconds
 from synthetic import ranks_of
 from test_report import HOSTILE
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="the page's tests need Selenium")
+WAITING, SEND, RECEIVE, MATCH, PATH = "d55e00", "0072b2", "56b4e9", "882255", "1c2430"
+
+# The middles of the rows of `two_ranks`: each rank, and the levels of its stack.
+FIRST, MAIN, INNER, SECOND, RECEIVING = (AXIS + y for y in (13, 39, 64, 90, 116))
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium") or not shutil.which("chromedriver"):
-        pytest.skip("the page's tests need chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync window-size=1300,900"
-    for flag in flags.split() + (["no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument("--" + flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, run, browser, *options):
-        assert "traces.html" in run(TOOL, "view", *options, run.folder).stdout
-        self.path = run.folder / "traces.html"
-        self.browser = browser
-        browser.get(self.path.as_uri())
-        assert [line for line in browser.get_log("browser") if line["level"] == "SEVERE"] == []
-
-    def __getitem__(self, name):
-        return self.browser.find_element("id", name)
-
-    def evaluate(self, expression):
-        wait = "const done = arguments[0]; requestAnimationFrame(() => done(%s));"
-        return self.browser.execute_async_script(wait % expression)
-
-    def point_at(self, name, x, y):
-        size = self[name].size
-        offsets = (x - size["width"] // 2, y - size["height"] // 2)
-        return webdriver.ActionChains(self.browser).move_to_element_with_offset(
-            self[name], *offsets
-        )
-
-    def tooltip(self, name, x, y):
-        self.point_at(name, x, y).perform()
-        return self["tooltip"].text
-
-    def color(self, x, y):
-        return self.evaluate(
-            f"[...timeline.canvas.getContext('2d').getImageData({x}, {y}, 1, 1).data]"
-        )
-
-
-def test_the_page_shows_the_trace_and_answers_to_the_user(run, browser):
+@pytest.fixture
+def two_ranks(run):
     with ranks_of(run.folder, 2, ["cycles"]) as (first, second):
-        with first.visit("main", 0, 1000, ([0], [4000])):
-            first.work("solve", 100, 500)
-            first.send(800, 1, size=64)
-        second.receive(0, 801, 0, size=64)
-    page = Page(run, browser)
-    assert not page["summarised"].is_displayed()
-    assert "a late sender" in page["findings"].text
-    assert "solve 1 400 ms 400 ms" in page["profile"].text
-    assert page.tooltip("timeline", 450, 48).splitlines() == [
-        *("solve", "400 ms, from 0.100000 s", "cycles: 4,000 per second")
+        with first.visit("main", 0, 1000, ([0], [4000])) as events:
+            step = first.definitions.parameter("step", otf2.ParameterType.INT64)
+            events.parameter_int(0, step, 7)
+            first.work("solve", 100, 500, ([100], [3100]))
+            first.work("solve again", 600, 610)
+            first.send(800, 1, size=64, tag=5)
+            first.work("solve", 900, 950)
+        second.receive(0, 900, 0, size=64, tag=5)
+
+
+def ring(run, count, steps):
+    """Each rank works for a random time, and then passes a message on."""
+    chance = random.Random(count)
+    with ranks_of(run.folder, count) as ranks:
+        for number, rank in enumerate(ranks):
+            with rank.visit("main", number % 5, 100 * steps + 5):
+                for start in range(5, 100 * steps, 100):
+                    end = start + chance.randrange(10, 60) + (30 if number == 2 else 0)
+                    with rank.visit("solve", start, end):
+                        rank.work("solve" if start % 3 else "inner", start + 2, start + 7)
+                    rank.send(end, (number + 1) % count, size=100 * (number + 1))
+                    rank.receive(end + 1, start + 99, (number - 1) % count)
+
+
+def test_figures_follow_the_range_and_the_ranks(run, browser):
+    ring(run, 4, 20)
+    page = Page.of(run, browser)
+    page.assert_agrees_with_report(run)
+    page.type("from", " 350 ms" + ENTER)
+    page.type("to", "1.205" + ENTER)
+    page.assert_agrees_with_report(run, "--from", 0.35, "--to", 1.205)
+    page.type("ranks", "0, 2 - 3" + ENTER)
+    page.assert_agrees_with_report(run, "--from", 0.35, "--to", 1.205, "--ranks", "0,2-3")
+    assert re.search("Work in solve made others wait .* on rank 2", page["losses"].text)
+
+
+@needs_mpi
+def test_figures_of_a_real_job(run, browser):
+    run(run.compiler.mpi(SOURCE / "examples/stencil.c", libraries=(*LINK, "-lm")), ranks=4)
+    page = Page.of(run, browser)
+    page.assert_agrees_with_report(run)
+    page.type("search", "compute")
+    page.click("longest")
+    assert page.selected["Call path"].endswith("compute")
+    assert re.search(r"stencil.c:\d+", page.selected["Source"])
+    page.assert_agrees_with_report(run, "--from", page.value("from"), "--to", page.value("to"))
+
+
+def test_a_visit_is_selected_and_stays_so(run, browser, two_ranks):
+    page = Page.of(run, browser)
+    assert page.tooltip("timeline", page.x_at(0.3), INNER) == "solve\n400 ms, from 0.1 s\nrank 0"
+    page.click_at("timeline", page.x_at(0.3), INNER)
+    page.click("zoom-in")
+    assert page.selected == {
+        "On": "rank 0",
+        "Call path": "main › solve",
+        "Start": "0.1 s",
+        "Duration": "400 ms (400,000,000 ns)",
+        "Exclusive": "400 ms",
+        "cycles": "3,000",
+        "Parameters": "step = 7",
+    }
+    page.click_at("timeline", page.x_at(0.3), MAIN)
+    assert page.selected["cycles"] == "4,000, exclusive 1,000"
+    page.click_at("timeline", page.x_at(0.3), RECEIVING)
+    assert page.selected["Waiting"] == "800 ms late sender"
+    assert "64 bytes from rank 0 to rank 1, tag 5, received after 100 ms" in page["selection"].text
+    page.keys(ESCAPE)
+    assert not page["selection"].is_displayed()
+
+
+def test_waits_messages_and_the_critical_path_are_drawn(run, browser, two_ranks):
+    page = Page.of(run, browser)
+    early, late = page.x_at(0.4), page.x_at(0.82)
+    assert page.colors(early, RECEIVING) + page.colors(late, RECEIVING) == [WAITING, RECEIVE]
+    assert "64 bytes" in page.tooltip("timeline", page.x_at(0.85), (FIRST + SECOND) / 2)
+    page.click("waits")
+    page.click("critical")
+    assert page.colors(early, RECEIVING) == [RECEIVE]
+    assert [page.colors(early, row + 10) == [PATH] for row in (FIRST, SECOND)] == [True, False]
+
+    page.press("Show", "findings")
+    assert page.selected["On"] == "rank 0" and page.selected["Call path"].startswith("main")
+    page.click("tab-messages")
+    assert page.tooltip("matrix", 200, 50) == "rank 0 to rank 1: 1 message, 64 B"
+    assert page["matrix-scale"].text == "0 B64 B"
+
+
+def test_tooltips_stay_in_the_window_and_go_with_a_zoom(run, browser, two_ranks):
+    page = Page.of(run, browser, address="#from=0.8&to=0.8004", size=(800, 600))
+    assert "64 bytes" in page.tooltip("timeline", page.x_at(0.800395), FIRST)
+    tooltip = page["tooltip"].rect
+    assert tooltip["x"] + tooltip["width"] <= 800 and tooltip["width"] > 200
+    page["scroller"].send_keys("-")
+    assert not page["tooltip"].is_displayed()
+
+
+def test_search(run, browser, two_ranks):
+    page = Page.of(run, browser, address="#panel=profile")
+    page.type("search", " SOLVE ")
+    assert page["matches"].text == "3 calls"
+    page.press("solve", "profile")
+    assert page["matches"].text == page.table("profile")["solve"]["Calls"] + " calls" == "2 calls"
+    for button, start in (("next", 0.1), ("next", 0.9), ("next", 0.1), ("previous", 0.9)):
+        page.click(button)
+        assert page.selected["Start"] == f"{start} s"
+    page.click("longest")
+    assert page.selected["Start"] == "0.1 s"
+    page.type("search", "absent")
+    assert page["matches"].text == "No such region" and not page["next"].is_enabled()
+
+
+def test_the_address_holds_the_view(run, browser, two_ranks):
+    page = Page.of(run, browser, address="#from=0.25&to=0.75")
+    page.drag("timeline", page.x_at(0.6), MAIN, -115)
+    panned = page.range
+    assert panned == pytest.approx((0.3, 0.8), abs=0.002)
+    page.type("ranks", "0" + ENTER)
+    page.type("search", "a&b=#c")
+    page.click_at("timeline", page.x_at(0.4), INNER)
+    page.click("messages")
+    browser.refresh()
+    page.settle()
+    assert (page.range, page.value("ranks"), page.value("search")) == (panned, "0", "a&b=#c")
+    assert page.selected["Call path"] == "main › solve" and not page["messages"].is_selected()
+    browser.back()
+    page.settle()
+    assert page["messages"].is_selected()
+    while page.address != {"from": "0.25", "to": "0.75"}:
+        browser.back()
+        page.settle()
+    assert (page.range, page.value("ranks"), page.value("search")) == ((0.25, 0.75), "", "")
+    assert page.selected == {}
+
+
+def test_mistakes_are_named_and_change_nothing(run, browser, two_ranks):
+    page = Page.of(run, browser, address="#from=soon")
+    assert 'not "soon"' in page["complaint"].text and page.range == (0, 1)
+    for name, text, complaint in (
+        ("from", "0,5", "with a point"),
+        ("from", "7", "holds only 0 s to 1 s"),
+        ("ranks", "0-2", "from 0 to 1"),
+    ):
+        page.type(name, text + ENTER)
+        assert complaint in page["complaint"].text and page["scope"].text == "Whole run, 2 ranks"
+    page.go("#from=0.5&to=0.5")
+    assert "must end after it starts" in page["complaint"].text
+    page.go("#from=0.5&to=0.500000021")
+    page["scroller"].send_keys("++")
+    assert page.range[0] < page.range[1]
+
+
+def test_keys_do_everything_in_a_small_window(run, browser, two_ranks):
+    page = Page.of(run, browser, size=(800, 600))
+    fits = "[scrollWidth <= 800, scrollHeight <= 600]"
+    assert (
+        page.evaluate(f"(({{scrollWidth, scrollHeight}}) => {fits})(document.documentElement)")
+        == [True] * 2
+    )
+    while browser.switch_to.active_element != page["scroller"]:
+        browser.switch_to.active_element.send_keys(TAB)
+    assert page["scroller"].value_of_css_property("outline-style") == "solid"
+    page.keys("+" + RIGHT)
+    assert page.range == (0.3125, 0.8125)
+    page.evaluate(
+        "addEventListener('keydown', (e) => { window.was = e.defaultPrevented; e.preventDefault(); })"
+    )
+    for keys in (CONTROL + "-", ALT + LEFT):
+        page.keys(keys + RELEASE)
+        assert page.range == (0.3125, 0.8125) and page.evaluate("window.was") is False
+    browser.refresh()
+    page["scroller"].send_keys(HOME)
+    page.keys(DOWN + DOWN + ENTER + ".")
+    assert page.selected["Call path"] == "main › solve again"
+    page.keys("f")
+    assert page.range == (0.59, 0.62)
+    page.keys(TAB + RIGHT + ENTER)
+    assert "solve again" in page.table("profile")
+    page.keys("/s")
+    page.keys(SHIFT + ENTER + RELEASE)
+    assert page.selected["Start"] == "0.1 s"
+
+
+def test_call_tree_flame_graph_and_sorting(run, browser, two_ranks):
+    page = Page.of(run, browser, address="#panel=tree")
+    tree = page.table("tree")
+    assert list(tree) == ["main", "solve", "solve again", "MPI_Send", "MPI_Recv"]
+    assert [tree["main"][key] for key in ("Total", "Self", "Calls")] == ["1 s", "539 ms", "1"]
+    page.press("Calls", "tree")
+    page.press("Calls", "tree")
+    assert list(page.table("tree"))[3] == "solve"
+    page.choose("direction", "Bottom-up")
+    page.choose("weight", "cycles")
+    page.click("tab-flame")
+    frames = page["flame"].find_elements("tag name", "button")
+    assert [frame.text for frame in frames] == [
+        *("all: 4,000, 100%", "solve: 3,000, 75%", "main: 3,000, 75%", "main: 1,000, 25%")
     ]
-    arrow = page.evaluate("130 + 800.5e6 * timeline.pixelsPerNs")
-    assert "64 bytes from rank 0 to rank 1" in page.tooltip("timeline", round(arrow), 70)
-    assert page.tooltip("matrix", 250, 60) == "rank 0 to rank 1: 1 messages, 64 bytes"
+    assert frames[1].size["width"] == pytest.approx(0.75 * frames[0].size["width"], abs=1)
+    page.press("solve", "flame")
+    assert len(page["flame"].text.splitlines()) == 3
 
-    main_before, solve_before = page.color(450, 26), page.color(450, 42)
-    page["search"].send_keys("SOL")
-    assert page["matches"].text == "1 visits"
-    assert page.color(450, 26) != main_before and page.color(450, 42) == solve_before
 
-    page["timeline"].send_keys("+")
-    assert page.evaluate("timeline.to - timeline.from") == pytest.approx(0.5e9)
-    start = page.evaluate("timeline.from")
-    page.point_at("timeline", 600, 30).click_and_hold().move_by_offset(-100, 0).release().perform()
-    assert page.evaluate("timeline.from") > start
-    page["reset"].click()
-    assert page.evaluate("byId('range').textContent") == "--from 0.000000 --to 1.000000"
+def test_all_ranks_fit_sort_and_expand(run, browser):
+    ring(run, 64, 6)
+    page = Page.of(run, browser, address="#messages=off", size=(800, 600))
+    extent = "arguments[0].scrollHeight - arguments[0].clientHeight"
+    assert page.evaluate(extent, page["scroller"]) == 0
+    page.choose("sort", "Work")
+    assert page.tooltip("timeline", 50, AXIS + 1) == "rank 2\nClick to expand"
+    page.click_at("timeline", 50, AXIS + 1)
+    assert page.evaluate(extent, page["scroller"]) > 0
+    assert page.tooltip("timeline", page.x_at(0.13), AXIS + 41).startswith("solve\n")
+    page.click("messages")
+    assert re.fullmatch(r"\d+ of 384 messages drawn.", page["omissions"].text)
+
+
+@slow
+def test_more_ranks_than_pixels_are_binned(run, browser):
+    ring(run, 600, 2)
+    page = Page.of(run, browser)
+    assert "A row is the mean of 3 ranks" in page["omissions"].text
+    page.click_at("timeline", 50, AXIS + 3)
+    assert page.value("ranks") == "3-5"
+    page.assert_agrees_with_report(run, "--ranks", "3-5")
+
+
+def test_a_page_of_a_part_says_so_and_cuts_no_visit(run, browser, two_ranks):
+    page = Page.of(run, browser, "--from", 0.3, "--to", 0.85)
+    assert "only a part of the trace: 0.3 s to 0.85 s of a run of 1 s" in page["part"].text
+    page.assert_agrees_with_report(run, "--from", 0.3, "--to", 0.85)
+    page.click_at("timeline", page.x_at(0.4), INNER)
+    assert page.selected["Duration"].startswith("400 ms") and page.selected["cycles"] == "3,000"
+    page = Page.of(run, browser, "--from", 0.95, "--ranks", 1)
+    assert "no efficiency" in page["losses"].text and "ranks 1 of 2" in page["part"].text
 
 
 @uninstrumented
-def test_the_profile_has_the_runs_formulas(run, browser):
-    run.script("touch warm 1 touch fresh 500", EVENTS="share=100*faults/(faults + minor-faults)")
-    heading, *rows = Page(run, browser)["profile"].text.splitlines()
-    (fresh,) = [row for row in rows if row.startswith("fresh")]
-    assert heading.endswith("faults minor-faults share") and fresh.endswith(" 500 500 50")
+@native
+def test_counters_have_a_scale_and_formulas_a_column(run, browser):
+    events = "task-clock,share=100*faults/(faults + minor-faults)"
+    run.script("touch warm 1 touch fresh 500", EVENTS=events)
+    page = Page.of(run, browser, address="#panel=profile")
+    fresh = page.table("profile")["fresh"]
+    assert [fresh[key] for key in ("faults", "minor-faults", "share")] == ["500", "500", "50"]
+    page.choose("counter", "task-clock")
+    assert "100% of a core" in page["legend"].text
+    page.choose("counter", "faults")
+    assert re.search(r"0 /s[\d.]+ [kM]?/s", page["legend"].text)
 
 
 def test_names_stay_text(run, browser):
     run.script([word for name in HOSTILE for word in ("pairs", name, "1")])
-    page = Page(run, browser)
-    assert HOSTILE[2] in page["profile"].text
+    page = Page.of(run, browser)
+    for panel in ("profile", "tree"):
+        page.click(f"tab-{panel}")
+        assert HOSTILE[2] in page.table(panel)
+    page.press(HOSTILE[2], "tree")
+    page.click("longest")
+    page.click("tab-flame")
+    assert page.selected["Call path"] == HOSTILE[2] and page["matches"].text == "1 call"
     assert page.evaluate("document.images.length") == 0
-
-
-def test_a_large_trace_is_summarised_and_a_range_is_not(run, browser):
-    run.script("begin main repeat 400000 { begin step pairs tiny 2 end step } end main")
-    page = Page(run, browser)
-    assert "summarised" in page["summarised"].text
-    assert page.path.stat().st_size < 20e6
-    assert page.evaluate("timeline.search('tiny')") == 800000
-    middle = page.evaluate("timeline.data.length") / 2e9
-    page = Page(run, browser, "--from", middle, "--to", middle * 1.1)
-    assert not page["summarised"].is_displayed()
 
 
 def test_a_long_run_shows_its_shape_its_last_place_and_both_sides_of_the_gap(run, browser):
     run.script("begin <b>main pairs tiny 200000 crash kill", MAX_SIZE="64K", status=-9)
     run.finish()
-    page = Page(run, browser)
-    assert "rank 0: <b>main" in page["status"].text and "200,000" in page["profile"].text
-    assert "compute 100%" in page.tooltip("shape", 300, 40)
-    page["beginning"].click()
-    before = page.evaluate("[timeline.from, timeline.to]")
-    page["end"].click()
-    after = page.evaluate("[timeline.from, timeline.to]")
-    assert (
-        0
-        == before[0]
-        < before[1]
-        < after[0]
-        < after[1]
-        == pytest.approx(page.evaluate("timelineData.length"))
-    )
+    page = Page.of(run, browser, address="#panel=profile")
+    assert "rank 0: <b>main" in page["status"].text
+    assert page.table("profile")["tiny"]["Calls"] == "200,000"
+    length = page.range[1]
+    page.click("beginning")
+    before = page.range
+    page.assert_agrees_with_report(run, "--to", page.value("to"))
+    page.click("end")
+    assert 0 == before[0] < before[1] < page.range[0] < page.range[1] == length
+    middle = (before[1] + page.range[0]) / 2 / length
+    x = GUTTER + middle * (page["minimap"].size["width"] - GUTTER)
+    assert re.search("compute .*gap here", page.tooltip("minimap", x, 15), re.S)
+    page.drag("minimap", GUTTER + 1, 15, 580)
+    assert page.range[1] == pytest.approx(length / 2, rel=0.02)
+    assert seconds(page["scope"].text) == pytest.approx(length / 2, rel=0.03)

@@ -40,8 +40,8 @@ static uint64_t parse_time(const struct trace *trace, const char *option, const 
     for (size_t i = 0; unit != text && amount >= 0 && i < COUNT_OF(units); i++)
         if (text_equal_nocase(unit + strspn(unit, " "), units[i].name))
             return trace->start +
-                   (uint64_t)MIN_OF(amount * units[i].seconds * (double)trace->ticks_per_second,
-                                    0x1p62);
+                   (uint64_t)MIN_OF(
+                       amount * units[i].seconds * (double)trace->ticks_per_second + 0.5, 0x1p62);
     usage_error("%s takes a time such as 1.5 or 20ms, not \"%s\"", option, text);
 }
 

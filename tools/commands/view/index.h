@@ -4,7 +4,7 @@
 #ifndef PAPITRACE_TOOLS_COMMANDS_VIEW_INDEX_H
 #define PAPITRACE_TOOLS_COMMANDS_VIEW_INDEX_H
 
-#include "analysis/scratch.h"
+#include "analysis/sorter.h"
 #include "common/support.h"
 
 /* page/series.js has the same numbers. Each comment gives the subject, the detail, and the values.
@@ -76,9 +76,8 @@ enum {
 
 static inline uint64_t series_hash(struct series_key key)
 {
-    return hash_mix(
-        hash_mix(hash_mix(key.kind + 1, (uint64_t)key.location << 32 | key.subject), key.detail),
-        key.level);
+    uint64_t hash = hash_mix(0, key_pair(key.kind + 1, key.level));
+    return hash_mix(hash_mix(hash, key_pair(key.location, key.subject)), key.detail);
 }
 
 static inline uint32_t index_count_series(const struct trace_index *index)

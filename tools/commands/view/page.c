@@ -3,6 +3,7 @@
 #include "analysis/folding.h"
 #include "commands/report/formats.h"
 #include "commands/view/excerpt.h"
+#include "common/terminal.h"
 
 #include <stdlib.h>
 
@@ -68,8 +69,8 @@ static void put_regions(struct json *json, const struct analysis *analysis)
     for (uint32_t i = 0; i < count; i++) {
         const struct call_site *site = call_site_at(&analysis->call_sites, i);
         json_open(json, NULL, '[');
-        put_name(json, site->function, 4 * count);
-        put_place(json, site->file, site->line, count);
+        put_name(json, short_name(site->function), 4 * count);
+        put_place(json, basename(site->file), site->line, count);
         json_close(json, ']');
     }
     json_close(json, ']');
@@ -150,6 +151,19 @@ static int heaviest_first(const void *a, const void *b)
                                            : strcmp(first->path, second->path);
 }
 
+static void shorten_names(struct folded_line *line)
+{
+    struct buffer path = {0};
+    for (char *rest = line->path, *name; (name = strsep(&rest, ";"));) {
+        const char *shown = short_name(name);
+        buffer_append(&path, shown, strlen(shown));
+        buffer_append(&path, rest ? ";" : "", 1);
+    }
+    free(line->path);
+    line->path = copy_of(must_have(path.failed ? NULL : path.data));
+    buffer_release(&path);
+}
+
 static void put_sampled_stacks(struct json *json, const struct analysis *analysis)
 {
     struct buffer lines =
@@ -159,6 +173,8 @@ static void put_sampled_stacks(struct json *json, const struct analysis *analysi
     double rest = 0;
     json_open(json, "sampled", '[');
     for (size_t i = 0; i < BUFFER_COUNT(&lines, struct folded_line); i++) {
+        if (bytes <= STACK_BYTES_MAX)
+            shorten_names(&BUFFER_ITEMS(&lines, struct folded_line)[i]);
         struct folded_line line = BUFFER_ITEMS(&lines, struct folded_line)[i];
         bytes += strlen(line.path) + 16;
         rest += bytes > STACK_BYTES_MAX ? line.weight : 0;

@@ -24,8 +24,9 @@ enum {
 /* The library is loaded only now, as the same program finishes traces on nodes that may lack it. */
 #define FUNCTIONS(X)                                                                               \
     X(start_daemon)                                                                                \
-    X(stop_daemon) X(lookup_connection_value) X(create_response_from_buffer)                       \
-        X(add_response_header) X(queue_response) X(destroy_response)
+    X(stop_daemon)                                                                                 \
+    X(lookup_connection_value)                                                                     \
+    X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
 #define DECLARE(name) __typeof__(&MHD_##name) name; // NOLINT(bugprone-macro-parentheses)
 static struct {
     FUNCTIONS(DECLARE)

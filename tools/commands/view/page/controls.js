@@ -17,7 +17,8 @@ export function showHeading() {
   byId("last-seen").textContent = status.join("\n");
   const limits = [
     (held.from > 0 || held.to < trace.length) &&
-      `${exactSeconds(held.from)} s to ${exactSeconds(held.to)} s of a run of ${formatTime(trace.length)}`,
+      `${exactSeconds(held.from)} s to ${exactSeconds(held.to)} s ` +
+        `of a run of ${formatTime(trace.length)}`,
     allRanks.length < trace.ranks.length &&
       `ranks ${formatList(allRanks)} of ${trace.ranks.length}, and the messages among them`,
   ].filter(Boolean);

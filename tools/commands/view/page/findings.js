@@ -62,14 +62,16 @@ function appendFinding(list, text, go) {
 function fillLosses(host, figures) {
   const efficiency = figures.efficiency();
   const asTime = about(figures.isEstimate, formatTime);
+  const asShare = about(figures.isEstimate, formatShare);
   const waiting = [...figures.waits.values()].reduce((sum, {time}) => sum + time, 0);
   append(
     host,
     "p",
     !efficiency
       ? "The chosen ranks did no recorded work in this range, so it has no efficiency."
-      : `Parallel efficiency ${about(figures.isEstimate, formatShare)(efficiency.parallel)}: load balance ` +
-          `${formatShare(efficiency.load_balance)}, communication ${formatShare(efficiency.communication)}. ` +
+      : `Parallel efficiency ${asShare(efficiency.parallel)}: ` +
+          `load balance ${formatShare(efficiency.load_balance)}, ` +
+          `communication ${formatShare(efficiency.communication)}. ` +
           `Threads waited ${asTime(waiting)} in all.`,
   );
   const list = append(host, "ul");
@@ -99,7 +101,8 @@ function fillLosses(host, figures) {
     );
   }
   for (const loss of largest(figures.waits)) {
-    const call = `${loss.path?.region.name ?? "OpenMP"}${loss.site >= 0 ? ` in ${nameOfSite(loss.site)}` : ""}`;
+    const caller = loss.site >= 0 ? ` in ${nameOfSite(loss.site)}` : "";
+    const call = (loss.path?.region.name ?? "OpenMP") + caller;
     appendFinding(
       list,
       `${call} waited ${asTime(loss.time)} (${trace.patterns[loss.pattern]})${whoHasMost(loss)}.`,
@@ -130,12 +133,12 @@ function placeOfFinding(figures, detail) {
 
 /** @param {HTMLElement} host @param {Figures} figures */
 function fillReport(host, figures) {
-  const {findings, finding_details: details, summary, notes} = trace.report;
+  const {findings, finding_details: details, summary} = trace.report;
   const list = append(host, "ol");
   findings.forEach((text, place) =>
     appendFinding(list, text, placeOfFinding(figures, details[place])),
   );
-  for (const text of [summary.join(" "), ...notes]) append(host, "p", text, "muted");
+  append(host, "p", summary.join(" "));
 }
 
 /** @param {Figures} figures */
@@ -148,8 +151,10 @@ export function showFindings(figures) {
     const part = Object.assign(append(host, "div"), {id: "losses"});
     fillLosses(part, figures);
     if (hasGap) append(part, "p", "Waits in the timeline's gap are not known.", "muted");
-    if (figures.isWholeRun) return;
-    append(host, "h3", "In the whole run");
-    fillReport(host, figures);
+    if (!figures.isWholeRun) {
+      append(host, "h3", "In the whole run");
+      fillReport(host, figures);
+    }
+    for (const note of trace.report.notes) append(host, "p", note, "muted");
   });
 }

@@ -29,7 +29,8 @@ export function counted(count, noun) {
 function scaled(value, base, units) {
   let unit = 0;
   for (; unit + 1 < units.length && Math.abs(value) >= base - 0.5; unit++) value /= base;
-  return `${Math.abs(value) >= 100 ? formatCount(value) : threeDigits.format(value + 0)} ${units[unit]}`;
+  const digits = Math.abs(value) >= 100 ? formatCount(value) : threeDigits.format(value + 0);
+  return `${digits} ${units[unit]}`;
 }
 
 /** @param {number} ns */

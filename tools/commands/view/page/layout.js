@@ -21,7 +21,8 @@ const LEVELS_MAX = 256;
  * @property {number} top
  * @property {number} height
  * @property {number[]} ranks More than one if there are more ranks than pixels.
- * @property {number[]} threads Those whose regions it shows.
+ * @property {number[]} threads Those whose regions it shows; none if it only heads a rank's
+ *   threads.
  * @property {number} level
  * @property {string} label
  * @property {string} toggle What expands it, as in `state.toggled`; or "".
@@ -51,12 +52,16 @@ export class Layout {
     /** @type {Map<number, Row>} The row at which a thread's messages begin and end. */
     this.rowOfThread = new Map();
     this.toggled = new Set(state.toggled.split(","));
-    this.selected = threads[selectedKey()?.thread ?? -1];
+    const selected = threads[selectedKey()?.thread ?? -1];
+    /** The selected visit's thread is expanded, if that shows any more of it. */
+    this.selected = selected?.depth > 1 || !selected?.isMain ? selected : undefined;
 
     const all = order.flatMap(threadsIn);
     const levels = all.reduce((sum, {depth}) => sum + depth, 0);
     const threadRows = order.length + all.filter(({rank}) => threadsIn(rank).length > 1).length;
-    this.opensThreads = threadRows * HEADING + levels * LEVEL <= room || all.length === 1;
+    const hasStacks = all.some(({depth}) => depth > 1);
+    this.opensThreads =
+      hasStacks && (threadRows * HEADING + levels * LEVEL <= room || all.length === 1);
     this.opensRanks =
       this.opensThreads || (threadRows > order.length && threadRows * HEADING <= room);
 
@@ -64,8 +69,11 @@ export class Layout {
     const height = clamp(
       Math.floor(room / Math.ceil(order.length / this.ranksPerRow)),
       ROW_LEAST,
-      26,
+      72,
     );
+    const needed = threadRows * HEADING + (this.opensThreads ? levels * LEVEL : 0);
+    /** Few rows grow into the room that there is. */
+    this.growth = this.opensRanks ? clamp(room / needed, 1, 1.6) : 1;
     /** @type {number[]} */
     let bin = [];
     const endBin = () => {
@@ -97,6 +105,7 @@ export class Layout {
   /** @param {Pick<Row, "kind" | "height" | "ranks" | "threads"> & Partial<Row>} fields */
   add(fields) {
     const row = {top: this.height, level: -1, label: "", toggle: "", isOpen: false, ...fields};
+    row.height = Math.floor(row.height * this.growth);
     this.rows.push(row);
     this.height += row.height;
     return row;
@@ -106,11 +115,12 @@ export class Layout {
   addRanks(ranks, height, isOpen) {
     const toggle = ranks.length === 1 ? `r${ranks[0]}` : "";
     const label = trace.ranks[ranks[0]];
+    const isHeading = isOpen && threadsIn(ranks[0]).length > 1;
     const row = this.add({
       kind: "ranks",
       height,
       ranks,
-      threads: ranks.map(mainThreadOf),
+      threads: isHeading ? [] : ranks.map(mainThreadOf),
       label,
       toggle,
       isOpen,
@@ -125,7 +135,9 @@ export class Layout {
       const common = {ranks: [rank], threads: [thread.id]};
       const toggle = `t${thread.id}`;
       const isAlone = threadsIn(rank).length === 1;
-      const isOpen = isAlone || this.isOpen(toggle, this.opensThreads, thread === this.selected);
+      const isOpen =
+        isAlone ||
+        this.isOpen(toggle, this.opensThreads, thread === this.selected && thread.depth > 1);
       if (!isAlone) {
         this.rowOfThread.set(
           thread.id,

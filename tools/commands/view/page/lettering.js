@@ -49,7 +49,7 @@ export function drawAxis(pen, {width, xOf}) {
 export function drawGutter(pen, {rows, scroll, height, scale}) {
   pen.fillStyle = "#fff";
   pen.fillRect(0, 0, GUTTER, height);
-  let free = AXIS;
+  let free = 0;
   for (const row of rows) {
     const top = AXIS + row.top - scroll;
     const isThin = row.height < LABELLED_LEAST;
@@ -69,8 +69,12 @@ export function drawGutter(pen, {rows, scroll, height, scale}) {
     const left = row.kind === "thread" ? 16 : 4;
     if (isThin) pen.fillRect(GUTTER - 6, Math.floor(middle), 5, 1);
     else if (row.toggle) pen.fillText(row.isOpen ? "▾" : "▸", left, middle);
-    pen.fillText(fitted(pen, row.label, GUTTER - left - 20), left + 12, middle);
-    free = middle + 12;
+    pen.fillText(
+      fitted(pen, row.label, GUTTER - left - 20),
+      left + 12,
+      isThin ? Math.max(middle, AXIS + 5) : middle,
+    );
+    free = Math.max(middle, AXIS + 5) + 10;
   }
 }
 
@@ -91,9 +95,13 @@ function isWaitingAt({excerpt}, visits, time) {
 export function drawNames(pen, scene) {
   const {rows, excerpt, scroll, width, step, xOf} = scene;
   const wanted = matchingRegions();
-  for (const row of rows.filter(({kind}) => kind === "level")) {
+  // A collapsed row names only visits with nothing inside them, as their names cannot overlap.
+  const hasNames = (/** @type {import("./layout.js").Row} */ {kind, height, isOpen}) =>
+    kind !== "track" && !isOpen && height > LABELLED_LEAST && !(scene.scale && kind === "ranks");
+  for (const row of rows.filter(hasNames)) {
     for (const series of excerpt.of(row.threads[0], Kind.VISITS)) {
-      if (series.level !== row.level || series.longest < NAMED_LEAST * step) continue;
+      if ((row.level >= 0 && series.level !== row.level) || series.longest < NAMED_LEAST * step)
+        continue;
       const {region} = callPaths[series.subject];
       for (
         let place = series.firstFrom(state.from), end = series.firstAfter(state.to);
@@ -105,6 +113,11 @@ export function drawNames(pen, scene) {
           Math.min(xOf(series.end(place)), width),
         ];
         if (right - left < NAMED_LEAST || series.value(Field.PARTS, place) > 1) continue;
+        if (
+          row.level < 0 &&
+          series.value(Field.OWN_TIME, place) < 0.999 * series.value(Field.BUSY, place)
+        )
+          continue;
         const ground = isWaitingAt(scene, series, scene.timeAt(left + 15))
           ? WAITING
           : regionColors[region.id];

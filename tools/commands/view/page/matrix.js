@@ -38,14 +38,15 @@ function groupsOf(figures) {
 
 /** @param {number} group */
 function nameOfGroup(group) {
-  return `${matrix.groups[group].length > 1 ? "ranks" : "rank"} ${formatList(matrix.groups[group])}`;
+  const ranks = matrix.groups[group];
+  return `${ranks.length > 1 ? "ranks" : "rank"} ${formatList(ranks)}`;
 }
 
 /** @param {number} most Bytes in a cell. */
 function drawMatrix(most) {
   const side = matrix.groups.length;
   const room = clamp(byId("messages-panel").clientHeight - 62, 128, 520);
-  const size = (matrix.size = Math.max(Math.floor(room / side), 1));
+  const size = (matrix.size = Math.floor((2 * room) / side) / 2);
   const pen = penFor(canvasById("matrix"), MATRIX_MARGIN + side * size + 10, 16 + side * size);
   pen.fillStyle = "#f6f7f9";
   pen.fillRect(MATRIX_MARGIN, 16, side * size, side * size);
@@ -91,7 +92,8 @@ export function showMatrix(figures) {
   byId("traffic").textContent =
     figures.messages === 0
       ? "The chosen ranks sent no message in this range."
-      : `${figures.isEstimate ? "≈" : ""}${counted(figures.messages, "message")}, ${asBytes(all)}, from row to column`;
+      : `${figures.isEstimate ? "≈" : ""}${counted(figures.messages, "message")}, ` +
+        `${asBytes(all)}, from row to column`;
   byId("matrix-parts").hidden = figures.messages === 0;
   byId("matrix-scale").replaceChildren();
   appendScale(byId("matrix-scale"), "0 B", formatBytes(most), TRAFFIC_COLOR);
@@ -123,6 +125,7 @@ export function connectMatrix() {
     );
     if (Math.min(from, to) < 0 || Math.max(from, to) >= side) return "";
     const {messages = 0, bytes = 0} = matrix.cells.get(from * side + to) ?? {};
-    return `${nameOfGroup(from)} to ${nameOfGroup(to)}: ${counted(messages, "message")}, ${formatBytes(bytes)}`;
+    const pair = `${nameOfGroup(from)} to ${nameOfGroup(to)}`;
+    return `${pair}: ${counted(messages, "message")}, ${formatBytes(bytes)}`;
   });
 }

@@ -117,9 +117,12 @@ function describeMinimap(x) {
   const time = timeOnMinimap(x);
   const bin = Math.floor((time - minimapBins.start) / minimapBins.step);
   if (x < GUTTER || !minimapBins.shares[bin]) return "";
+  const shares = minimapBins.shares[bin].map(
+    (share, i) => `${ACTIVITIES[i].name} ${formatShare(share)}`,
+  );
   const memory = minimapBins.memory[bin];
   return [
-    `At ${formatTime(time)}: ${minimapBins.shares[bin].map((share, i) => `${ACTIVITIES[i].name} ${formatShare(share)}`).join(", ")}`,
+    `At ${formatTime(time)}: ${shares.join(", ")}`,
     memory && `${formatBytes(memory)} resident`,
     gap && time > gap.from && time < gap.to && "The timeline has a gap here",
   ]

@@ -28,7 +28,7 @@ function recordNear(candidates, time, step) {
 
 /** @param {import("./series.js").Excerpt} excerpt @param {import("./layout.js").Row} row */
 export function visitsIn(excerpt, row) {
-  if (row.kind === "track" || row.threads.length > 1) return [];
+  if (row.kind === "track" || row.threads.length !== 1) return [];
   return excerpt
     .of(row.threads[0], Kind.VISITS)
     .filter(({level}) => row.level < 0 || level === row.level);
@@ -55,6 +55,11 @@ function describeVisit({series, place}) {
       : `${busy}, from ${exactSeconds(start)} s`,
     ...(series.detail >= 0 ? [`called by ${nameOfSite(series.detail)}`] : []),
   ];
+}
+
+/** @param {Hit} hit */
+function describeWait({series, place}) {
+  return `waits ${formatTime(series.value(Field.BUSY, place))}: ${trace.patterns[series.level]}`;
 }
 
 /** @param {Hit} hit */
@@ -109,11 +114,7 @@ export function describeAt(x, y) {
     row.kind === "ranks" && !row.isOpen ? threadsIn(row.ranks[0]).map(({id}) => id) : row.threads;
   return [
     ...(visit ? describeVisit(visit) : []),
-    ...(wait
-      ? [
-          `waits ${formatTime(wait.series.value(Field.BUSY, wait.place))}: ${trace.patterns[wait.series.level]}`,
-        ]
-      : []),
+    ...(wait ? [describeWait(wait)] : []),
     ...(row.kind === "level" ? [] : describeCounter(scene, counting, time)),
     title,
   ].join("\n");

@@ -1,4 +1,5 @@
 /* Where the detail comes from: the page itself, or papitrace view --serve. */
+import {byId} from "./dom.js";
 import {formatList} from "./format.js";
 import {Excerpt} from "./series.js";
 import {chosenRanks, complain, state} from "./state.js";
@@ -6,6 +7,7 @@ import {held, trace} from "./trace.js";
 
 export const overview = new Excerpt(trace.excerpt, "");
 let fetched = overview;
+let requestsUnderWay = 0;
 
 function ranksToAskFor() {
   return state.ranks && formatList(chosenRanks());
@@ -29,15 +31,19 @@ export async function excerptFor(from, to, ranks, regions = "") {
   const query = new URLSearchParams({from: `${Math.max(from, 0)}`, to: `${Math.max(to, 0)}`});
   if (ranks) query.set("ranks", ranks);
   if (regions) query.set("regions", regions);
+  byId("scroller").ariaBusy = `${++requestsUnderWay > 0}`;
   try {
     const answer = await fetch(`${location.pathname.replace(/\/$/, "")}/excerpt?${query}`);
     if (!answer.ok) throw new Error(await answer.text());
     return new Excerpt(await answer.json(), ranks);
   } catch (error) {
     complain(
-      `papitrace view --serve does not answer, so this is only the overview. Is it still running? (${error})`,
+      `papitrace view --serve does not answer, so this is only the overview. ` +
+        `Is it still running? (${error})`,
     );
     return overview;
+  } finally {
+    byId("scroller").ariaBusy = `${--requestsUnderWay > 0}`;
   }
 }
 

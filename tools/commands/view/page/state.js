@@ -87,7 +87,8 @@ export function readRange(fromText, toText) {
   const from = fromText.trim() ? parseTime(fromText) : held.from;
   const to = toText.trim() ? parseTime(toText) : held.to;
   if (Number.isNaN(from + to)) {
-    return `A time is written as 1.5 or 20 ms, with a point; not "${Number.isNaN(from) ? fromText : toText}".`;
+    const faulty = Number.isNaN(from) ? fromText : toText;
+    return `A time is written as 1.5 or 20 ms, with a point; not "${faulty}".`;
   }
   if (from >= held.to || to <= held.from) {
     return `This page holds only ${exactSeconds(held.from)} s to ${exactSeconds(held.to)} s.`;

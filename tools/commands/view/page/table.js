@@ -100,7 +100,8 @@ export function showTable(host, table) {
     for (const {item, key, depth, isOpen} of lines.slice(0, settings.rows)) {
       const row = append(body, "tr");
       const cell = append(append(row, "td"), "div", "", "name");
-      cell.style.paddingLeft = `${Math.min(depth, 30) * 12 + (table.children && isOpen === null ? 16 : 0)}px`;
+      const forExpander = table.children && isOpen === null ? 16 : 0;
+      cell.style.paddingLeft = `${Math.min(depth, 30) * 12 + forExpander}px`;
       if (isOpen !== null) {
         const button = appendButton(
           cell,

@@ -165,7 +165,8 @@ export function showFlameGraph(figures) {
      * @param {number} share
      */
     const addFrames = (branch, names, left, share) => {
-      const text = `${branch.name}: ${format(branch.total)}, ${formatShare(branch.total / root.total)}`;
+      const ofAll = formatShare(branch.total / root.total);
+      const text = `${branch.name}: ${format(branch.total)}, ${ofAll}`;
       const frame = appendButton(graph, text, () => {
         flameFocus = names;
         showFlameGraph(figures);
