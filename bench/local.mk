@@ -32,7 +32,7 @@ EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS) bench/peer-* bench/peers.svg
 EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run.py \
     bench/always_on.py bench/chart.py bench/file_calls.py bench/peer.c bench/peers.py \
-    bench/sampling.py bench/scale.py
+    bench/sampling.py bench/scale.py bench/viewer.py
 
 COMMANDS += bench
 bench: all

@@ -13,6 +13,7 @@ from measure import BUILD, CLOCK, MPIEXEC, ROUNDS, TOOL, Round, Run, best_of, co
 from peers import functions, peers
 from sampling import sampling
 from scale import scale
+from viewer import viewer
 
 PAIRS = BUILD / "bench/pairs"
 MESSAGES = BUILD / "bench/messages"
@@ -171,8 +172,8 @@ def parallel_analysis() -> None:
 def analysis() -> None:
     heading("Reading traces")
     with tempfile.TemporaryDirectory() as scratch:
-        small, usual, large, wide = (Path(scratch) / name for name in "abcd")
-        for folder, count in ((small, 1_000_000), (usual, 10_000_000), (large, 25_000_000)):
+        small, usual, wide = (Path(scratch) / name for name in "abc")
+        for folder, count in ((small, 1_000_000), (usual, 10_000_000)):
             run(PAIRS, "idle", "handle", count, env={"PAPITRACE_OUTPUT": str(folder)})
         run(PAIRS, "idle", "threads", 4100, env={"PAPITRACE_OUTPUT": str(wide)})
 
@@ -183,9 +184,6 @@ def analysis() -> None:
         compare("Its peak memory", "2 million events", memory, 1.1, "MiB")
         peak = peak_mib("sh", "-c", 'ulimit -n 1024; exec "$@"', "sh", TOOL, "report", wide)
         compare("Its memory for 4,100 locations", "the limit", lambda: (954, peak), 1.0, "MiB")
-        run(TOOL, "view", large)
-        size = (large / "traces.html").stat().st_size / 1e6
-        compare("The page for 50 million events", "the limit", lambda: (20, size), 1.0, "MB")
     if MPIEXEC:
         parallel_analysis()
 
@@ -214,6 +212,7 @@ SECTIONS = {
         mpi,
         io,
         analysis,
+        viewer,
         python,
         scale,
         peers,

@@ -1,3 +1,4 @@
+import importlib
 import shutil
 import subprocess
 
@@ -6,7 +7,6 @@ import pytest
 pytest.register_assert_rewrite("harness", "traces", "mpi_cases", "page_faults", "pages", "projects")
 
 from harness import PAPI, Compiler, Runner, runnable  # noqa: E402
-from pages import chromium  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +26,7 @@ def browser():
     pytest.importorskip("selenium.webdriver", reason="the page's tests need Selenium")
     if not shutil.which("chromium") or not shutil.which("chromedriver"):
         pytest.skip("the page's tests need chromium and chromedriver")
-    with chromium() as driver:
+    with importlib.import_module("chromium").start() as driver:
         yield driver
 
 

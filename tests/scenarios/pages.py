@@ -2,9 +2,7 @@
 
 import contextlib
 import json
-import os
 import re
-import shutil
 import urllib.parse
 
 import pytest
@@ -17,17 +15,6 @@ GUTTER, AXIS = 112, 20
 UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
 ENTER, ESCAPE, TAB, HOME, SHIFT, CONTROL, ALT = "\ue007\ue00c\ue004\ue011\ue008\ue009\ue00a"
 LEFT, UP, RIGHT, DOWN, RELEASE = "\ue012\ue013\ue014\ue015\ue000"
-
-
-def chromium():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync window-size=1400,1100"
-    for flag in flags.split() + (["no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument("--" + flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    return webdriver.Chrome(service=service, options=options)
 
 
 def seconds(text):
@@ -162,7 +149,9 @@ class Page:
         values = self.evaluate(f"[...arguments[0].getContext('2d').{image}.data]", self[name])
         return ["%02x%02x%02x" % tuple(values[at:][:3]) for at in range(0, len(values), 4)]
 
-    def assert_agrees_with_report(self, run, *options):
+    def assert_agrees_with_report(self, run, *options, edges=0):
+        """The page counts in nanoseconds. If the trace's clock is finer, then at each of the
+        range's `edges` a visit may fall on the other side."""
         report = json.loads(run(TOOL, "report", "--format", "json", *options, run.folder).stdout)
         self.click("tab-profile")
         profile = self.table("profile")
@@ -171,7 +160,7 @@ class Page:
         assert set(profile) == {region["name"] for region in report["regions"]}
         for region in report["regions"]:
             row = profile[region["name"]]
-            assert row["Calls"] == f"{region['calls']:,}"
+            assert abs(int(row["Calls"].replace(",", "")) - region["calls"]) <= edges
             assert seconds(row["Inclusive"]) == shown(region["inclusive_seconds"])
             assert seconds(row["Exclusive"]) == shown(region["exclusive_seconds"])
             most = region["per_rank"]["exclusive_seconds"]["max"]

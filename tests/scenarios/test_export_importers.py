@@ -42,12 +42,14 @@ def test_speedscope_has_one_frame_for_each_region(browser, exported):
     browser.get(SPEEDSCOPE.as_uri())
     browser.find_element("id", "file").send_keys(str(exported))
     wait_until(lambda: "out.json" in browser.title)
-    browser.find_element("tag name", "body").send_keys("3")
-    wait_until(lambda: browser.find_elements("css selector", "tbody tr"))
-    lines = browser.find_element("tag name", "tbody").text.split()
+    browser.find_element("xpath", "//*[text()='Sandwich']").click()
+    table = "return [...document.querySelectorAll('tbody')].map((one) => one.innerText).join(' ')"
+    wait_until(lambda: "parallel" in browser.execute_script(table))
+    lines = browser.execute_script(table).split()
     assert sorted(word for word in lines if word[0].isalpha()) == [
         "MPI_Send",
         "barrier",
         "parallel",
     ]
-    assert [line for line in browser.get_log("browser") if line["level"] == "WARNING"] == []
+    said = [line for line in browser.get_log("browser") if line["source"] == "console-api"]
+    assert [line for line in said if line["level"] != "INFO"] == []

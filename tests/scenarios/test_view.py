@@ -65,7 +65,9 @@ def test_figures_of_a_real_job(run, browser):
     page.click("longest")
     assert page.selected["Call path"].endswith("compute")
     assert re.search(r"stencil.c:\d+", page.selected["Source"])
-    page.assert_agrees_with_report(run, "--from", page.value("from"), "--to", page.value("to"))
+    page.assert_agrees_with_report(
+        run, "--from", page.value("from"), "--to", page.value("to"), edges=2
+    )
 
 
 def test_a_visit_is_selected_and_stays_so(run, browser, two_ranks):
@@ -293,7 +295,7 @@ def test_a_long_run_shows_its_shape_its_last_place_and_both_sides_of_the_gap(run
     length = page.range[1]
     page.click("beginning")
     before = page.range
-    page.assert_agrees_with_report(run, "--to", page.value("to"))
+    page.assert_agrees_with_report(run, "--to", page.value("to"), edges=1)
     page.click("end")
     assert 0 == before[0] < before[1] < page.range[0] < page.range[1] == length
     middle = (before[1] + page.range[0]) / 2 / length

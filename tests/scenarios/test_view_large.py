@@ -67,8 +67,10 @@ def test_a_served_page_has_every_visit(run, browser, serve):
     page = Page(browser, serve())
     page.type("search", "rare" + ENTER)
     start = float(page.selected["Start"].split()[0])
-    page.go(f"#from={start / 2:.9f}&to={start:.9f}&search=tiny")
-    page.assert_agrees_with_report(run, "--from", page.value("from"), "--to", page.value("to"))
+    page.go(f"#from={start / 2:.9f}&to={start - 1e-8:.9f}&search=tiny")
+    page.assert_agrees_with_report(
+        run, "--from", page.value("from"), "--to", page.value("to"), edges=2
+    )
     page.click("next")
     assert page.selected["Call path"] == "main › step › tiny" and "Sum of" not in page.selected
     page.go(f"#from={start / 2:.9f}&to={start / 2 + 1e-5:.9f}")
@@ -112,13 +114,14 @@ def test_a_port_that_is_taken_is_named(run):
 
 
 @slow
-def test_more_call_paths_than_a_page_holds(run, browser):
+@pytest.mark.parametrize("count, calls", [(330, "331 calls"), (450, r"≈\d+ calls")])
+def test_more_call_paths_than_a_page_holds(run, browser, count, calls):
     with ranks_of(run.folder, 1) as (rank,):
-        for outer in range(400):
+        for outer in range(count):
             with rank.visit(f"r{outer}", 1000 * outer, 1000 * outer + 900):
-                for inner in range(400):
+                for inner in range(count):
                     rank.work(f"r{inner}", 1000 * outer + 2 * inner, 1000 * outer + 2 * inner + 1)
-    page = Page.of(run, browser, address="#panel=profile&search=r399")
+    page = Page.of(run, browser, address="#panel=profile&search=r329")
     assert (run.folder / "traces.html").stat().st_size < 20e6
     assert "lightest call paths are not drawn" in page["omissions"].text
-    assert page["matches"].text == "401 calls"
+    assert re.fullmatch(calls, page["matches"].text)

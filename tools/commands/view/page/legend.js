@@ -48,7 +48,8 @@ function omissionsOf(figures) {
     ranksPerRow > 1 && `A row is the mean of ${ranksPerRow} ranks.`,
     isSampled && `${formatCount(drawn)} of ${counted(figures.messages, "message")} drawn.`,
     figures.hasSums && `Short visits are summed; ${remedy}.`,
-    figures.hasPools && "The lightest call paths are not drawn.",
+    figures.hasPools &&
+      `The lightest call paths are not drawn${figures.excerpt.omitted ? " or counted" : ""}.`,
   ]
     .filter(Boolean)
     .join(" ");

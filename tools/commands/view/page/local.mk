@@ -6,7 +6,7 @@ PAGE_MODULES = \
     $(PAGE)/trace.js $(PAGE)/format.js $(PAGE)/dom.js $(PAGE)/palette.js \
     $(PAGE)/series.js $(PAGE)/state.js $(PAGE)/source.js $(PAGE)/figures.js \
     $(PAGE)/search.js $(PAGE)/order.js $(PAGE)/layout.js $(PAGE)/rates.js \
-    $(PAGE)/raster.js $(PAGE)/arrows.js $(PAGE)/lettering.js $(PAGE)/timeline.js \
+    $(PAGE)/sums.js $(PAGE)/raster.js $(PAGE)/arrows.js $(PAGE)/lettering.js $(PAGE)/timeline.js \
     $(PAGE)/picking.js $(PAGE)/steering.js $(PAGE)/minimap.js $(PAGE)/legend.js \
     $(PAGE)/selection.js $(PAGE)/table.js $(PAGE)/profile.js $(PAGE)/tree.js \
     $(PAGE)/matrix.js $(PAGE)/findings.js $(PAGE)/panels.js $(PAGE)/controls.js \

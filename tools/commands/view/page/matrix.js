@@ -60,7 +60,11 @@ function drawMatrix(most) {
     );
   }
   pen.fillStyle = "#1c2430";
-  for (let group = 0; group < side; group += 2 ** Math.ceil(Math.log2(Math.max(28 / size, 1)))) {
+  for (
+    let group = 0;
+    group < side;
+    group += 2 ** Math.ceil(Math.log2(Math.max((trace.ranks.length > 999 ? 40 : 28) / size, 1)))
+  ) {
     pen.textAlign = "center";
     pen.fillText(`${matrix.groups[group][0]}`, MATRIX_MARGIN + (group + 0.5) * size, 8);
     pen.textAlign = "right";

@@ -4,10 +4,10 @@ import {byId, canvasById, explainOnHover, penFor} from "./dom.js";
 import {clamp, formatBytes, formatShare, formatTime} from "./format.js";
 import {GUTTER} from "./layout.js";
 import {css} from "./palette.js";
-import {FIRST, SECOND, Sums} from "./raster.js";
 import {Kind, callPaths} from "./series.js";
 import {overview} from "./source.js";
 import {change, rangeOf, state} from "./state.js";
+import {FIRST, SECOND, Sums, THIRD} from "./sums.js";
 import {allRanks, gap, held, threads, trace} from "./trace.js";
 
 const MINIMAP_HEIGHT = 30;
@@ -40,7 +40,7 @@ function binsOfTimeline() {
   const step = (held.to - held.from) / MINIMAP_BINS;
   const sums = new Sums(MINIMAP_BINS);
   for (const thread of threads.filter(({isMain}) => isMain)) {
-    sums.add((thread.first - held.from) / step, (thread.last - held.from) / step, 1, [0, 0, 1]);
+    sums.add((thread.first - held.from) / step, (thread.last - held.from) / step, 1, THIRD);
     for (const series of overview.of(thread.id, Kind.VISITS)) {
       const {
         region: {role},

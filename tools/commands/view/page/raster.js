@@ -19,94 +19,12 @@ import {
 import {matchingRegions} from "./search.js";
 import {Field, Kind, callPaths} from "./series.js";
 import {state} from "./state.js";
+import {FIRST, SECOND, Sums} from "./sums.js";
 import {IDLE_THREADS, threads} from "./trace.js";
 
 export const TILE = 256;
 
-/** @typedef {import("./series.js").Series} Series */
 /** @typedef {import("./layout.js").Row} Row */
-
-/**
- * Three sums for each pixel. They are kept as differences, so that a long interval costs no more.
- */
-export class Sums {
-  /** @param {number} width */
-  constructor(width) {
-    this.width = width;
-    this.values = new Float64Array(3 * (width + 2));
-  }
-
-  /** @param {number} x @param {number} weight @param {number[]} amounts */
-  addEdge(x, weight, amounts) {
-    const pixel = Math.floor(x);
-    const [here, next] = [weight * (pixel + 1 - x), weight * (x - pixel)];
-    for (let channel = 0; channel < 3; channel++) {
-      this.values[3 * pixel + channel] += here * amounts[channel];
-      this.values[3 * pixel + 3 + channel] += next * amounts[channel];
-    }
-  }
-
-  /**
-   * @param {number} left
-   * @param {number} right
-   * @param {number} weight
-   * @param {number[]} amounts
-   */
-  add(left, right, weight, amounts) {
-    this.addEdge(clamp(left, 0, this.width), weight, amounts);
-    this.addEdge(clamp(right, 0, this.width), -weight, amounts);
-  }
-
-  /**
-   * Spreads a field of each record evenly over its time.
-   * @param {Series} series
-   * @param {number} from
-   * @param {number} step Nanoseconds in a pixel.
-   * @param {number[]} amounts
-   * @param {number} [field]
-   * @param {number} [border] Pixels left free after a wide record.
-   */
-  spread(series, from, step, amounts, field = Field.BUSY, border = 0) {
-    for (let place = series.firstFrom(from); place < series.count; place++) {
-      const left = (series.start(place) - from) / step;
-      const right = (series.end(place) - from) / step;
-      if (left >= this.width) break;
-      if (right > left) {
-        this.add(
-          left,
-          right - left > 4 ? right - border : right,
-          series.value(field, place) / (right - left) / step,
-          amounts,
-        );
-      }
-    }
-  }
-
-  /**
-   * Covers each pixel that a record touches.
-   * @param {Series} series
-   * @param {number} from
-   * @param {number} step
-   * @param {number[]} amounts
-   */
-  touch(series, from, step, amounts) {
-    for (let place = series.firstFrom(from); place < series.count; place++) {
-      const left = Math.floor((series.start(place) - from) / step);
-      if (left >= this.width) break;
-      this.add(left, Math.max(Math.round((series.end(place) - from) / step), left + 1), 1, amounts);
-    }
-  }
-
-  finish() {
-    for (let at = 3; at < this.values.length; at++) this.values[at] += this.values[at - 3];
-    return this.values;
-  }
-}
-
-export const [FIRST, SECOND] = [
-  [1, 0, 0],
-  [0, 1, 0],
-];
 
 /** @param {number[]} color @param {number[]} under @param {number} share */
 function difference(color, under, share) {
@@ -129,7 +47,7 @@ export class Painter {
     this.step = step;
     this.from = 0;
     this.colors = new Sums(TILE);
-    /** The first sum marks matches, and the second the critical path. */
+    /** Of matches, of the critical path, and of waiting. */
     this.marks = new Sums(TILE);
     this.counts = new Sums(TILE);
   }
@@ -169,7 +87,8 @@ export class Painter {
       const isIdle = series.level === IDLE_THREADS || !call;
       if (isIdle && isLevel) continue;
       const under = isIdle ? ground : regionColors[callPaths[series.subject].region.id];
-      colors.spread(series, from, step, difference(isIdle ? IDLE : WAITING, under, share));
+      colors.spread(series, from, step, difference(isIdle ? IDLE : PAPER, under, share));
+      if (!isIdle) this.marks.spread(series, from, step, [0, 0, share]);
     }
   }
 
@@ -228,7 +147,7 @@ export class Painter {
   }
 
   /**
-   * One line of a row's pixels.
+   * Each pixel's colour without its waiting.
    * @param {Row} row
    */
   lineOf(row) {
@@ -241,31 +160,43 @@ export class Painter {
     if (!shareAt) for (const thread of row.threads) this.addRegions(row, thread);
     if (row.kind !== "level") this.addMarks(row);
     const [colors, marks] = [this.colors.finish(), this.marks.finish()];
-    const strength = matchingRegions() ? 0.35 : 1;
-    const line = new Uint8ClampedArray(4 * TILE).fill(255);
-    for (let x = 0; x < TILE; x++) {
-      const heat = shareAt ? 0.08 + 0.92 * shareAt(x) || 0 : 0;
+    const line = new Float64Array(3 * TILE);
+    for (let at = 0; at < line.length; at += 3) {
+      const heat = shareAt ? 0.08 + 0.92 * shareAt(at / 3) || 0 : 0;
+      const rest = Math.max(1 - marks[at + 2], 1e-3);
       for (let channel = 0; channel < 3; channel++) {
-        const tint = colors[3 * x + channel] + heat * (COUNTED[channel] - 255);
-        line[4 * x + channel] = marks[3 * x] > 0.5 ? MATCH[channel] : 255 + strength * tint;
+        const tint = colors[at + channel] / rest + heat * (COUNTED[channel] - 255);
+        line[at + channel] = clamp(255 + tint, 0, 255);
       }
     }
     return line;
   }
 
-  /** @param {Uint8ClampedArray} pixels @param {number} top @param {Row} row */
+  /**
+   * Waiting fills its share of a column from below, as mixed with blue it would turn grey.
+   * @param {Uint8ClampedArray} pixels
+   * @param {number} top
+   * @param {Row} row
+   */
   paintRow(pixels, top, row) {
     const line = this.lineOf(row);
+    const marks = this.marks.values;
     const height = row.height - Number(row.height > 3);
-    const pathFrom =
-      state.critical === "on" ? height - clamp(Math.round(height / 4), 2, height) : height;
-    for (let y = 0; y < height; y++) {
-      for (let at = 0; y === pathFrom && at < line.length; at++) {
-        const share = Math.sqrt(clamp(this.marks.values[3 * (at >> 2) + 1], 0, 1));
-        if (at % 4 < 3) line[at] += (INK[at % 4] - line[at]) * share;
+    const pathHeight = clamp(Math.round(height / 4), 2, 5);
+    const fading = matchingRegions() ? 0.65 : 0;
+    for (let y = Math.max(-top, 0); y < height && 4 * (top + y) * TILE < pixels.length; y++) {
+      const below = height - 1 - y;
+      for (let x = 0, at = 4 * (top + y) * TILE; x < TILE; x++, at += 4) {
+        const isMatch = marks[3 * x] > 0.5;
+        const path = below < pathHeight ? Math.sqrt(clamp(marks[3 * x + 1], 0, 1)) : 0;
+        const waiting = clamp(marks[3 * x + 2] * height - below, 0, 1);
+        for (let channel = 0; channel < 3; channel++) {
+          let value = line[3 * x + channel];
+          value += (WAITING[channel] - value) * waiting;
+          value = isMatch ? MATCH[channel] : value + (255 - value) * fading;
+          pixels[at + channel] = value + (INK[channel] - value) * path;
+        }
       }
-      if (top + y >= 0 && 4 * (top + y) * TILE < pixels.length)
-        pixels.set(line, 4 * (top + y) * TILE);
     }
   }
 
