@@ -18,6 +18,7 @@ class Papitrace(AutotoolsPackage):  # type: ignore[misc]
     variant("mpi", default=True, description="Trace MPI calls")
     variant("fortran", default=True, description="Build the Fortran module")
     variant("python", default=False, description="Build the Python package")
+    variant("microhttpd", default=False, description="Build papitrace view --serve")
     variant("libdw", default=True, description="Give functions their files and lines")
     variant("static", default=True, description="Build the static library too")
 
@@ -29,6 +30,7 @@ class Papitrace(AutotoolsPackage):  # type: ignore[misc]
     depends_on("otf2@3:")
     depends_on("mpi@3.1:", when="+mpi")
     depends_on("elfutils", when="+libdw")
+    depends_on("libmicrohttpd@0.9.71:", when="+microhttpd")
     extends("python@3.9:", when="+python")
 
     conflicts("platform=darwin", msg="papitrace needs Linux with the GNU C library")
@@ -37,6 +39,7 @@ class Papitrace(AutotoolsPackage):  # type: ignore[misc]
         spec = self.spec
         options = [f"--with-{name}={spec[name].prefix}" for name in ("papi", "otf2")]
         options += self.with_or_without("libdw") + self.with_or_without("python")
+        options += self.with_or_without("microhttpd")
         options += [*self.enable_or_disable("static"), "--without-other-mpis"]
         options.append(f"MPICC={spec['mpi'].mpicc}" if spec.satisfies("+mpi") else "--without-mpi")
         if spec.satisfies("+python"):

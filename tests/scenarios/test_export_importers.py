@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -43,13 +44,8 @@ def test_speedscope_has_one_frame_for_each_region(browser, exported):
     browser.find_element("id", "file").send_keys(str(exported))
     wait_until(lambda: "out.json" in browser.title)
     browser.find_element("xpath", "//*[text()='Sandwich']").click()
-    table = "return [...document.querySelectorAll('tbody')].map((one) => one.innerText).join(' ')"
-    wait_until(lambda: "parallel" in browser.execute_script(table))
-    lines = browser.execute_script(table).split()
-    assert sorted(word for word in lines if word[0].isalpha()) == [
-        "MPI_Send",
-        "barrier",
-        "parallel",
-    ]
+    body = browser.find_element("tag name", "body")
+    wait_until(lambda: "parallel {" in body.text)
+    assert sorted(re.findall(r"(\w+) {", body.text)) == ["MPI_Send", "barrier", "parallel"]
     said = [line for line in browser.get_log("browser") if line["source"] == "console-api"]
     assert [line for line in said if line["level"] != "INFO"] == []
