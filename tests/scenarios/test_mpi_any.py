@@ -143,7 +143,9 @@ def test_without_an_adapter_calls_go_straight_through(run, compiler, copy, mpi, 
     shutil.rmtree(adapters_of(copy))
     flags += " -fallow-argument-mismatch" * (name != "ring.c")
     program = mpi.build(compiler, name, flags, libraries=())
-    mpi.run(run, copy, "run", program).warning("no adapter", "libmpi", "install-mpi-adapters")
+    # A rank that happens to use 0.1 s of CPU time would write a trace of its samples.
+    outcome = mpi.run(run, copy, "run", program, SAMPLE="off")
+    outcome.warning("no adapter", "libmpi", "install-mpi-adapters")
     assert (run.directory / "ring.dat").exists() and not run.folder.exists()
     (run.directory / "ring.dat").unlink()
     strict = mpi.run(run, copy, "run", program, STRICT="on", status=None)
@@ -172,7 +174,7 @@ def test_one_rank_without_an_adapter_hangs_no_other(run, compiler, copy, mpi):
 def test_an_adapter_of_another_build_is_not_loaded(run, compiler, copy):
     for facts in adapters_of(copy).glob("*.facts"):
         facts.write_text(facts.read_text().replace("STAMP=", "STAMP=1"))
-    outcome = run(copy, "run", compiler.mpi("ring.c", libraries=()), ranks=2)
+    outcome = run(copy, "run", compiler.mpi("ring.c", libraries=()), ranks=2, SAMPLE="off")
     outcome.warning("no adapter", "from another build")
     assert "adapter" not in run(copy, "--version").stdout
     assert "from another build" in run(copy, "doctor", status=None).stdout
