@@ -9,7 +9,7 @@ ARFLAGS = cr
 
 include_HEADERS = include/papitrace.h include/papitrace.hpp include/papitrace_binding.h \
     include/papitrace.f90
-dist_doc_DATA = README.md LICENSE
+dist_doc_DATA = README.md CONTRIBUTING.md LICENSE
 
 BUILT_SOURCES =
 CLEANFILES =

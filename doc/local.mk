@@ -4,6 +4,7 @@ dist_manual_DATA = doc/archive.md doc/counters.md doc/install.md doc/journal.md 
     doc/functions.md doc/openmp.md doc/python.md doc/performance.md doc/internals.md \
     doc/administration.md doc/budget.md doc/profile.md doc/sampling.md doc/status.md \
     doc/annotations.md doc/batch.md doc/concurrency.md doc/io.md doc/waits.md \
+    doc/limits.md doc/migrating.md doc/troubleshooting.md doc/tutorial.md \
     doc/view.md doc/view.png doc/peers.svg
 dist_man_MANS = doc/papitrace.1 doc/papitrace.3
 

@@ -24,7 +24,7 @@ endif
 check_PROGRAMS += $(EXAMPLES)
 TESTS += $(EXAMPLES)
 
-# The scenarios build the hybrid ones and the project.
+# The scenarios build the fractal, the hybrid ones and the project.
 nobase_dist_doc_DATA = examples/hello.c examples/threads.cpp examples/pendulum.f90 \
-    examples/stencil.c examples/hybrid.c examples/hybrid.f90 examples/project/Makefile \
+    examples/stencil.c examples/fractal.c examples/hybrid.c examples/hybrid.f90 examples/project/Makefile \
     examples/project/CMakeLists.txt
