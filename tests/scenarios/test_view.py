@@ -1,5 +1,6 @@
 """papitrace view, in a real browser."""
 
+import contextlib
 import random
 import re
 
@@ -53,7 +54,10 @@ def test_figures_follow_the_range_and_the_ranks(run, browser):
     page.assert_agrees_with_report(run, "--from", 0.35, "--to", 1.205)
     page.type("ranks", "0, 2 - 3" + ENTER)
     page.assert_agrees_with_report(run, "--from", 0.35, "--to", 1.205, "--ranks", "0,2-3")
-    assert re.search("Work in solve made others wait .* on rank 2", page["losses"].text)
+    assert re.search("Extra time in solve, .* on rank 2, made others wait", page["losses"].text)
+    page.type("ranks", "3" + ENTER)
+    assert "(late sender), on rank 3. 100% of it was for rank 2." in page["losses"].text
+    Page.of(run, browser, "--ranks", 1).assert_agrees_with_report(run, "--ranks", 1)
 
 
 @needs_mpi
@@ -130,6 +134,9 @@ def test_search(run, browser, two_ranks):
         assert page.selected["Start"] == f"{start} s"
     page.click("longest")
     assert page.selected["Start"] == "0.1 s"
+    page.type("from", "0.7" + ENTER)
+    page.click("next")
+    assert page.selected["Start"] == "0.9 s"
     page.type("search", "absent")
     assert page["matches"].text == "No such region" and not page["next"].is_enabled()
 
@@ -222,7 +229,32 @@ def test_call_tree_flame_graph_and_sorting(run, browser, two_ranks):
     ]
     assert frames[1].size["width"] == pytest.approx(0.75 * frames[0].size["width"], abs=1)
     page.press("solve", "flame")
-    assert len(page["flame"].text.splitlines()) == 3
+    browser.refresh()
+    page.settle()
+    assert len(page["flame"].text.splitlines()) == 3 and page.address["columns"] == "tree:Calls"
+
+
+def test_a_finding_about_a_wait_leads_to_the_rank_that_waits(run, browser):
+    with ranks_of(run.folder, 2) as (first, second):
+        first.receive(0, 901, 1)
+        second.receive(0, 1, 0, tag=1)
+        second.send(900, 0)
+    page = Page.of(run, browser)
+    page.press("Show", "findings")
+    assert (page.selected["On"], page.selected["Waiting"]) == ("rank 0", "900 ms late sender")
+
+
+def test_visits_without_length_and_deep_recursion(run, browser):
+    with ranks_of(run.folder, 1) as (rank,), contextlib.ExitStack() as visits:
+        for name in "fgh":
+            rank.work(name, 0, 0)
+        for depth in range(300):
+            visits.enter_context(rank.visit("deep" if depth else "main", depth, 1000 - depth))
+    page = Page.of(run, browser, address="#panel=tree&search=g")
+    assert page.table("tree")["main"]["Share"] == "100%"
+    assert "Only 256 levels are drawn" in page["omissions"].text
+    page.click("next")
+    assert page.selected["Call path"] == "g"
 
 
 def test_all_ranks_fit_sort_and_expand(run, browser):
@@ -243,7 +275,7 @@ def test_all_ranks_fit_sort_and_expand(run, browser):
 def test_more_ranks_than_pixels_are_binned(run, browser):
     ring(run, 600, 2)
     page = Page.of(run, browser)
-    assert "A row is the mean of 3 ranks" in page["omissions"].text
+    assert "A row is the mean of 3 ranks;" in page["omissions"].text
     page.click_at("timeline", 50, AXIS + 3)
     assert page.value("ranks") == "3-5"
     page.assert_agrees_with_report(run, "--ranks", "3-5")

@@ -10,7 +10,7 @@ import urllib.parse
 
 import pytest
 from harness import BUILD, TIMEOUT, TOOL, runnable, slow
-from pages import AXIS, ENTER, GUTTER, Page
+from pages import AXIS, DOWN, ENTER, GUTTER, Page
 from synthetic import ranks_of
 
 needs_server = pytest.mark.skipif(
@@ -75,6 +75,30 @@ def test_a_served_page_has_every_visit(run, browser, serve):
     assert page.selected["Call path"] == "main › step › tiny" and "Sum of" not in page.selected
     page.go(f"#from={start / 2:.9f}&to={start / 2 + 1e-5:.9f}")
     assert page["omissions"].text == ""
+
+
+@needs_server
+def test_a_served_zoom_has_what_began_long_before_it(run, browser, serve):
+    with ranks_of(run.folder, 2) as (first, second):
+        for number in range(200):
+            first.send(number, 1, tag=number)
+            second.receive(1000 + 10 * number, 1005 + 10 * number, 0, tag=number)
+    page = Page(browser, serve() + "#from=0.9&to=0.9001")
+    page["scroller"].send_keys(DOWN + ".")
+    page.settle()
+    assert page.selected["Start"] == "1 s" and "tag 0," in page["selection"].text
+
+
+@slow
+@needs_server
+def test_a_served_zoom_draws_equal_ranks_alike(run, browser, serve):
+    with ranks_of(run.folder, 150) as ranks:
+        for rank in ranks:
+            for number in range(200):
+                rank.work(f"r{number}", number, number + 1)
+    page = Page(browser, serve() + "#from=0.0001&to=0.2")
+    top, bottom = (page.colors(GUTTER, AXIS + y, 1000) for y in (0, 2 * 149))
+    assert top == bottom and len(set(top)) > 5 and "not drawn" not in page["omissions"].text
 
 
 @needs_server

@@ -174,7 +174,8 @@ static void on_visit(void *context, const struct walk *walk, uint64_t end_time)
     count_visit(collector, walk);
     double start = nanoseconds_at(walk->trace, frame->start);
     double end = nanoseconds_at(walk->trace, end_time);
-    if (end < collector->viewed->from || start > collector->viewed->to)
+    if (!collector->viewed->ranks[walk->process] || end < collector->viewed->from ||
+        start > collector->viewed->to)
         return;
     double *values = collector->values;
     values[VISIT_CALLS] = frame->throttled_calls ? (double)frame->throttled_calls : !frame->resumed;
@@ -192,10 +193,12 @@ static void on_stall(void *context, uint32_t location, const struct stall *stall
     struct collector *collector = context;
     const struct wait_place *place = waits_place(&collector->viewed->analysis.waits, stall->place);
     turn_to(collector, location);
+    collector->values[0] =
+        stall->cause == NONE ? 0 : trace_rank_at(collector->trace, stall->cause) + 1;
     if (stall->until > stall->from)
         add(collector,
             (struct series_key){SERIES_WAITS, location, place->node, place->site, stall->pattern},
-            0, nanoseconds_at(collector->trace, stall->from),
+            1, nanoseconds_at(collector->trace, stall->from),
             nanoseconds_at(collector->trace, stall->until));
 }
 

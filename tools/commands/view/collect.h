@@ -12,6 +12,7 @@ struct viewed {
     struct trace_index index;
     struct rank_span *spans; /* by location: from MPI_Init to MPI_Finalize, where it has them */
     double from, to;         /* the part, in nanoseconds */
+    const bool *ranks;       /* and its ranks */
     bool has_totals;         /* then the index has the series of the whole run */
 };
 

@@ -1,22 +1,26 @@
 #include "commands/view/excerpt.h"
 
 #include "common/json.h"
+#include "profile/ledger.h"
 
 #include <stdlib.h>
 
 enum {
     BINS_MAX = 1 << 17,
     MATRIX_SIDE_MAX = 128,
-    RECORDS_LEAST = 1000,
-    EARLIER_MESSAGES_MAX = 64
+    SERIES_MAX = 100000,
+    SERIES_LEAST = 300,
+    EARLIER_MESSAGES_MAX = 1000000, /* that are looked at */
+    PASSING_MESSAGES_MAX = 8
 };
 
 /* The records of a series that touch the range. */
 struct slice {
     const struct series *series;
     size_t first, end;
-    size_t earlier; /* records before those that are needed too */
-    double weight;
+    size_t earlier;  /* records before those that are needed too */
+    uint64_t family; /* the same for one call path in all threads */
+    double weight;   /* of the heaviest in its family */
 };
 
 struct pool {
@@ -30,6 +34,7 @@ struct excerpt {
     const struct trace_index *index;
     const struct query *query;
     struct buffer slices;
+    struct map family_weights;
     size_t bins;
 
     struct json json;
@@ -102,6 +107,12 @@ static void add_slice(struct excerpt *excerpt, const struct series *series)
                        : sum_of(excerpt, series, slice.first, slice.end,
                                 is_of_messages(series->key.kind) ? RECORD_VALUES + MESSAGE_BYTES
                                                                  : RECORD_BUSY);
+    struct series_key shared = series->key;
+    shared.location = is_of_messages(shared.kind) ? shared.location : NONE;
+    slice.family = series_hash(shared);
+    double known = real_of(map_get(&excerpt->family_weights, slice.family));
+    if (slice.weight > known)
+        remember(&excerpt->family_weights, slice.family, bits_of(slice.weight));
     *PUSH(&excerpt->slices, struct slice) = slice;
 }
 
@@ -111,13 +122,24 @@ static int heaviest_first(const void *a, const void *b)
     const struct slice *second = b;
     if (first->weight != second->weight)
         return first->weight > second->weight ? -1 : 1;
+    if (first->family != second->family)
+        return first->family < second->family ? -1 : 1;
     return first->series < second->series ? -1 : 1;
+}
+
+/* A call path is drawn for all ranks or for none, or equal ranks would look unequal. */
+static size_t count_kept(const struct slice *slices, size_t count, size_t most)
+{
+    size_t kept = MIN_OF(count, most);
+    while (kept > 0 && kept < count && slices[kept].family == slices[kept - 1].family)
+        kept--;
+    return kept > 0 ? kept : MIN_OF(count, most);
 }
 
 /* A bin has one record for what lies inside it, and one for what crosses its end. */
 static size_t records_in(const struct slice *slice, size_t bins)
 {
-    return MIN_OF(slice->end - slice->first + slice->earlier, 2 * bins + 1);
+    return MIN_OF(slice->end - slice->first, 2 * bins + 1);
 }
 
 static size_t choose_bins(const struct slice *slices, size_t count, size_t budget)
@@ -216,15 +238,32 @@ static void put_stretch(struct excerpt *excerpt, const struct series *series, si
     put_record(excerpt, sums, series->width);
 }
 
+/* Of the messages that were sent before the range: those that arrive in it, and a few that pass. */
+static void put_earlier(struct excerpt *excerpt, const struct slice *slice, double *sums)
+{
+    const struct series *series = slice->series;
+    size_t arriving = 0;
+    size_t passing = 0;
+    for (size_t place = slice->first - slice->earlier; place < slice->first; place++) {
+        sum_up(excerpt, series, place, place + 1, sums);
+        double arrival = sums[RECORD_END] + sums[RECORD_VALUES + MESSAGE_FLIGHT];
+        if (series->key.kind != SERIES_MESSAGES ||
+            (arrival > excerpt->query->to
+                 ? passing++ < PASSING_MESSAGES_MAX
+                 : arrival >= excerpt->query->from && arriving++ < excerpt->bins))
+            put_stretch(excerpt, series, place, place + 1, sums);
+    }
+}
+
 static void put_slice(struct excerpt *excerpt, const struct slice *slice, double *sums)
 {
     const struct series *series = slice->series;
     const struct query *query = excerpt->query;
     double bin = MAX_OF(query->to - query->from, 1) / (double)excerpt->bins;
-    bool fits = slice->end - slice->first + slice->earlier <= 2 * excerpt->bins + 1;
-    size_t earlier = fits ? slice->earlier : MIN_OF(slice->earlier, excerpt->bins);
+    bool fits = slice->end - slice->first <= 2 * excerpt->bins + 1;
     begin_series(excerpt, series, false);
-    for (size_t first = slice->first - earlier, end; first < slice->end; first = end) {
+    put_earlier(excerpt, slice, sums);
+    for (size_t first = slice->first, end; first < slice->end; first = end) {
         double start = index_record(excerpt->index, series, first)[RECORD_START];
         double edge = query->from + (floor((start - query->from) / bin) + 1) * bin;
         end = fits || start < query->from
@@ -305,16 +344,19 @@ static void put_nodes_and_labels(struct excerpt *excerpt)
     buffer_release(&excerpt->labelled);
 }
 
-static void put_excerpt(struct excerpt *excerpt, FILE *out, size_t budget)
+/* `share` scales down the limits on series and records. */
+static void put_excerpt(struct excerpt *excerpt, FILE *out, double share)
 {
     const struct analysis *analysis = &excerpt->viewed->analysis;
     const struct slice *slices = BUFFER_ITEMS(&excerpt->slices, struct slice);
     size_t count = BUFFER_COUNT(&excerpt->slices, struct slice);
-    size_t kept = MIN_OF(count, budget / 3);
+    size_t series_max = (size_t)(share * SERIES_MAX);
+    size_t kept = count_kept(slices, count, series_max);
     double *sums = allocate(RECORD_VALUES + VISIT_COUNTERS + analysis->width, sizeof *sums);
     excerpt->json = (struct json){.out = out};
     excerpt->nodes = allocate(analysis_node_count(analysis), sizeof *excerpt->nodes);
-    excerpt->bins = choose_bins(slices, kept, budget);
+    excerpt->bins =
+        choose_bins(slices, kept, (size_t)(share * (double)excerpt->query->records_max));
     excerpt->omitted = 0;
 
     json_open(&excerpt->json, NULL, '{');
@@ -324,7 +366,7 @@ static void put_excerpt(struct excerpt *excerpt, FILE *out, size_t budget)
     for (size_t i = 0; i < kept; i++)
         put_slice(excerpt, &slices[i], sums);
     for (size_t i = kept; i < count; i++)
-        add_to_pool(excerpt, &slices[i], budget / 3, sums);
+        add_to_pool(excerpt, &slices[i], series_max, sums);
     put_pools(excerpt);
     json_close(&excerpt->json, ']');
     put_nodes_and_labels(excerpt);
@@ -340,18 +382,21 @@ char *excerpt_of(const struct viewed *viewed, const struct query *query)
     for (uint32_t number = 0; number < index_count_series(excerpt.index); number++)
         if (is_asked_for(&excerpt, index_series(excerpt.index, number)->key))
             add_slice(&excerpt, index_series(excerpt.index, number));
+    struct slice *slices = BUFFER_ITEMS(&excerpt.slices, struct slice);
+    for (size_t i = 0; i < BUFFER_COUNT(&excerpt.slices, struct slice); i++)
+        slices[i].weight = real_of(map_get(&excerpt.family_weights, slices[i].family));
+    map_release(&excerpt.family_weights);
     SORT(&excerpt.slices, struct slice, heaviest_first);
 
     char *text = NULL;
     size_t size = 0;
-    for (size_t budget = query->records_max;;) {
+    for (double share = 1;;) {
         FILE *out = must_have(open_memstream(&text, &size));
-        put_excerpt(&excerpt, out, budget);
+        put_excerpt(&excerpt, out, share);
         must_have(fclose(out) == 0 ? text : NULL);
-        if (size <= query->bytes_max || budget <= RECORDS_LEAST)
+        if (size <= query->bytes_max || share * SERIES_MAX <= SERIES_LEAST)
             break;
-        double share = 0.9 * (double)query->bytes_max / (double)size;
-        budget = MAX_OF((size_t)(share * (double)budget), (size_t)RECORDS_LEAST);
+        share *= 0.9 * (double)query->bytes_max / (double)size;
         free(text);
     }
     buffer_release(&excerpt.slices);

@@ -11,7 +11,7 @@
  */
 enum series_kind {
     SERIES_VISITS,   /* node, call site; as in enum visit_value */
-    SERIES_WAITS,    /* node, call site, with the pattern as `level`; none */
+    SERIES_WAITS,    /* node, call site, with the pattern as `level`; the awaited rank plus one */
     SERIES_CAUSES,   /* node, or the call site where others waited; the waiting that it caused */
     SERIES_CRITICAL, /* none */
     SERIES_POLLING,  /* none */

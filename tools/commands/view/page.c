@@ -93,7 +93,7 @@ static void put_threads(struct json *json, const struct viewed *viewed)
         const uint64_t times[] = {first, last, MAX_OF(span.start, first),
                                   span.end ? span.end : last};
         json_open(json, NULL, '[');
-        if (viewed->analysis.selection->ranks[location->process]) {
+        if (viewed->ranks[location->process]) {
             json_text(json, NULL, location->name);
             json_number(json, NULL, location->is_meter);
             json_number(json, NULL, summary->depth);
@@ -199,9 +199,16 @@ static void put_data(FILE *out, const struct viewed *viewed, bool is_served)
     json_open(&json, NULL, '{');
     report_as_json(&report, &json, "report");
     json_number(&json, "length", nanoseconds_of(analysis->trace, (double)analysis->trace->length));
+    json_number(&json, "unseen",
+                nanoseconds_of(analysis->trace, analysis_ticks(analysis) -
+                                                    (double)(analysis->end - analysis->start)));
     json_flag(&json, "isServed", is_served);
     json_flag(&json, "hasTotals", viewed->has_totals);
     json_number(&json, "idlePattern", PATTERN_OPENMP_IDLE);
+    json_open(&json, "patternKeys", '[');
+    for (size_t pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        json_text(&json, NULL, wait_patterns[pattern].key);
+    json_close(&json, ']');
     json_open(&json, "patterns", '[');
     for (size_t pattern = 0; pattern < PATTERN_COUNT; pattern++)
         json_text(&json, NULL, wait_patterns[pattern].label);
@@ -213,9 +220,8 @@ static void put_data(FILE *out, const struct viewed *viewed, bool is_served)
     must_have(fclose(json.out) == 0 ? text : NULL);
 
     size_t room = DATA_BYTES_MAX - MIN_OF(size, (size_t)DATA_BYTES_MAX - EXCERPT_BYTES_LEAST);
-    char *excerpt =
-        excerpt_of(viewed, &(struct query){viewed->from, viewed->to, analysis->selection->ranks,
-                                           NULL, RECORDS_MAX, room});
+    char *excerpt = excerpt_of(
+        viewed, &(struct query){viewed->from, viewed->to, viewed->ranks, NULL, RECORDS_MAX, room});
     fprintf(out, "%s,\"excerpt\":%s}", text, excerpt);
     free(excerpt);
     free(text);

@@ -16,7 +16,7 @@
 
 enum {
     RECORDS_MAX = 60000,
-    ANSWER_BYTES_MAX = 6000000,
+    ANSWER_BYTES_MAX = 14000000,
     REQUEST_BYTES_MAX = 1 << 20,
     TOKEN_BYTES = 16
 };
@@ -96,7 +96,7 @@ static enum MHD_Result reply_with_excerpt(const struct viewed *viewed,
     const char *region_list = argument(connection, "regions");
     bool *ranks = allocate(trace_count_processes(trace), sizeof *ranks);
     bool *regions = allocate(trace_count_regions(trace), sizeof *regions);
-    struct query query = {.ranks = rank_list ? ranks : viewed->analysis.selection->ranks,
+    struct query query = {.ranks = rank_list ? ranks : viewed->ranks,
                           .regions = region_list ? regions : NULL,
                           .records_max = RECORDS_MAX,
                           .bytes_max = ANSWER_BYTES_MAX};

@@ -11,7 +11,7 @@
 #define FILE_GRAIN 0x1p-17
 #define FILE_EVENTS_UNMERGED 2000000
 
-/* Waits and their causes need the whole run, so --from and --to choose only what the page holds. */
+/* Waits and their causes need the whole run, so the options choose only what the page holds. */
 static void choose_part(struct viewed *viewed, struct selection *selection, bool is_served)
 {
     const struct trace *trace = viewed->analysis.trace;
@@ -21,10 +21,9 @@ static void choose_part(struct viewed *viewed, struct selection *selection, bool
     if (!is_served && trace->event_count > FILE_EVENTS_UNMERGED && !selection->from_text &&
         !selection->to_text)
         viewed->index.grain = (viewed->to - viewed->from) * FILE_GRAIN;
-    *selection = (struct selection){.ranks_text = selection->ranks_text,
-                                    .to = UINT64_MAX,
-                                    .ranks = selection->ranks,
-                                    .rank_count = selection->rank_count};
+    viewed->ranks = selection->ranks;
+    *selection = (struct selection){0};
+    selection_resolve(selection, trace);
 }
 
 static int write_file(struct viewed *viewed, const char *output)

@@ -20,10 +20,15 @@ export function showHeading() {
       `${exactSeconds(held.from)} s to ${exactSeconds(held.to)} s ` +
         `of a run of ${formatTime(trace.length)}`,
     allRanks.length < trace.ranks.length &&
-      `ranks ${formatList(allRanks)} of ${trace.ranks.length}, and the messages among them`,
+      `ranks ${formatList(allRanks)} of ${trace.ranks.length}`,
   ].filter(Boolean);
   byId("part").hidden = limits.length === 0;
   byId("part").textContent = `This page holds only a part of the trace: ${limits.join("; ")}.`;
+}
+
+function isOnlySampled() {
+  const text = state.search.trim().toLowerCase();
+  return trace.sampled.some(([path]) => path.toLowerCase().includes(text));
 }
 
 export function showControls() {
@@ -44,6 +49,8 @@ export function showControls() {
     if (select.selectedIndex !== place) select.selectedIndex = place;
   }
   for (const key of SWITCHES) inputById(key).checked = state[key] === "on";
+  byId("enlarge").ariaPressed =
+    `${document.body.classList.toggle("enlarged", state.enlarged === "on")}`;
 }
 
 /**
@@ -57,7 +64,9 @@ export function showMatches(figures) {
   byId("matches").textContent = !wanted
     ? ""
     : wanted.size === 0
-      ? "No such region"
+      ? isOnlySampled()
+        ? "Only in the flame graph"
+        : "No such region"
       : `${figures.isEstimate ? "≈" : ""}${counted(calls, "call")}`;
   for (const id of ["previous", "next", "longest"]) inputById(id).disabled = !wanted?.size;
 }
@@ -79,7 +88,7 @@ function takeRange(edited) {
   if (typeof both !== "string") change(rangeOf(both.from, both.to - both.from));
   else if (typeof alone === "string") complain(alone);
   else if (edited === "from") change(rangeOf(alone.from, Math.min(span, alone.to - alone.from)));
-  else complain(both);
+  else change(rangeOf(Math.max(alone.to - span, held.from), Math.min(span, alone.to - held.from)));
 }
 
 function connectSearch() {

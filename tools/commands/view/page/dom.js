@@ -59,8 +59,11 @@ export function refill(host, fill) {
   host.replaceChildren();
   fill();
   host.scrollTop = scrollTop;
-  const buttons = key === undefined ? [] : [...host.querySelectorAll("button")];
-  buttons.find((button) => button.dataset.key === key)?.focus({preventScroll: true});
+
+  if (key === undefined) return;
+  const same = [...host.querySelectorAll("button")].find((button) => button.dataset.key === key);
+  if (!same) host.tabIndex = -1;
+  (same ?? host).focus({preventScroll: true});
 }
 
 /**

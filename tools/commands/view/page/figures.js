@@ -33,7 +33,7 @@ export function entryOf(map, key, make) {
 }
 
 /** @param {Map<number, number>} sums @param {number} key @param {number} amount */
-function addTo(sums, key, amount) {
+export function addTo(sums, key, amount) {
   sums.set(key, (sums.get(key) ?? 0) + amount);
 }
 
@@ -84,7 +84,9 @@ export class Figures {
     this.chosen = chosen;
     const isWholeTime = from <= 0 && to >= trace.length;
     /** Then the figures are those of the report that the page holds. */
-    this.isWholeRun = isWholeTime && chosen.size === allRanks.length;
+    this.isWholeRun = isWholeTime && chosen.size === trace.ranks.length;
+    /** Sampling begins before the first event. The report counts that time as outside regions. */
+    this.unseen = isWholeTime ? trace.unseen : 0;
     /** The timeline has a gap, and the profile stands in for it. */
     this.usesTotals = isWholeTime && trace.hasTotals;
     this.isEstimate = excerpt.omitted > 0;
@@ -278,7 +280,7 @@ export class Figures {
     if (this.isWholeRun)
       return {time: seconds * 1e9, ranks: new Map([[busiest.max_rank, busiest.max * 1e9]])};
     const ranks = new Map(
-      [...this.chosen].map((rank) => [rank, Math.max(this.ranks[rank].outside, 0)]),
+      [...this.chosen].map((rank) => [rank, Math.max(this.ranks[rank].outside, 0) + this.unseen]),
     );
     return {time: [...ranks.values()].reduce((sum, time) => sum + time, 0), ranks};
   }

@@ -13,7 +13,7 @@ const ROW_LEAST = 2;
 const HEADING = 17;
 const LEVEL = 16;
 const TRACK = 36;
-const LEVELS_MAX = 256;
+export const LEVELS_MAX = 256;
 
 /**
  * @typedef {object} Row

@@ -1,6 +1,7 @@
 /* The line under the timeline: what its colours mean, and what it leaves out. */
 import {append, byId} from "./dom.js";
 import {counted, formatCount} from "./format.js";
+import {LEVELS_MAX} from "./layout.js";
 import {
   COUNTED,
   FAMILIES,
@@ -38,14 +39,16 @@ export function appendScale(parent, low, high, color) {
 
 /** @param {import("./figures.js").Figures} figures */
 function omissionsOf(figures) {
-  const {ranksPerRow} = currentScene().layout;
+  const {ranksPerRow, rows} = currentScene().layout;
   const drawn = timeline.arrows.length;
   const isSampled = state.messages === "on" && drawn < Math.round(figures.messages);
   const remedy = trace.isServed
     ? "zoom in for single ones"
     : "papitrace view --serve shows single ones";
   return [
-    ranksPerRow > 1 && `A row is the mean of ${ranksPerRow} ranks.`,
+    ranksPerRow > 1 &&
+      `A row is the mean of ${ranksPerRow} ranks; click it for those, and their messages.`,
+    rows.some(({level}) => level === LEVELS_MAX - 1) && `Only ${LEVELS_MAX} levels are drawn.`,
     isSampled && `${formatCount(drawn)} of ${counted(figures.messages, "message")} drawn.`,
     figures.hasSums && `Short visits are summed; ${remedy}.`,
     figures.hasPools &&
@@ -65,7 +68,7 @@ export function showLegend(figures) {
     waits.some(({pattern}) => pattern !== IDLE_THREADS) && {label: "waiting", color: WAITING},
     waits.some(({pattern}) => pattern === IDLE_THREADS) && {label: "idle", color: IDLE},
     state.critical === "on" && {label: "critical path", color: INK},
-    matchingRegions() && {label: "match", color: MATCH},
+    matchingRegions()?.size && {label: "match", color: MATCH},
   ];
   host.replaceChildren();
   for (const entry of entries) {

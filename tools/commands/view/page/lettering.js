@@ -121,7 +121,11 @@ export function drawNames(pen, scene) {
         const ground = isWaitingAt(scene, series, scene.timeAt(left + 15))
           ? WAITING
           : regionColors[region.id];
-        pen.fillStyle = !wanted ? inkOn(ground) : wanted.has(region.id) ? inkOn(MATCH) : "#5b6675";
+        pen.fillStyle = !wanted?.size
+          ? inkOn(ground)
+          : wanted.has(region.id)
+            ? inkOn(MATCH)
+            : "#5b6675";
         pen.fillText(
           fitted(pen, region.name, right - left - 6),
           left + 3,

@@ -45,7 +45,7 @@ function nameOfGroup(group) {
 /** @param {number} most Bytes in a cell. */
 function drawMatrix(most) {
   const side = matrix.groups.length;
-  const room = clamp(byId("messages-panel").clientHeight - 62, 128, 520);
+  const room = clamp(byId("messages-panel").clientHeight - 62, 100, 520);
   const size = (matrix.size = Math.floor((2 * room) / side) / 2);
   const pen = penFor(canvasById("matrix"), MATRIX_MARGIN + side * size + 10, 16 + side * size);
   pen.fillStyle = "#f6f7f9";

@@ -14,7 +14,7 @@ const MINIMAP_HEIGHT = 30;
 const MINIMAP_BINS = 300;
 const ACTIVITIES = [
   {name: "compute", color: css([168, 213, 186])},
-  {name: "MPI", color: css([0, 114, 178])},
+  {name: "MPI", color: css([96, 118, 168])},
   {name: "I/O", color: css([204, 121, 167])},
 ];
 

@@ -39,7 +39,7 @@ export function showPanel(figures) {
     });
     for (const id of panel.ids) byId(id).hidden = !front.ids.includes(id);
   }
-  byId("scope").textContent = scopeOf(figures);
+  byId("scope").title = byId("scope").textContent = scopeOf(figures);
   front.show(figures);
 }
 
@@ -52,7 +52,7 @@ export function connectPanels() {
       ),
     ),
   );
-  byId("enlarge").addEventListener("click", () => {
-    byId("enlarge").ariaPressed = `${document.body.classList.toggle("enlarged")}`;
-  });
+  byId("enlarge").addEventListener("click", () =>
+    change({enlarged: state.enlarged === "on" ? "off" : "on"}),
+  );
 }

@@ -59,7 +59,10 @@ function describeVisit({series, place}) {
 
 /** @param {Hit} hit */
 function describeWait({series, place}) {
-  return `waits ${formatTime(series.value(Field.BUSY, place))}: ${trace.patterns[series.level]}`;
+  const awaited =
+    series.value(Field.PARTS, place) === 1 && trace.ranks[series.value(Field.AMOUNT, place) - 1];
+  const time = formatTime(series.value(Field.BUSY, place));
+  return `waits ${time}${awaited ? ` for ${awaited}` : ""}: ${trace.patterns[series.level]}`;
 }
 
 /** @param {Hit} hit */

@@ -83,11 +83,14 @@ export function showRanks(figures) {
     title: "Rank",
     items: [...figures.chosen],
     columns: RANK_FIGURES.filter(({key}) => key !== "matches" || matchingRegions()).map(
-      ({title, of, format}) =>
+      ({key, title, of, format}) =>
         column(
           title,
           (/** @type {number} */ rank) => of(figures, rank),
-          about(figures.isEstimate, format),
+          about(
+            key.startsWith("counter:") ? figures.hasEstimatedCounts : figures.isEstimate,
+            format,
+          ),
         ),
     ),
     sortedBy: "Work",

@@ -183,7 +183,7 @@ export class Painter {
     const marks = this.marks.values;
     const height = row.height - Number(row.height > 3);
     const pathHeight = clamp(Math.round(height / 4), 2, 5);
-    const fading = matchingRegions() ? 0.65 : 0;
+    const fading = matchingRegions()?.size ? 0.75 : 0;
     for (let y = Math.max(-top, 0); y < height && 4 * (top + y) * TILE < pixels.length; y++) {
       const below = height - 1 - y;
       for (let x = 0, at = 4 * (top + y) * TILE; x < TILE; x++, at += 4) {

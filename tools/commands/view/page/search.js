@@ -1,12 +1,12 @@
 /* Finds regions by name, and steps through their visits. */
 import {formatList} from "./format.js";
-import {Field, Kind, callPaths} from "./series.js";
+import {Kind, callPaths} from "./series.js";
 import {excerptFor} from "./source.js";
 import {change, chosenRanks, complain, rangeAround, rangeOf, state} from "./state.js";
 import {held, regions, trace} from "./trace.js";
 
-/** @typedef {{thread: number, level: number, start: number}} VisitKey */
-/** @typedef {VisitKey & {end: number, isSum: boolean}} Match */
+/** @typedef {{thread: number, level: number, subject: number, start: number}} VisitKey */
+/** @typedef {VisitKey & {end: number}} Match */
 
 let searched = {text: "", found: /** @type {Set<number> | null} */ (null)};
 
@@ -29,19 +29,39 @@ export function searchFor(name) {
 }
 
 /** @param {VisitKey} visit */
-export function textOfVisit({thread, level, start}) {
-  return `${thread}.${level}.${start}`;
+export function textOfVisit({thread, level, subject, start}) {
+  return `${thread}.${level}.${subject}.${start}`;
 }
 
 /** @returns {VisitKey | null} */
 export function selectedKey() {
-  const found = /^(\d+)\.(\d+)\.(\d+)$/.exec(state.visit);
-  return found && {thread: Number(found[1]), level: Number(found[2]), start: Number(found[3])};
+  const found = /^\d+(\.\d+){3}$/.test(state.visit);
+  const [thread, level, subject, start] = state.visit.split(".").map(Number);
+  return found ? {thread, level, subject, start} : null;
+}
+
+/**
+ * Before all visits of that time, or with a `step` of -1 after them.
+ * @param {number} start
+ * @param {number} step
+ */
+function edgeAt(start, step) {
+  return {start, thread: -step * Infinity, level: 0, subject: 0};
+}
+
+/**
+ * Stepping goes on from the selected visit if that is in view, else from the view's edge.
+ * @param {number} step
+ */
+export function originOfStep(step) {
+  const key = selectedKey();
+  const isInView = key && key.start >= state.from && key.start <= state.to;
+  return isInView ? key : edgeAt(step > 0 ? state.from : state.to, step);
 }
 
 /** @param {VisitKey} a @param {VisitKey} b */
 function compareVisits(a, b) {
-  return a.start - b.start || a.thread - b.thread || a.level - b.level;
+  return a.start - b.start || a.thread - b.thread || a.level - b.level || a.subject - b.subject;
 }
 
 /**
@@ -54,20 +74,14 @@ export function neighbourOf(candidates, origin, step) {
   /** @type {Match | null} */
   let best = null;
   for (const series of candidates) {
-    const {thread, level} = series;
-    const tie = compareVisits({thread, level, start: origin.start}, origin) * step > 0;
+    const {thread, level, subject} = series;
+    const tie = compareVisits({thread, level, subject, start: origin.start}, origin) * step > 0;
     const place =
       step > 0
         ? series.firstAfter(origin.start - Number(tie))
         : series.firstAfter(origin.start - Number(!tie)) - 1;
     if (place < 0 || place >= series.count) continue;
-    const match = {
-      thread,
-      level,
-      start: series.start(place),
-      end: series.end(place),
-      isSum: series.value(Field.PARTS, place) > 1,
-    };
+    const match = {thread, level, subject, start: series.start(place), end: series.end(place)};
     if (!best || compareVisits(match, best) * step < 0) best = match;
   }
   return best;
@@ -111,11 +125,7 @@ const NO_MATCH = "The timeline has no such visit on the chosen ranks.";
 export async function goToMatch(step) {
   const wanted = matchingRegions();
   if (!wanted?.size) return;
-  const edge = (/** @type {number} */ start) => ({start, thread: -step * Infinity, level: 0});
-  for (const origin of [
-    selectedKey() ?? edge(step > 0 ? state.from : state.to),
-    edge(step > 0 ? -1 : held.to),
-  ]) {
+  for (const origin of [originOfStep(step), edgeAt(step > 0 ? -1 : held.to, step)]) {
     const match = neighbourOf(
       await seriesOfMatches(wanted, origin.start, chosenRanks()),
       origin,
@@ -138,12 +148,13 @@ export async function goToLongest(wanted, ranks, changes = {}) {
   const {
     thread,
     level,
+    subject,
     longestStart: start,
     longest,
   } = candidates.reduce((a, b) => (b.longest > a.longest ? b : a));
   change({
     ...changes,
     ...rangeAround(start, start + longest),
-    visit: textOfVisit({thread, level, start}),
+    visit: textOfVisit({thread, level, subject, start}),
   });
 }

@@ -20,10 +20,16 @@ const MESSAGES_LISTED = 12;
  * @param {import("./search.js").VisitKey} key
  * @returns {Visit | undefined}
  */
-function findVisit(excerpt, {thread, level, start}) {
+function findVisit(excerpt, {thread, level, subject, start}) {
   const found = excerpt.of(thread, Kind.VISITS).flatMap((series) => {
     const place = series.firstAfter(start) - 1;
-    if (series.level !== level || place < 0 || series.end(place) < start) return [];
+    if (
+      series.level !== level ||
+      series.subject !== subject ||
+      place < 0 ||
+      series.end(place) < start
+    )
+      return [];
     const parts = series.value(Field.PARTS, place);
     // The times of a series' longest visit are known even where it is a part of a sum.
     if (parts > 1 && series.longestStart === start)
@@ -105,7 +111,7 @@ function factsOf(excerpt, visit) {
     [
       "Waiting",
       [...waits]
-        .filter(([, ns]) => parts <= 1 && ns >= 1)
+        .filter(([, ns]) => parts === 1 && ns >= 1)
         .map(([name, ns]) => `${formatTime(ns)} ${name}`)
         .join("\n"),
     ],
@@ -119,10 +125,13 @@ function fillSelection(host, excerpt, visit) {
   const heading = append(host, "div", "", "heading");
   append(heading, "h2", callPaths[visit.series.subject].region.name);
   appendButton(heading, "Zoom to it", zoomToSelection);
-  appendButton(heading, "Close", () => {
+  const close = appendButton(heading, "Close", () => {
     change({visit: ""});
     byId("scroller").focus();
   });
+  host.onkeydown = (event) => {
+    if (event.key === "Escape") close.click();
+  };
   const list = append(host, "dl");
   for (const [term, text] of factsOf(excerpt, visit).filter((fact) => fact[1])) {
     append(list, "dt", term);

@@ -31,6 +31,7 @@ export const Field = {
 };
 
 const HEADING_LENGTH = 9;
+const TREE_DEPTH_MAX = 128;
 
 /**
  * @typedef {object} CallPath
@@ -38,6 +39,7 @@ const HEADING_LENGTH = 9;
  * @property {CallPath | undefined} parent
  * @property {import("./trace.js").Region} region
  * @property {CallPath | undefined} outer The nearest of its callers that has the same region.
+ * @property {CallPath | undefined} trunk In a very deep path, the last caller that trees show.
  * @property {number} depth
  * @property {boolean} isInsideMpi
  */
@@ -187,6 +189,7 @@ export class Excerpt {
         region: regions[regionId],
         outer: callPaths[outerId],
         depth: parent ? parent.depth + 1 : 0,
+        trunk: parent?.depth === TREE_DEPTH_MAX ? parent : parent?.trunk,
         isInsideMpi:
           Boolean(parent) && (parent.isInsideMpi || ["mpi", "start"].includes(parent.region.role)),
       };

@@ -12,7 +12,7 @@ const DEFAULTS = {
   to: held.to,
   ranks: "",
   search: "",
-  /** THREAD.LEVEL.START of the selected visit. */
+  /** THREAD.LEVEL.NODE.START of the selected visit. */
   visit: "",
   /** The rows that are expanded where the default is not, and the reverse: rRANK and tTHREAD. */
   toggled: "",
@@ -22,6 +22,13 @@ const DEFAULTS = {
   waits: "on",
   critical: "off",
   panel: "findings",
+  enlarged: "off",
+  /**
+   * For each table that the user has sorted, TABLE:COLUMN or TABLE:-COLUMN, with | between them.
+   */
+  columns: "",
+  /** The names down to the frame that fills the flame graph's width, with ; between them. */
+  focus: "",
   weight: "time",
   direction: "down",
   functions: "on",

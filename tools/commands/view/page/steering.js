@@ -4,11 +4,11 @@ import {byId, explainOnHover, hideTooltip, isForBrowser} from "./dom.js";
 import {clamp} from "./format.js";
 import {AXIS, GUTTER} from "./layout.js";
 import {describeAt, visitAt, visitsIn} from "./picking.js";
-import {neighbourOf, selectedKey, showing, textOfVisit} from "./search.js";
+import {neighbourOf, originOfStep, showing, textOfVisit} from "./search.js";
 import {excerptFor} from "./source.js";
 import {change, rangeAround, rangeOf, state} from "./state.js";
 import {currentScene, redrawTimeline, scrollToRow, timeline} from "./timeline.js";
-import {held} from "./trace.js";
+import {held, regions} from "./trace.js";
 
 const DRAG_LEAST = 4;
 
@@ -36,6 +36,14 @@ function click(x, y) {
   if (row && (x < GUTTER || row.ranks.length > 1)) return layout.toggle(row);
   const hit = row && visitAt(row, x);
   change({visit: hit ? textOfVisit({...hit.series, start: hit.series.start(hit.place)}) : ""});
+}
+
+/** @param {MouseEvent} event */
+function doubleClick({offsetX: x, offsetY: y}) {
+  const {layout, scroll} = currentScene();
+  const row = x >= GUTTER && layout.rowAt(y - AXIS + scroll);
+  const hit = row && visitAt(row, x);
+  if (hit) change(rangeAround(hit.series.start(hit.place), hit.series.end(hit.place)));
 }
 
 /**
@@ -113,17 +121,12 @@ function moveCursor(step) {
 async function stepAlongRow(step) {
   const row = currentScene().layout.rows[timeline.cursor];
   if (!row) return;
-  const selected = selectedKey();
-  const origin = selected ?? {
-    start: step > 0 ? state.from : state.to,
-    thread: -step * Infinity,
-    level: 0,
-  };
-  const span = state.to - state.from;
+  const origin = originOfStep(step);
   const excerpt = await excerptFor(
-    origin.start - (step < 0 ? span : 0),
-    origin.start + (step > 0 ? span : 0),
+    origin.start,
+    origin.start,
     `${row.ranks[0]}`,
+    `0-${regions.length - 1}`,
   );
   const next = neighbourOf(visitsIn(excerpt, row), origin, step);
   if (next) change(showing(next));
@@ -159,7 +162,7 @@ const KEYS = {
 export function connectTimeline() {
   const [scroller, canvas] = [byId("scroller"), byId("timeline")];
   canvas.addEventListener("pointerdown", drag);
-  canvas.addEventListener("dblclick", zoomToSelection);
+  canvas.addEventListener("dblclick", doubleClick);
   canvas.addEventListener("wheel", wheel, {passive: false});
   explainOnHover(canvas, describeAt);
   scroller.addEventListener("keydown", (event) => {

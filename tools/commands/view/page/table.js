@@ -1,6 +1,7 @@
 /* A table that sorts by any column. Its rows may form a tree. */
 import {append, appendButton, linkByArrows, refill} from "./dom.js";
 import {formatCount} from "./format.js";
+import {change, state} from "./state.js";
 
 const ROWS_AT_FIRST = 100;
 
@@ -23,10 +24,7 @@ const ROWS_AT_FIRST = 100;
  * @property {(item: Item) => boolean} [opensAtFirst]
  */
 
-/**
- * @type {Map<string, {title: string, sign: number, rows: number, toggled: Set<string>}>} By the
- *   host's id.
- */
+/** @type {Map<string, {rows: number, toggled: Set<string>}>} By the host's id. */
 const tableSettings = new Map();
 const byName = new Intl.Collator("en", {numeric: true}).compare;
 
@@ -41,28 +39,40 @@ export function column(title, value, format) {
   return {title, value, text: (item) => (Number.isFinite(value(item)) ? format(value(item)) : "-")};
 }
 
+/**
+ * @param {string} id
+ * @param {string} usual The column that is sorted by at first, largest first.
+ */
+function sortingOf(id, usual) {
+  const entry = state.columns.split("|").find((one) => one.startsWith(`${id}:`));
+  const text = entry?.slice(id.length + 1) ?? `-${usual}`;
+  return text.startsWith("-") ? {title: text.slice(1), sign: -1} : {title: text, sign: 1};
+}
+
+/** @param {string} id @param {string} title @param {number} sign */
+function sortTable(id, title, sign) {
+  const others = state.columns.split("|").filter((one) => one && !one.startsWith(`${id}:`));
+  change({columns: [...others, `${id}:${sign < 0 ? "-" : ""}${title}`].join("|")});
+}
+
 /** @template Item @param {HTMLElement} host @param {Table<Item>} table */
 export function showTable(host, table) {
-  const settings = tableSettings.get(host.id) ?? {
-    title: table.sortedBy,
-    sign: -1,
-    rows: ROWS_AT_FIRST,
-    toggled: new Set(),
-  };
+  const settings = tableSettings.get(host.id) ?? {rows: ROWS_AT_FIRST, toggled: new Set()};
   tableSettings.set(host.id, settings);
   const again = (/** @type {Partial<typeof settings>} */ changes) => {
     Object.assign(settings, changes);
     showTable(host, table);
   };
+  const sorting = sortingOf(host.id, table.sortedBy);
   const sortedBy =
-    settings.title === table.title
+    sorting.title === table.title
       ? undefined
-      : (table.columns.find(({title}) => title === settings.title) ??
+      : (table.columns.find(({title}) => title === sorting.title) ??
         table.columns.find(({title}) => title === table.sortedBy));
   const keyOf = (/** @type {Item} */ item) =>
     Number.isFinite(sortedBy?.value(item)) ? Number(sortedBy?.value(item)) : -Number.MAX_VALUE;
   const compare = (/** @type {Item} */ a, /** @type {Item} */ b) =>
-    settings.sign * (sortedBy ? keyOf(a) - keyOf(b) : byName(table.name(a), table.name(b)));
+    sorting.sign * (sortedBy ? keyOf(a) - keyOf(b) : byName(table.name(a), table.name(b)));
 
   /** @type {{item: Item, key: string, depth: number, isOpen: boolean | null}[]} */
   const lines = [];
@@ -88,11 +98,11 @@ export function showTable(host, table) {
     for (const title of [table.title, ...table.columns.map((one) => one.title)]) {
       const cell = append(heading, "th");
       const isSorted = title === (sortedBy?.title ?? table.title);
-      if (isSorted) cell.setAttribute("aria-sort", settings.sign > 0 ? "ascending" : "descending");
+      if (isSorted) cell.setAttribute("aria-sort", sorting.sign > 0 ? "ascending" : "descending");
       appendButton(
         cell,
         title,
-        () => again({title, sign: isSorted ? -settings.sign : title === table.title ? 1 : -1}),
+        () => sortTable(host.id, title, isSorted ? -sorting.sign : title === table.title ? 1 : -1),
         "plain",
       );
     }

@@ -40,10 +40,10 @@
 
 /**
  * @type {{report: Report, length: number, isServed: boolean, hasTotals: boolean, patterns:
- *   string[], idlePattern: number, regions: string[][], sites: string[][], ranks: string[],
- *   threads: ([string, number, number, number, number, number, number] | [])[], rankOfThread:
- *   number[], counters: Counter[], formulas: Formula[], sampled: [string, number][], excerpt:
- *   PackedExcerpt}}
+ *   string[], idlePattern: number, patternKeys: string[], unseen: number, regions: string[][],
+ *   sites: string[][], ranks: string[], threads: ([string, number, number, number, number, number,
+ *   number] | [])[], rankOfThread: number[], counters: Counter[], formulas: Formula[], sampled:
+ *   [string, number][], excerpt: PackedExcerpt}}
  */
 export const trace = JSON.parse(document.getElementById("trace")?.textContent ?? "");
 

@@ -11,7 +11,6 @@ import {change, state} from "./state.js";
 import {column, showTable} from "./table.js";
 import {nameOfSite, regions, trace} from "./trace.js";
 
-const TREE_DEPTH_MAX = 128;
 const FRAME_HEIGHT = 18;
 const FRAME_SHARE_LEAST = 0.002;
 
@@ -49,7 +48,8 @@ function stacksOf(figures) {
     return trace.sampled.map(([path, weight]) => ({names: path.split(";"), weight, calls: NaN}));
   const counter = weighedCounter();
   const stacks = [...figures.paths.values()].map(({path, site, own, counts, calls}) => {
-    const names = namesAlong(path, TREE_DEPTH_MAX);
+    const names = namesAlong(path.trunk ?? path, Infinity);
+    if (path.trunk) names.push("…", path.region.name);
     if (site >= 0 && state.sites === "on") names.splice(-1, 0, nameOfSite(site));
     return {names, weight: counter < 0 ? own : counts[counter], calls};
   });
@@ -71,7 +71,7 @@ function treeOf(figures) {
   for (const {names, weight, calls} of stacksOf(figures)) {
     let branch = root;
     root.total += weight;
-    (isUp ? names.reverse() : names).slice(0, TREE_DEPTH_MAX + 2).forEach((name, depth, all) => {
+    (isUp ? names.reverse() : names).forEach((name, depth, all) => {
       branch = entryOf(branch.children, name, () => newBranch(name));
       branch.total += weight;
       const isLeaf = depth === (isUp ? 0 : all.length - 1);
@@ -86,7 +86,7 @@ function treeOf(figures) {
 function formatOfWeight(figures) {
   const counter = trace.counters[weighedCounter()];
   return about(
-    counter ? figures.hasEstimatedCounts : figures.isEstimate,
+    counter ? figures.hasEstimatedCounts : figures.isEstimate || usesSamples(figures),
     !counter || counter.unit === "ns" ? formatTime : formatNumber,
   );
 }
@@ -108,7 +108,9 @@ function explainTree(figures) {
     trace.sampled.length > 0 && state.functions === "on" && !usesSamples(figures);
   byId("tree-note").textContent = lacksSamples
     ? "Sampled functions are known only by time, for the whole run and all ranks."
-    : "";
+    : usesSamples(figures)
+      ? "Estimated from samples. Time in MPI that no sample saw has no callers."
+      : "";
 }
 
 /** @param {Figures} figures */
@@ -139,8 +141,10 @@ export function showCallTree(figures) {
   });
 }
 
-/** @type {string[]} The names down to the frame that fills the flame graph's width. */
-let flameFocus = [];
+/** @param {string} name */
+function nameInFocus(name) {
+  return name.replaceAll(";", ":");
+}
 
 /** @param {string} name */
 function isFoundInFlame(name) {
@@ -157,6 +161,7 @@ export function showFlameGraph(figures) {
   const format = formatOfWeight(figures);
   refill(host, () => {
     const graph = append(host, "div", "", "frames");
+    const focus = state.focus.split(";");
     let deepest = 0;
     /**
      * @param {Branch} branch
@@ -167,10 +172,7 @@ export function showFlameGraph(figures) {
     const addFrames = (branch, names, left, share) => {
       const ofAll = formatShare(branch.total / root.total);
       const text = `${branch.name}: ${format(branch.total)}, ${ofAll}`;
-      const frame = appendButton(graph, text, () => {
-        flameFocus = names;
-        showFlameGraph(figures);
-      });
+      const frame = appendButton(graph, text, () => change({focus: names.join(";")}));
       const color = isFoundInFlame(branch.name) ? MATCH : colorOfBranch(branch.name);
       Object.assign(frame, {title: text}).dataset.key = names.join("\n");
       Object.assign(frame.style, {
@@ -181,14 +183,14 @@ export function showFlameGraph(figures) {
         color: inkOn(color),
       });
       deepest = Math.max(deepest, names.length);
+      const children = [...branch.children.values()].sort((a, b) => b.total - a.total);
       const focused =
-        flameFocus.every((name, depth) => depth >= names.length || name === names[depth]) &&
-        branch.children.get(flameFocus[names.length]);
-      for (const child of focused
-        ? [focused]
-        : [...branch.children.values()].sort((a, b) => b.total - a.total)) {
+        names.every((name, depth) => name === focus[depth]) &&
+        children.find(({name}) => nameInFocus(name) === focus[names.length]);
+      for (const child of focused ? [focused] : children) {
         const part = focused ? share : (share * child.total) / branch.total;
-        if (part >= FRAME_SHARE_LEAST) addFrames(child, [...names, child.name], left, part);
+        if (part >= FRAME_SHARE_LEAST)
+          addFrames(child, [...names, nameInFocus(child.name)], left, part);
         left += part;
       }
     };
