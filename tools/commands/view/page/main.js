@@ -42,16 +42,19 @@ async function settle(number) {
   document.body.ariaBusy = "false";
 }
 
-function refresh() {
+/** @param {boolean} isGesture Then more changes are likely to follow. */
+function refresh(isGesture) {
   const number = ++changeCount;
   document.body.ariaBusy = "true";
   hideTooltip();
   redrawTimeline();
   drawMinimap();
   clearTimeout(settlingTimer);
-  settlingTimer = setTimeout(() => {
+  const begin = () => {
     settling = settling.then(() => settle(number)).catch(reportError);
-  }, SETTLING_MS);
+  };
+  if (isGesture || !timeline.figures) settlingTimer = setTimeout(begin, SETTLING_MS);
+  else begin();
 }
 
 showHeading();
@@ -63,6 +66,6 @@ connectPanels();
 onChange(showControls);
 onChange(refresh);
 addEventListener("popstate", followAddress);
-new ResizeObserver(refresh).observe(byId("scroller"));
+new ResizeObserver(() => refresh(true)).observe(byId("scroller"));
 followAddress();
 requestAnimationFrame(() => performance.mark("first picture"));

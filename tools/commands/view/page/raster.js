@@ -1,4 +1,4 @@
-/* Paints rows into tiles, which panning reuses.
+/* Paints a stretch of the rows into a picture.
  *
  * Each interval adds the difference between its colour and its caller's, for the share of a pixel
  * that it covers. So a pixel has the mean colour of whatever was innermost in it, however many
@@ -22,17 +22,20 @@ import {state} from "./state.js";
 import {FIRST, SECOND, Sums} from "./sums.js";
 import {IDLE_THREADS, threads} from "./trace.js";
 
-export const TILE = 256;
-
 /** @typedef {import("./layout.js").Row} Row */
 
-/** @param {number[]} color @param {number[]} under @param {number} share */
+const lastDifference = new Float64Array(3);
+
+/**
+ * It holds until the next call, as there is one for each series in each picture.
+ * @param {number[]} color
+ * @param {number[]} under
+ * @param {number} share
+ */
 function difference(color, under, share) {
-  return [
-    (color[0] - under[0]) * share,
-    (color[1] - under[1]) * share,
-    (color[2] - under[2]) * share,
-  ];
+  for (let channel = 0; channel < 3; channel++)
+    lastDifference[channel] = (color[channel] - under[channel]) * share;
+  return lastDifference;
 }
 
 export class Painter {
@@ -40,55 +43,62 @@ export class Painter {
    * @param {import("./series.js").Excerpt} excerpt
    * @param {import("./rates.js").Scale | null} scale
    * @param {number} step
+   * @param {number} left In pixels from the start of the trace.
+   * @param {number} width
    */
-  constructor(excerpt, scale, step) {
+  constructor(excerpt, scale, step, left, width) {
     this.excerpt = excerpt;
     this.scale = scale;
     this.step = step;
-    this.from = 0;
-    this.colors = new Sums(TILE);
+    this.from = left * step;
+    this.width = width;
+    this.colors = new Sums(this.width);
     /** Of matches, of the critical path, and of waiting. */
-    this.marks = new Sums(TILE);
-    this.counts = new Sums(TILE);
+    this.marks = new Sums(this.width);
+    this.counts = new Sums(this.width);
+    this.line = new Float64Array(3 * this.width);
   }
 
-  /** @param {Row} row @param {number} thread */
-  addRegions(row, thread) {
+  /** @param {Row} row */
+  addRegions(row) {
     const {from, step, colors} = this;
     const isLevel = row.kind === "level";
     const share = 1 / row.threads.length;
+    const waitingShare = Float64Array.of(0, 0, share);
     const ground = isLevel ? PAPER : UNMARKED;
     const wanted = matchingRegions();
-    const visits = this.excerpt.of(thread, Kind.VISITS);
-    colors.add(
-      (threads[thread].first - from) / step,
-      (threads[thread].last - from) / step,
-      1,
-      difference(ground, PAPER, share),
-    );
-    for (const series of visits) {
-      if (isLevel && series.level !== row.level) continue;
-      const {region, parent} = callPaths[series.subject];
-      const under =
-        !isLevel && series.level > 0 && parent ? regionColors[parent.region.id] : ground;
-      colors.spread(
-        series,
-        from,
-        step,
-        difference(regionColors[region.id], under, share),
-        Field.BUSY,
-        isLevel ? 0.8 : 0,
+    for (const thread of row.threads) {
+      const visits = this.excerpt.of(thread, Kind.VISITS);
+      colors.add(
+        (threads[thread].first - from) / step,
+        (threads[thread].last - from) / step,
+        1,
+        difference(ground, PAPER, share),
       );
-      if (wanted?.has(region.id)) this.marks.touch(series, from, step, FIRST);
-    }
-    for (const series of state.waits === "on" ? this.excerpt.of(thread, Kind.WAITS) : []) {
-      const call = visits.find(({subject}) => subject === series.subject);
-      if (isLevel && call?.level !== row.level) continue;
-      const isIdle = series.level === IDLE_THREADS || !call;
-      if (isIdle && isLevel) continue;
-      const under = isIdle ? ground : regionColors[callPaths[series.subject].region.id];
-      colors.spread(series, from, step, difference(isIdle ? IDLE : PAPER, under, share));
-      if (!isIdle) this.marks.spread(series, from, step, [0, 0, share]);
+      for (const series of visits) {
+        if (isLevel && series.level !== row.level) continue;
+        const {region, parent} = callPaths[series.subject];
+        const under =
+          !isLevel && series.level > 0 && parent ? regionColors[parent.region.id] : ground;
+        colors.spread(
+          series,
+          from,
+          step,
+          difference(regionColors[region.id], under, share),
+          Field.BUSY,
+          isLevel ? 0.8 : 0,
+        );
+        if (wanted?.has(region.id)) this.marks.touch(series, from, step, FIRST);
+      }
+      for (const series of state.waits === "on" ? this.excerpt.of(thread, Kind.WAITS) : []) {
+        const call = visits.find(({subject}) => subject === series.subject);
+        if (isLevel && call?.level !== row.level) continue;
+        const isIdle = series.level === IDLE_THREADS || !call;
+        if (isIdle && isLevel) continue;
+        const under = isIdle ? ground : regionColors[callPaths[series.subject].region.id];
+        colors.spread(series, from, step, difference(isIdle ? IDLE : PAPER, under, share));
+        if (!isIdle) this.marks.spread(series, from, step, waitingShare);
+      }
     }
   }
 
@@ -138,9 +148,9 @@ export class Painter {
   paintTrack(pixels, top, row) {
     const shareAt = this.counterIn(row.threads);
     const color = mixed(PAPER, COUNTED, 0.6);
-    for (let x = 0; x < TILE; x++) {
+    for (let x = 0; x < this.width; x++) {
       for (let up = 0, height = shareAt(x) * (row.height - 5); up <= height; up++) {
-        const at = 4 * ((top + row.height - 3 - up) * TILE + x);
+        const at = 4 * ((top + row.height - 3 - up) * this.width + x);
         if (at >= 0 && at < pixels.length) pixels.set(color, at);
       }
     }
@@ -157,10 +167,10 @@ export class Painter {
     const shareAt = showsCounter
       ? this.counterIn(row.ranks.flatMap(threadsIn).map(({id}) => id))
       : null;
-    if (!shareAt) for (const thread of row.threads) this.addRegions(row, thread);
+    if (!shareAt) this.addRegions(row);
     if (row.kind !== "level") this.addMarks(row);
     const [colors, marks] = [this.colors.finish(), this.marks.finish()];
-    const line = new Float64Array(3 * TILE);
+    const {line} = this;
     for (let at = 0; at < line.length; at += 3) {
       const heat = shareAt ? 0.08 + 0.92 * shareAt(at / 3) || 0 : 0;
       const rest = Math.max(1 - marks[at + 2], 1e-3);
@@ -184,9 +194,9 @@ export class Painter {
     const height = row.height - Number(row.height > 3);
     const pathHeight = clamp(Math.round(height / 4), 2, 5);
     const fading = matchingRegions()?.size ? 0.75 : 0;
-    for (let y = Math.max(-top, 0); y < height && 4 * (top + y) * TILE < pixels.length; y++) {
+    for (let y = Math.max(-top, 0); y < height && 4 * (top + y) * this.width < pixels.length; y++) {
       const below = height - 1 - y;
-      for (let x = 0, at = 4 * (top + y) * TILE; x < TILE; x++, at += 4) {
+      for (let x = 0, at = 4 * (top + y) * this.width; x < this.width; x++, at += 4) {
         const isMatch = marks[3 * x] > 0.5;
         const path = below < pathHeight ? Math.sqrt(clamp(marks[3 * x + 1], 0, 1)) : 0;
         const waiting = clamp(marks[3 * x + 2] * height - below, 0, 1);
@@ -201,20 +211,18 @@ export class Painter {
   }
 
   /**
-   * @param {number} number
    * @param {Row[]} rows
    * @param {number} scroll
    * @param {number} height
    */
-  tile(number, rows, scroll, height) {
-    this.from = number * TILE * this.step;
-    const image = new ImageData(TILE, height);
+  paint(rows, scroll, height) {
+    const image = new ImageData(this.width, height);
     image.data.fill(255);
     for (const row of rows) {
       if (row.kind === "track") this.paintTrack(image.data, row.top - scroll, row);
       else this.paintRow(image.data, row.top - scroll, row);
     }
-    const canvas = Object.assign(document.createElement("canvas"), {width: TILE, height});
+    const canvas = Object.assign(document.createElement("canvas"), {width: this.width, height});
     canvas.getContext("2d", {alpha: false})?.putImageData(image, 0, 0);
     return canvas;
   }

@@ -48,26 +48,28 @@ const TREE_DEPTH_MAX = 128;
 export const callPaths = [];
 
 export class Series {
-  /** @param {number[]} packed It is unpacked in place, with running sums. */
-  constructor(packed) {
-    this.kind = packed[0];
-    this.thread = packed[1];
-    this.subject = packed[2];
-    this.detail = packed[3];
-    this.level = packed[4];
+  /** @param {number[]} packed @param {Float64Array} data It gets the same, with running sums. */
+  constructor(packed, data) {
+    data.set(packed);
+    // As integers, these index arrays and maps quickly, whatever else the list holds.
+    this.kind = packed[0] | 0;
+    this.thread = packed[1] | 0;
+    this.subject = packed[2] | 0;
+    this.detail = packed[3] | 0;
+    this.level = packed[4] | 0;
     /** It sums light series of many threads, of which `thread` is only one. */
     this.isPooled = packed[5] > 0;
-    this.stride = Field.AMOUNT + packed[6];
+    this.stride = (Field.AMOUNT + packed[6]) | 0;
     this.longestStart = packed[7];
     this.longest = packed[8];
     this.count = (packed.length - HEADING_LENGTH) / this.stride;
-    this.data = packed;
-    for (let at = HEADING_LENGTH, end = 0; at < packed.length; at += this.stride) {
-      packed[at + Field.BUSY] = packed[at + Field.END] - packed[at + Field.BUSY];
-      packed[at] += end;
-      end = packed[at + Field.END] += packed[at];
+    this.data = data;
+    for (let at = HEADING_LENGTH, end = 0; at < data.length; at += this.stride) {
+      data[at + Field.BUSY] = data[at + Field.END] - data[at + Field.BUSY];
+      data[at] += end;
+      end = data[at + Field.END] += data[at];
       for (let field = Field.PARTS; at > HEADING_LENGTH && field < this.stride; field++) {
-        packed[at + field] += packed[at + field - this.stride];
+        data[at + field] += data[at + field - this.stride];
       }
     }
   }
@@ -194,7 +196,11 @@ export class Excerpt {
           Boolean(parent) && (parent.isInsideMpi || ["mpi", "start"].includes(parent.region.role)),
       };
     }
-    this.series = packed.series.map((numbers) => new Series(numbers));
+    const store = new Float64Array(packed.series.reduce((sum, {length}) => sum + length, 0));
+    let used = 0;
+    this.series = packed.series.map(
+      (numbers) => new Series(numbers, store.subarray(used, (used += numbers.length))),
+    );
     /** @type {Map<number, Series[]>} */
     this.byThreadAndKind = new Map();
     for (const series of this.series.filter(({isPooled}) => !isPooled)) {

@@ -39,12 +39,12 @@ const DEFAULTS = {
 
 export const state = {...DEFAULTS};
 
-/** @type {(() => void)[]} */
+/** @type {((isGesture: boolean) => void)[]} */
 const stateListeners = [];
 let lastGesture = {name: "", time: 0};
 let addressTimer = 0;
 
-/** @param {() => void} listener */
+/** @param {(isGesture: boolean) => void} listener */
 export function onChange(listener) {
   stateListeners.push(listener);
 }
@@ -164,7 +164,7 @@ export function change(changes, gesture = "") {
     history.pushState(null, "", addressOfState());
   }
   complain("");
-  for (const listener of stateListeners) listener();
+  for (const listener of stateListeners) listener(Boolean(gesture));
 }
 
 export function followAddress() {
@@ -179,6 +179,6 @@ export function followAddress() {
   );
   Object.assign(state, DEFAULTS, Object.fromEntries(texts), typeof range === "string" ? {} : range);
   if (fault) state.ranks = "";
-  for (const listener of stateListeners) listener();
+  for (const listener of stateListeners) listener(false);
   complain(typeof range === "string" ? range : fault);
 }

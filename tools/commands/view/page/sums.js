@@ -14,13 +14,14 @@ export class Sums {
     this.values = new Float64Array(3 * (width + 2));
   }
 
-  /** @param {number} x @param {number} weight @param {number[]} amounts */
+  /** @param {number} x @param {number} weight @param {Float64Array} amounts */
   addEdge(x, weight, amounts) {
     const pixel = Math.floor(x);
-    const [here, next] = [weight * (pixel + 1 - x), weight * (x - pixel)];
-    for (let channel = 0; channel < 3; channel++) {
-      this.values[3 * pixel + channel] += here * amounts[channel];
-      this.values[3 * pixel + 3 + channel] += next * amounts[channel];
+    const next = weight * (x - pixel);
+    const {values} = this;
+    for (let channel = 0, at = 3 * pixel; channel < 3; channel++, at++) {
+      values[at] += (weight - next) * amounts[channel];
+      values[at + 3] += next * amounts[channel];
     }
   }
 
@@ -28,7 +29,7 @@ export class Sums {
    * @param {number} left
    * @param {number} right
    * @param {number} weight
-   * @param {number[]} amounts
+   * @param {Float64Array} amounts
    */
   add(left, right, weight, amounts) {
     this.addEdge(clamp(left, 0, this.width), weight, amounts);
@@ -40,7 +41,7 @@ export class Sums {
    * @param {Series} series
    * @param {number} from
    * @param {number} step Nanoseconds in a pixel.
-   * @param {number[]} amounts
+   * @param {Float64Array} amounts
    * @param {number} [field]
    * @param {number} [border] Pixels left free after a wide record.
    */
@@ -65,7 +66,7 @@ export class Sums {
    * @param {Series} series
    * @param {number} from
    * @param {number} step
-   * @param {number[]} amounts
+   * @param {Float64Array} amounts
    */
   touch(series, from, step, amounts) {
     for (let place = series.firstFrom(from); place < series.count; place++) {
@@ -82,8 +83,6 @@ export class Sums {
 }
 
 /** Amounts that go to one of the sums alone. */
-export const [FIRST, SECOND, THIRD] = [
-  [1, 0, 0],
-  [0, 1, 0],
-  [0, 0, 1],
-];
+export const [FIRST, SECOND, THIRD] = [0, 1, 2].map((sum) =>
+  new Float64Array(3).fill(1, sum, sum + 1),
+);

@@ -4,7 +4,7 @@ import {byId, canvasById, fitted, penFor} from "./dom.js";
 import {AXIS, GUTTER, Layout, shownCounter} from "./layout.js";
 import {drawAxis, drawGutter, drawNames} from "./lettering.js";
 import {ranksInOrder} from "./order.js";
-import {Painter, TILE} from "./raster.js";
+import {Painter} from "./raster.js";
 import {scaleOf} from "./rates.js";
 import {currentExcerpt} from "./source.js";
 import {state} from "./state.js";
@@ -23,6 +23,8 @@ import {gap} from "./trace.js";
  * @property {(time: number) => number} xOf
  * @property {(x: number) => number} timeAt
  */
+
+const TILE = 256;
 
 export const timeline = {
   /** @type {import("./figures.js").Figures | null} Those by which the ranks are sorted. */
@@ -53,9 +55,9 @@ function memory() {
 
 const keptLayout = /** @type {ReturnType<typeof memory<Layout>>} */ (memory());
 const keptScale = /** @type {ReturnType<typeof memory<Scene["scale"]>>} */ (memory());
-const keptTiles = /** @type {ReturnType<typeof memory<Map<number, HTMLCanvasElement>>>} */ (
-  memory()
-);
+const keptTiles = /** @type {ReturnType<typeof memory<Map<number, Tile>>>} */ (memory());
+
+/** @typedef {{picture: HTMLCanvasElement, left: number}} Tile */
 
 /** @returns {Scene} */
 export function currentScene() {
@@ -89,7 +91,11 @@ export function currentScene() {
   };
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scene} scene */
+/**
+ * Panning reuses tiles. Missing ones are painted together, which reads each series once.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Scene} scene
+ */
 function drawTiles(pen, {excerpt, layout, rows, scale, width, height, scroll, step}) {
   const tiles = keptTiles(
     [excerpt, layout, step, scroll, state.search, state.waits, state.critical],
@@ -98,11 +104,16 @@ function drawTiles(pen, {excerpt, layout, rows, scale, width, height, scroll, st
   const offset = Math.round(state.from / step);
   const [first, last] = [offset, offset + width - GUTTER].map((x) => Math.floor(x / TILE));
   for (let number = first; number <= last; number++) {
-    const tile =
-      tiles.get(number) ??
-      new Painter(excerpt, scale, step).tile(number, rows, scroll, height - AXIS);
-    tiles.set(number, tile);
-    pen.drawImage(tile, GUTTER + number * TILE - offset, AXIS);
+    let end = number;
+    while (end <= last && !tiles.has(end)) end++;
+    if (end > number) {
+      const painter = new Painter(excerpt, scale, step, number * TILE, (end - number) * TILE);
+      const picture = painter.paint(rows, scroll, height - AXIS);
+      while (end-- > number) tiles.set(end, {picture, left: (end - number) * TILE});
+    }
+    const {picture, left} = /** @type {Tile} */ (tiles.get(number));
+    const x = GUTTER + number * TILE - offset;
+    pen.drawImage(picture, left, 0, TILE, picture.height, x, AXIS, TILE, picture.height);
   }
   for (const number of tiles.keys())
     if (number < first - 8 || number > last + 8) tiles.delete(number);
