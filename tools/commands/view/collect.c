@@ -193,8 +193,9 @@ static void on_stall(void *context, uint32_t location, const struct stall *stall
     struct collector *collector = context;
     const struct wait_place *place = waits_place(&collector->viewed->analysis.waits, stall->place);
     turn_to(collector, location);
-    collector->values[0] =
-        stall->cause == NONE ? 0 : trace_rank_at(collector->trace, stall->cause) + 1;
+    uint32_t awaited =
+        trace_rank_at(collector->trace, stall->cause == NONE ? location : stall->cause);
+    collector->values[0] = awaited == trace_rank_at(collector->trace, location) ? 0 : awaited + 1;
     if (stall->until > stall->from)
         add(collector,
             (struct series_key){SERIES_WAITS, location, place->node, place->site, stall->pattern},

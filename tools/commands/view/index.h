@@ -10,9 +10,10 @@
 /* page/series.js has the same numbers. Each comment gives the subject, the detail, and the values.
  */
 enum series_kind {
-    SERIES_VISITS,   /* node, call site; as in enum visit_value */
-    SERIES_WAITS,    /* node, call site, with the pattern as `level`; the awaited rank plus one */
-    SERIES_CAUSES,   /* node, or the call site where others waited; the waiting that it caused */
+    SERIES_VISITS, /* node, call site; as in enum visit_value */
+    SERIES_WAITS,  /* node, call site, with the pattern as `level`; 0, or another rank that it waits
+                      for, plus one */
+    SERIES_CAUSES, /* node, or the call site where others waited; the waiting that it caused */
     SERIES_CRITICAL, /* none */
     SERIES_POLLING,  /* none */
     SERIES_COUNTER,  /* counter; the rise, or the reading times the duration */
