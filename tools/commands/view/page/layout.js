@@ -99,7 +99,9 @@ export class Layout {
 
   /** @param {string} toggle @param {boolean} byDefault @param {boolean} holdsSelection */
   isOpen(toggle, byDefault, holdsSelection) {
-    return this.toggled.has(toggle) !== byDefault || holdsSelection;
+    return (
+      holdsSelection || this.toggled.has(toggle) || (byDefault && !this.toggled.has(`-${toggle}`))
+    );
   }
 
   /** @param {Pick<Row, "kind" | "height" | "ranks" | "threads"> & Partial<Row>} fields */
@@ -173,12 +175,11 @@ export class Layout {
     if (row.ranks.length > 1) return change({ranks: formatList(row.ranks)});
     if (!row.toggle) return;
     const isRank = row.kind === "ranks";
-    const toggled = new Set(this.toggled);
-    if (row.isOpen === (isRank ? this.opensRanks : this.opensThreads)) toggled.add(row.toggle);
-    else toggled.delete(row.toggle);
+    const toggled = [...this.toggled].filter((one) => one && one.replace("-", "") !== row.toggle);
+    toggled.push(row.isOpen ? `-${row.toggle}` : row.toggle);
     const holdsSelection = isRank
       ? this.selected?.rank === row.ranks[0]
       : this.selected?.id === row.threads[0];
-    change({toggled: [...toggled].filter(Boolean).join(","), ...(holdsSelection && {visit: ""})});
+    change({toggled: toggled.join(","), ...(holdsSelection && {visit: ""})});
   }
 }

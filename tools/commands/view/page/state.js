@@ -14,7 +14,7 @@ const DEFAULTS = {
   search: "",
   /** THREAD.LEVEL.NODE.START of the selected visit. */
   visit: "",
-  /** The rows that are expanded where the default is not, and the reverse: rRANK and tTHREAD. */
+  /** The rows that the user has expanded, as rRANK or tTHREAD; and with a minus, collapsed. */
   toggled: "",
   sort: "rank",
   counter: "",
