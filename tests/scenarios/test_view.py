@@ -6,7 +6,7 @@ import re
 
 import otf2
 import pytest
-from harness import LINK, SOURCE, TOOL, native, needs_mpi, slow, uninstrumented
+from harness import LINK, SOURCE, native, needs_mpi, slow, uninstrumented
 from pages import ALT, AXIS, CONTROL, DOWN, ENTER, ESCAPE, GUTTER, HOME, LEFT, RELEASE, RIGHT
 from pages import SHIFT, TAB, Page, seconds
 from synthetic import ranks_of
@@ -194,7 +194,7 @@ def test_keys_do_everything_in_a_small_window(run, browser, two_ranks):
     page.keys("+" + RIGHT)
     assert page.range == (0.3125, 0.8125)
     page.evaluate(
-        "addEventListener('keydown', (e) => { window.was = e.defaultPrevented; e.preventDefault(); })"
+        "onkeydown = (key) => { window.was = key.defaultPrevented; key.preventDefault(); }"
     )
     for keys in (CONTROL + "-", ALT + LEFT):
         page.keys(keys + RELEASE)

@@ -144,7 +144,8 @@ static uint32_t series_of_visit(struct collector *collector, const struct walk *
     struct series_key key = {SERIES_VISITS, walk->location, frame->mark, frame->site,
                              (uint32_t)walk->depth - 1};
     uint32_t *recent = must_have(buffer_slot(&collector->recent, frame->mark, sizeof *recent));
-    if (*recent == 0 || memcmp(&index_series(collector->index, *recent - 1)->key, &key, sizeof key))
+    if (*recent == 0 ||
+        memcmp(&index_series(collector->index, *recent - 1)->key, &key, sizeof key) != 0)
         *recent = index_find(collector->index, key, collector->visit_values) + 1;
     return *recent - 1;
 }

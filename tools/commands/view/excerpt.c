@@ -229,11 +229,11 @@ static void put_stretch(struct excerpt *excerpt, const struct series *series, si
     sum_up(excerpt, series, first, end, sums);
     if (series->key.kind == SERIES_VISITS) {
         double *label = &sums[RECORD_VALUES + VISIT_LABEL];
-        if (sums[RECORD_PARTS] == 1 && *label > 0)
+        bool has_label = sums[RECORD_PARTS] == 1 && *label > 0;
+        if (has_label)
             *PUSH(&excerpt->labelled, size_t) = (size_t)*label - 1;
-        *label = sums[RECORD_PARTS] == 1 && *label > 0
-                     ? (double)BUFFER_COUNT(&excerpt->labelled, size_t)
-                     : 0;
+        size_t place = BUFFER_COUNT(&excerpt->labelled, size_t);
+        *label = has_label ? (double)place : 0;
     }
     put_record(excerpt, sums, series->width);
 }
