@@ -106,11 +106,13 @@ def compare(
     except Unavailable:
         print(f"{name:<36} cannot be measured on this machine")
         return None
-    ratio = statistics.median(cost / floor for floor, cost in results)
+    ratios = [cost / floor for floor, cost in results]
+    ratio = statistics.median(ratios)
+    noise = f"±{statistics.median(abs(one - ratio) for one in ratios):.2f}" if rounds > 1 else ""
     floor, cost = (statistics.median(values) for values in zip(*results))
     verdict = f"{target:5.2f}x {'met' if ratio <= target else 'MISSED'}" if target else ""
     print(
-        f"{name:<36}{ratio:6.2f}x  {verdict:<13} {cost:8.2f} {unit:<3} against"
+        f"{name:<36}{ratio:6.2f}x {noise:<7}{verdict:<13} {cost:8.2f} {unit:<3} against"
         f" {floor:7.2f} for {floor_name}",
         flush=True,
     )
@@ -118,4 +120,4 @@ def compare(
 
 
 def heading(title: str) -> None:
-    print(f"\n{title:<36}{'ratio':>7}  target")
+    print(f"\n{title:<36}{'ratio':>7} noise  target")
