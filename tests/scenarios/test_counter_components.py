@@ -4,7 +4,7 @@ import subprocess
 
 import otf2
 import pytest
-from harness import BUILD, HIDDEN_CPU, SOURCE, TOOL, native, uninstrumented
+from harness import BUILD, HIDDEN_CPU, SOURCE, TOOL, native, slow, uninstrumented
 from page_faults import FAULTS, TOUCH, assert_exact_faults
 from pmu import SKYLAKE, on_x86, simulate
 
@@ -153,6 +153,7 @@ def test_the_code_compiles_without_the_names_of_papi_7(tmp_path):
 
 
 @native
+@slow
 def test_configure_refuses_a_papi_that_is_too_old(run):
     flags = " ".join(header_of_papi(run.directory, "5, 6"))
     outcome = run(SOURCE / "configure", f"CPPFLAGS={flags}", "FC=no", status=1)

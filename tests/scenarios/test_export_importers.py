@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 import pytest
-from harness import PROGRAMS, SOURCE, TOOL, needs_program, wait_until
+from harness import PROGRAMS, SOURCE, TOOL, needs_program, slow, wait_until
 from synthetic import ranks_of
 
 SPEEDSCOPE = SOURCE / "node_modules/speedscope/dist/release/index.html"
@@ -39,6 +39,7 @@ def test_chrome_keeps_every_slice_and_binds_every_flow(run, exported):
     assert found["flows"] == [[1, 2]] * STEPS
 
 
+@slow
 def test_speedscope_has_one_frame_for_each_region(browser, exported):
     browser.get(SPEEDSCOPE.as_uri())
     browser.find_element("id", "file").send_keys(str(exported))

@@ -48,7 +48,9 @@ def test_failures_never_reach_the_program(run, function, how):
 
 
 @needs_mpi
-@pytest.mark.parametrize("function", ["pwrite", "mmap", pytest.param("malloc", marks=slow)])
+@pytest.mark.parametrize(
+    "function", ["pwrite", *(pytest.param(name, marks=slow) for name in ("mmap", "malloc"))]
+)
 def test_failures_on_one_rank_never_hang_the_others(run, function):
     on_one = '[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 1 ] || unset FAULT; exec "$@"'
     script = "mpi_init rank 0 { send 1 8 } rank 1 { recv 0 } mpi_finalize say done"

@@ -22,6 +22,7 @@ from harness import (
     needs_libdw,
     needs_mpi,
     needs_static,
+    slow,
 )
 from profiles import report_of, table_of, tree_of
 from traces import Trace, rank_of
@@ -278,7 +279,9 @@ def test_another_tool_comes_first(openmp):
 
 
 @needs_mpi
-@pytest.mark.parametrize("kind", ["gcc", "clang", "fortran"])
+@pytest.mark.parametrize(
+    "kind", ["gcc", *(pytest.param(kind, marks=slow) for kind in ("clang", "fortran"))]
+)
 def test_the_hybrid_example(run, compiler, kind):
     flags = ("-fopenmp", "-finstrument-functions", "-g")
     if kind != "fortran":

@@ -10,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from harness import ARCHIVE, SOURCE, TOOL, listing, native, needs_mpi, uninstrumented
+from harness import ARCHIVE, SOURCE, TOOL, listing, native, needs_mpi, slow, uninstrumented
 from page_faults import FAULTS
 from traces import Trace, count_records
 
@@ -26,7 +26,9 @@ def tiny_pairs(folder):
     return count_records(folder / "traces.otf2")["LEAVE", "tiny"]
 
 
-@pytest.mark.parametrize("death", ["kill", "segfault", "abort", "_exit"])
+@pytest.mark.parametrize(
+    "death", ["kill", "_exit", *(pytest.param(how, marks=slow) for how in ("segfault", "abort"))]
+)
 def test_a_serial_death_loses_nothing(run, death):
     script = f"begin main thread {{ pairs t 2 }} pairs tiny 15000 begin last crash {death}"
     assert run.script(script, EVENTS=FAULTS, status=None).status != 0

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import ARCHIVE, BUILD, LINK, SOURCE, TOOL, listing, needs_mpi
+from harness import ARCHIVE, BUILD, LINK, SOURCE, TOOL, listing, needs_mpi, slow
 from traces import Trace
 
 
@@ -69,6 +69,7 @@ def test_a_wrong_link_order_is_reported_once(run, compiler):
 
 
 @needs_mpi
+@slow
 def test_hpcc(run):
     if not shutil.which("hpcc") or "mpich" in BUILD.mpicc:
         pytest.skip("this needs Debian's hpcc, which uses Open MPI")
