@@ -6,9 +6,10 @@ import re
 
 import otf2
 import pytest
-from harness import LINK, SOURCE, native, needs_mpi, slow, uninstrumented
+from harness import LINK, SOURCE, TOOL, native, needs_mpi, slow, uninstrumented
 from pages import ALT, AXIS, CONTROL, DOWN, ENTER, ESCAPE, GUTTER, HOME, LEFT, RELEASE, RIGHT
-from pages import SHIFT, TAB, Page, seconds
+from pages import SHIFT, TAB, Page, seconds, shown
+from sampling import folded, workload
 from synthetic import ranks_of
 from test_report import HOSTILE
 
@@ -65,6 +66,11 @@ def test_figures_of_a_real_job(run, browser):
     run(run.compiler.mpi(SOURCE / "examples/stencil.c", libraries=(*LINK, "-lm")), ranks=4)
     page = Page.of(run, browser)
     page.assert_agrees_with_report(run)
+    page.click("tab-tree")
+    page.click("sites")
+    page.choose("direction", "Bottom-up")
+    page["tree"].find_element("xpath", ".//tr[.//*[.='MPI_Allreduce']]//button").click()
+    assert any(name.startswith("main (stencil") for name in page.table("tree"))
     page.type("search", "compute")
     page.click("longest")
     assert page.selected["Call path"].endswith("compute")
@@ -336,3 +342,25 @@ def test_a_long_run_shows_its_shape_its_last_place_and_both_sides_of_the_gap(run
     page.drag("minimap", GUTTER + 1, 15, 580)
     assert page.range[1] == pytest.approx(length / 2, rel=0.02)
     assert seconds(page["scope"].text) == pytest.approx(length / 2, rel=0.03)
+
+
+def test_sampled_functions_are_in_the_flame_graph(run, compiler, browser):
+    run(TOOL, "run", workload(compiler), "planted", 500)
+    sampled = sum(ns for path, ns in folded(run).items() if ";main;planted;solve;seventy" in path)
+    page = Page.of(run, browser, address="#panel=flame&search=seventy")
+    total = re.search(r"main: .*?solve: .*?seventy: ≈(.*?),", page["flame"].text, re.S)[1]
+    assert seconds(total) == shown(sampled / 1e9)
+    assert page["matches"].text == "Only in the flame graph"
+
+
+def test_a_reading_holds_until_the_next_and_has_its_unit(run, browser):
+    with ranks_of(run.folder, 1) as (rank,):
+        mode = otf2.MetricMode.ABSOLUTE_POINT
+        power = rank.definitions.metric("power", unit="W", metric_mode=mode)
+        with rank.visit("main", 0, 1000) as events:
+            events.metric(100, power, 250)
+            events.metric(500, power, 2000)
+    page = Page.of(run, browser, address="#counter=power")
+    assert "0 W2 kW" in page["legend"].text
+    assert "power: 250 W" in page.tooltip("timeline", page.x_at(0.49), FIRST)
+    assert "power: 2 kW" in page.tooltip("timeline", page.x_at(0.99), FIRST)

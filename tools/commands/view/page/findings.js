@@ -46,15 +46,17 @@ function goToLargest(scope, isMeant, changes = {}) {
   }
   if (best.size < 0) return complain("This page does not hold that place.");
   const [start, end] = [best.series.start(best.place), best.series.end(best.place)];
+  // A wait by polling comes before its call, and a cause before the end of the wait.
+  const isWait = best.series.kind === Kind.WAITS && best.series.level !== IDLE_THREADS;
   const [visit] = excerpt
     .of(best.series.thread, Kind.VISITS)
     .flatMap((series) => {
-      const place = series.firstAfter(end - 1) - 1;
-      return series.subject === best.series.subject && place >= 0
+      const place = isWait ? series.firstFrom(end) : series.firstAfter(end - 1) - 1;
+      return series.subject === best.series.subject && place >= 0 && place < series.count
         ? [{...series, start: series.start(place)}]
         : [];
     })
-    .sort((a, b) => b.start - a.start);
+    .sort((a, b) => (isWait ? a.start - b.start : b.start - a.start));
   change({
     ...changes,
     ...rangeAround(start, end),
