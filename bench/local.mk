@@ -8,8 +8,10 @@ bench_pairs_CFLAGS = $(AM_CFLAGS) $(PAPI_CPPFLAGS)
 bench_pairs_LDADD = $(PAPITRACE_LINK) -L$(PAPI_LIBDIR) -lpapi
 bench_pairs_LDFLAGS = -no-install -Wl,-rpath,$(PAPI_LIBDIR)
 
-BENCHMARKS += bench/planted
-bench_planted_SOURCES = tests/programs/sampled.c
+# Automake would leave an object beside this source, in a folder that is shipped whole.
+CLEANFILES += bench/planted
+bench/planted: tests/programs/sampled.c tests/programs/sampled.h
+	$(AM_V_CCLD)$(COMPILE) $(LDFLAGS) -o $@ $(srcdir)/tests/programs/sampled.c $(LIBS)
 
 check_PROGRAMS += bench/synthesize
 bench_synthesize_LDADD = $(CORE)
@@ -36,7 +38,7 @@ EXTRA_DIST += bench/hpccinf.txt bench/measure.py bench/python_calls.py bench/run
 
 COMMANDS += bench
 bench: all
-	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) bench/synthesize >&2
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory $(BENCHMARKS) bench/planted bench/synthesize >&2
 	@CC='$(CC)' MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' \
 	    PAPI_FLAGS='$(PAPI_CPPFLAGS) -L$(PAPI_LIBDIR) -Wl,-rpath,$(PAPI_LIBDIR)' \
 	    $(PYTHON) -B $(srcdir)/bench/run.py . $(SECTIONS)
