@@ -35,6 +35,15 @@ def test_an_unmodified_program_is_split_into_functions(run, compiler):
     assert outcome.trace.shape() == ""
 
 
+def test_overhead_is_a_share_of_the_sampled_run_too(run):
+    """Sampling begins at load, and the timeline only with the first region."""
+    run.script("sleep 200 pairs a 50000", SAMPLE="on")
+    report = sampled_report(run)
+    (note,) = [note for note in report["notes"] if "overhead" in note]
+    share = float(re.search(r"([\d.]+)% of the threads", note)[1])
+    assert share == pytest.approx(100 * report["overhead_seconds"] / report["seconds"], abs=0.06)
+
+
 def test_a_sample_belongs_to_the_regions_of_its_time(run, compiler):
     run(workload(compiler, marked=True), "alternating", 600, SAMPLE=1000, MAX_SIZE="1M")
     functions = functions_of(sampled_report(run))

@@ -88,6 +88,7 @@ static void add_samples(struct analysis *analysis, struct profile_file *profile)
 
     double unseen = analysis_ticks(analysis) - (double)(analysis->end - analysis->start);
     analysis->outside.total += unseen * analysis->selection->rank_count;
+    analysis->thread_ticks += (uint64_t)unseen * analysis->selection->rank_count;
     analysis->outside.minimum += unseen;
     analysis->outside.maximum += unseen;
 }
