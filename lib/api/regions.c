@@ -11,7 +11,7 @@
 NOINLINE int api_reject_null_name(void)
 {
     recorder_ready();
-    notice_once("a call with a NULL name is ignored");
+    notice_once("a call with a NULL name is ignored. Pass a string");
     return PAPITRACE_ERROR_ARGUMENT;
 }
 

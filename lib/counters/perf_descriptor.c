@@ -133,8 +133,8 @@ void perf_explain_refusal(int error, const struct kernel_event *event, char reas
                     "the limit with ulimit -n");
     else if (error == ENOENT || error == EOPNOTSUPP || error == ENODEV)
         text_format(reason, REASON_MAX,
-                    "this machine has no such hardware counter (virtual machines often have "
-                    "none). Software events such as perf::TASK-CLOCK need no hardware");
+                    "this machine has no such hardware counter. papitrace events lists what can be "
+                    "counted");
     else
         text_format(reason, REASON_MAX,
                     "the kernel rejects it (%s). Check the event's name and modifiers",

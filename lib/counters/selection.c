@@ -187,9 +187,8 @@ static void choose_defaults(void)
         choose_all("ipc");
         return;
     }
-    remark("recording " SOFTWARE_DEFAULTS " instead of cycles and instructions: %s. "
-           "PAPITRACE_EVENTS chooses the counters",
-           reason);
+    footnote("task clock and page faults are recorded instead of cycles and instructions: %s",
+             reason);
     choose_all(SOFTWARE_DEFAULTS);
 }
 

@@ -22,10 +22,19 @@ enum {
     DELIVERY_MS_MAX = 1000
 };
 
+enum kind {
+    BY_TEXT,
+    BY_FORMAT,
+    REMARK,
+    FOOTNOTE,
+    PLAIN,
+    FROM_OTHER_PROCESS
+};
+
 struct notice {
     uint64_t key;
     bool printed;
-    bool from_other_process;
+    enum kind kind;
     char text[NOTICE_MAX];
 };
 
@@ -84,7 +93,7 @@ static void print_waiting(void)
 
 /* Returns the notice as it is kept, or NULL if it is known already. Without the memory to keep it,
  * it is printed at once. */
-static const char *add(uint64_t key, const char *text, bool from_other_process)
+static const char *add(uint64_t key, const char *text, enum kind kind)
 {
     if (notices_count() >= KEPT_MAX) {
         text = "there were more notices than can be kept; resolve those above to see the rest";
@@ -99,19 +108,20 @@ static const char *add(uint64_t key, const char *text, bool from_other_process)
         return NULL;
     }
     added->key = key;
-    added->from_other_process = from_other_process;
+    added->kind = kind;
+    added->printed = kind == FOOTNOTE;
     text_format(added->text, sizeof added->text, "%s", text);
     return added->text;
 }
 
 /* The keeper takes the journal's lock, so it is called outside ours. It comes before the printing,
  * because its write reveals whether the host has closed its descriptors. */
-static void raise_notice(uint64_t key, const char *text)
+static void raise_notice(uint64_t key, const char *text, enum kind kind)
 {
     char copy[NOTICE_MAX];
     struct guard guard;
     guard_enter(&guard, LOCK_NOTICES);
-    const char *added = add(key, text, false);
+    const char *added = add(key, text, kind);
     notice_visitor *keep = keeper;
     text_format(copy, sizeof copy, "%s", added ? added : "");
     guard_leave(&guard);
@@ -123,13 +133,6 @@ static void raise_notice(uint64_t key, const char *text)
     if (!holding)
         print_waiting();
 }
-
-enum kind {
-    BY_TEXT,
-    BY_FORMAT,
-    REMARK,
-    PLAIN
-};
 
 struct message {
     enum kind kind;
@@ -150,7 +153,8 @@ static void give(void *opaque)
     if (message->kind == PLAIN)
         print_line(text);
     else
-        raise_notice(hash_text(message->kind == BY_TEXT ? text : message->format), text);
+        raise_notice(hash_text(message->kind == BY_TEXT ? text : message->format), text,
+                     message->kind);
 }
 #pragma GCC diagnostic pop
 
@@ -167,11 +171,15 @@ DEFINE_MESSAGE(notice, BY_TEXT)
 DEFINE_MESSAGE(notice_once, BY_FORMAT)
 DEFINE_MESSAGE(say, PLAIN)
 DEFINE_MESSAGE(remark, REMARK)
+DEFINE_MESSAGE(footnote, FOOTNOTE)
 
 bool notices_report_anything(void)
 {
     GUARD(LOCK_NOTICES);
-    return notices_count() > 0 && !silent;
+    for (size_t i = 0; i < notices_count(); i++)
+        if (notice_at(i)->kind != FOOTNOTE)
+            return !silent;
+    return false;
 }
 
 bool notices_report_problem(void)
@@ -206,7 +214,7 @@ void notices_visit(notice_visitor *visit, void *context)
 {
     struct notice past;
     for (size_t i = 0; copy_notice(i, &past); i++)
-        if (!past.from_other_process)
+        if (past.kind != FROM_OTHER_PROCESS)
             visit(past.text, context);
 }
 
@@ -260,7 +268,7 @@ static void adopt(void *unused, struct cursor *message)
     GUARD(LOCK_NOTICES);
     while (cursor_left(message) > 0 && !message->failed) {
         uint64_t key = cursor_number(message);
-        add(key, cursor_text(message), true);
+        add(key, cursor_text(message), FROM_OTHER_PROCESS);
     }
 }
 

@@ -20,6 +20,10 @@ void notice_once(const char *format, ...) PRINTF_LIKE(1);
 /* A notice that PAPITRACE_STRICT tolerates, since nothing that the user asked for is missing. */
 void remark(const char *format, ...) PRINTF_LIKE(1);
 
+/* A remark that every run on this machine would make. It is kept for the report, and not printed.
+ */
+void footnote(const char *format, ...) PRINTF_LIKE(1);
+
 /* Prints a line that reports no problem, and so is not kept. */
 void say(const char *format, ...) PRINTF_LIKE(1);
 

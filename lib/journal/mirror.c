@@ -90,8 +90,9 @@ void mirror_start(const char *journal, const char *wanted, bool journal_suits_wi
     if (wanted[0] && use_local(wanted))
         return;
     if (wanted[0])
-        notice("PAPITRACE_JOURNAL_DIR is ignored: cannot write in %.600s (%s)", wanted,
-               text_of_error(errno));
+        notice("PAPITRACE_JOURNAL_DIR is ignored: cannot write in %.600s (%s). Set it to a folder "
+               "that you can write to",
+               wanted, text_of_error(errno));
     const char *const candidates[] = {environment_get("TMPDIR"), "/tmp", "/dev/shm"};
     if (journal_suits_windows)
         return;
@@ -251,7 +252,7 @@ void mirror_count_window(int change)
         pthread_detach(helper);
     } else {
         notice("no helper thread could be started, so a killed job's last events survive only in "
-               "its node's temporary directory");
+               "its node's temporary directory. Raise ulimit -u");
     }
 }
 

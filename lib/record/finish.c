@@ -152,7 +152,8 @@ bool finish_join_crew(const struct crew *crew)
     bool settled = settle(crew, recording > 0);
     if (settled && crew->rank == 0 && recording < crew->size) {
         notices_set_quiet(setting_number(SETTING_QUIET));
-        notice("only %llu of %u ranks are recorded, as tracing is off or has failed on the others",
+        notice("only %llu of %u ranks are recorded, as tracing is off or has failed on the others. "
+               "Give all ranks the same PAPITRACE_ settings",
                (unsigned long long)recording, crew->size);
     }
     notices_merge(crew);

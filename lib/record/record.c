@@ -70,7 +70,8 @@ int record_leave_with_counters(uint32_t region)
 
 int record_reject_handle(void)
 {
-    notice_once("a region handle that papitrace_region_define never returned is ignored");
+    notice_once("a region handle that papitrace_region_define never returned is ignored. Check "
+                "what that call returned");
     return PAPITRACE_ERROR_ARGUMENT;
 }
 

@@ -90,8 +90,9 @@ static int add(const struct region_description *description, region_filter *admi
 {
     size_t length = strnlen(description->name, NAME_LENGTH_MAX + 1);
     if (length > NAME_LENGTH_MAX) {
-        notice_once("region \"%.40s...\" is not recorded: a name may have at most %d bytes",
-                    description->name, NAME_LENGTH_MAX);
+        notice_once(
+            "region \"%.40s...\" is not recorded: a name may have at most %d bytes. Shorten it",
+            description->name, NAME_LENGTH_MAX);
         return PAPITRACE_ERROR_LIMIT;
     }
     if (region_count == REGION_ID_MAX) {

@@ -2,7 +2,7 @@
 
 import otf2
 import pytest
-from harness import HIDDEN_CPU, native, needs_mpi, uninstrumented
+from harness import HIDDEN_CPU, TOOL, native, needs_mpi, uninstrumented
 from page_faults import FAULTS, TOUCH, assert_exact_faults
 
 
@@ -61,10 +61,15 @@ def test_regions_are_traced_when_no_counter_works(run):
     assert (outcome.trace.shape(), outcome.trace.counters) == ("a a", {})
 
 
-def test_default_counters(run):
-    outcome = run.script("pairs a 1", EVENTS=None, STRICT=1)
-    if outcome.warnings:
-        outcome.warning("instead of cycles and instructions")
+@pytest.mark.parametrize("ranks", [None, pytest.param(3, marks=needs_mpi)])
+def test_a_run_with_default_counters_prints_one_line(run, ranks):
+    script = "mpi_init pairs a 1 mpi_finalize" if ranks else "pairs a 1"
+    outcome = run.script(script, ranks=ranks, EVENTS=None, STRICT=1)
+    (line,) = outcome.said
+    assert line.startswith("trace written")
+    report = run(TOOL, "report", run.folder).stdout
+    if "instead of cycles and instructions" in report:
+        assert report.count("instead of cycles and instructions") == 1
         assert list(outcome.trace.counters) == ["perf::TASK-CLOCK", FAULTS]
     else:
         assert list(outcome.trace.counters) == ["PAPI_TOT_CYC", "PAPI_TOT_INS"]

@@ -52,9 +52,8 @@ void throttle_judge(struct usage *usage, uint32_t region)
                             .off_cpu_ns = off_cpu,
                             .was_judged = true};
     if (is_throttled)
-        remark("functions that are called very often and are very short, such as %.200s, are "
-               "throttled: further calls are only counted. papitrace report names them all, and "
-               "PAPITRACE_THROTTLE=off records every call",
+        remark("frequent, short functions such as %.200s are throttled: further calls are only "
+               "counted. PAPITRACE_THROTTLE=off records every call",
                adapter_region_name(region));
 }
 

@@ -74,7 +74,8 @@ static void pop(void)
         end(BUFFER_ITEMS(&pushed.regions, uint32_t)[count - 1]);
         pushed.regions.size -= sizeof(uint32_t);
     } else if (is_recording() && adapter_is_following()) {
-        notice_once("a Kokkos::Profiling::popRegion is ignored: this thread has no pushed region");
+        notice_once("a Kokkos::Profiling::popRegion is ignored: this thread has no pushed region. "
+                    "Pop on the thread that pushed");
     }
 }
 

@@ -197,7 +197,8 @@ void request_freed(struct call *call)
         !request_take(call->request_keys[0], call->newest_request, REQUEST_REMOVE, &request))
         return;
     if (request.open && request.kind == REQUEST_RECEIVE && !call->object) {
-        notice("a receive was freed before it completed, so its message appears only as sent");
+        notice("a receive was freed before it completed, so its message appears only as sent. Wait "
+               "for it instead");
         call_note_unrecorded();
     }
     request_write_end(call, &request, call->object);

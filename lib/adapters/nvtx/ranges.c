@@ -240,7 +240,8 @@ int ranges_pop(const char *domain)
     size_t after = place_after(0, domain);
     if (after == 0) {
         if (adapter_is_following())
-            notice_once("an NVTX pop is ignored: this thread has pushed no range in that domain");
+            notice_once("an NVTX pop is ignored: this thread has pushed no range in that domain. "
+                        "Pop on the thread that pushed");
         return NVTX_POP_FAILED;
     }
     int level = range_at(after - 1)->level;
@@ -260,7 +261,8 @@ uint64_t ranges_start(struct range_kind kind)
         started[id % STARTED_MAX] = 0;
         return 0;
     }
-    notice_once("some NVTX ranges are not recorded: at most %d may be started and not yet ended",
+    notice_once("some NVTX ranges are not recorded: at most %d may be started and not yet ended. "
+                "Is an end missing?",
                 STARTED_MAX);
     return 0;
 }
