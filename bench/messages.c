@@ -8,6 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef WITH_CALIPER
+#include <caliper/cali.h>
+#endif
+
 enum {
     SLICES = 40,
     SLICE_SIZE = 10000
@@ -44,6 +48,9 @@ static void complete_a_request(const struct calls *calls)
 
 int main(int argc, char **argv)
 {
+#ifdef WITH_CALIPER
+    cali_init();
+#endif
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     int outstanding = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;

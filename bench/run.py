@@ -50,10 +50,10 @@ def peak_memory() -> tuple[float, float]:
 
 def regions() -> None:
     heading("One region pair")
-    compare("By handle", CLOCK, pairs("clock", "handle"), 1.6)
-    compare("By name", CLOCK, pairs("clock", "name"), 2.0)
+    compare("By handle", CLOCK, pairs("clock", "handle"), 1.25)
+    compare("By name", CLOCK, pairs("clock", "name"), 1.3)
     compare("By a name that is no literal", CLOCK, pairs("clock", "buffer"), 2.0)
-    compare("Whole run, archive included", CLOCK, whole_run, 4.0)
+    compare("Whole run, archive included", CLOCK, whole_run, 3.5)
     compare("Recording switched off", CLOCK, pairs("clock", "off"), 0.25)
     compare("In each of two threads", "one thread", two_threads, 1.1, "x")
     compare("Peak memory at 20 million pairs", "2 million", peak_memory, 1.1, "MiB")
@@ -70,22 +70,22 @@ def hpcc() -> None:
     sizes: list[float] = []
 
     def traced() -> Run:
-        done = run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files)
+        done = run(*MPIEXEC, "-n", 2, TOOL, "run", "hpcc", files=files, env=DEFAULT_COUNTERS)
         sizes.append(done.trace_mb)
         return done
 
     def one_round() -> tuple[float, float]:
         return best_of(4, lambda: run(*MPIEXEC, "-n", 2, "hpcc", files=files), traced)
 
-    compare("hpcc, N=1000, two ranks", "no tracing", one_round, 1.15, "s")
+    compare("hpcc, N=1000, with all defaults", "no tracing", one_round, 1.05, "s")
     compare("Its largest trace", "the limit", lambda: (10.0, max(sizes)), 1.0, "MB")
 
 
 def mpi() -> None:
     if not MPIEXEC:
         return
-    heading("MPI, without counters")
-    compare("8-byte ping-pong", "PMPI", ping_pong(), 1.25)
+    heading("MPI")
+    compare("8-byte ping-pong, no counters", "PMPI", ping_pong(), 1.2)
     compare("A request among 100,000", "one among ten", outstanding_requests, 1.1, "x")
     if shutil.which("hpcc") and "mpich" not in MPIEXEC[0]:
         hpcc()
@@ -123,7 +123,7 @@ def threads() -> None:
 
 def counters() -> None:
     heading("With the default counters")
-    compare("A region pair", CLOCK, pairs("clock", "handle", MANY, DEFAULT_COUNTERS), 2.5)
+    compare("A region pair", CLOCK, pairs("clock", "handle", MANY, DEFAULT_COUNTERS), 2.0)
     compare("The same", "two PAPI_read", pairs("papi", "handle", FEW, DEFAULT_COUNTERS), 0.1)
     if MPIEXEC:
         compare("8-byte ping-pong", "PMPI", ping_pong(DEFAULT_COUNTERS), 1.5)
