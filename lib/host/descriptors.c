@@ -51,6 +51,15 @@ int descriptor_keep(int fd)
     return moved;
 }
 
+void descriptors_grow_table(void)
+{
+    int fd = open("/", O_PATH | O_CLOEXEC);
+    int moved = fd < 0 ? -1 : descriptor_keep(fd);
+    descriptor_forget(moved);
+    if (fd >= 0)
+        close(moved < 0 ? fd : moved);
+}
+
 bool descriptor_is_kept(int fd)
 {
     return fd >= 0 && fd < NUMBER_LIMIT && atomic_load(&kept[fd]);

@@ -13,6 +13,10 @@
  * thread's stale descriptor must never name another thread's counter. */
 int descriptor_keep(int fd);
 
+/* Makes the kernel's table large enough for that. Once there is a second thread, growing it stalls
+ * the process for 5 to 15 ms. */
+void descriptors_grow_table(void);
+
 bool descriptor_is_kept(int fd);
 void descriptor_forget(int fd);
 void descriptor_note_closed_by_host(void);

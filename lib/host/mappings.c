@@ -2,7 +2,9 @@
 
 #include "base/compiler.h"
 #include "base/files.h"
+#include "base/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,6 +51,15 @@ bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping 
         return true;
     }
     return false;
+}
+
+bool mapping_still_has(uintptr_t start, uintptr_t end, const char *path)
+{
+    char link[64];
+    char name[PATH_MAX];
+    text_format(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, start, end);
+    ssize_t length = readlink(link, name, sizeof name);
+    return length == (ssize_t)strlen(path) && memcmp(name, path, (size_t)length) == 0;
 }
 
 const char *mapping_file(const struct mapping *mapping, char name[PATH_MAX])

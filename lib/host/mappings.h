@@ -24,4 +24,7 @@ bool mappings_find(const struct buffer *list, uintptr_t address, struct mapping 
  * replaced since it was loaded has other contents, so only the program itself still opens then. */
 const char *mapping_file(const struct mapping *mapping, char name[PATH_MAX]);
 
+/* Far cheaper than reading the list. False also if the kernel does not tell. */
+bool mapping_still_has(uintptr_t start, uintptr_t end, const char *path);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "counters/perf_descriptor.h"
+#include "host/descriptors.h"
 #include "host/stacks.h"
 #include "job/followed.h"
 #include "job/launch.h"
@@ -40,6 +41,7 @@ static void start_at_load(void *unused)
     uint64_t hertz = hertz_of(setting_in_environment(SETTING_SAMPLE));
     if (hertz == 0 || !setting_in_environment(SETTING_ENABLE))
         return;
+    descriptors_grow_table();
     sampler_load_unwinder();
     refusal_at_load = start(hertz);
 }

@@ -127,11 +127,20 @@ static void forget(struct module *module)
     pages_release(module, sizeof *module);
 }
 
-static void forget_unloaded(void)
+/* Open MPI alone closes some fifty libraries, and hardly ever one that we know. */
+static bool are_all_in_place(void)
 {
-    GUARD(LOCK_SYMBOLS);
-    struct buffer list;
-    if (mappings_read(&list)) {
+    const struct module *module = modules;
+    while (module && mapping_still_has(module->start, module->end, module->path))
+        module = module->next;
+    return !module;
+}
+
+static void forget_unloaded(void *unused)
+{
+    (void)unused;
+    struct buffer list = {0};
+    if (!are_all_in_place() && mappings_read(&list)) {
         struct module *kept = NULL;
         for (struct module *module = modules, *next; module; module = next) {
             struct mapping mapping;
@@ -161,6 +170,6 @@ EXPORTED int dlclose(void *handle)
     if (tell)
         tell(true);
     if (modules && !guard_active())
-        forget_unloaded();
+        modules_call_locked_plainly(forget_unloaded, NULL);
     return result;
 }

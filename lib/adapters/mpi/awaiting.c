@@ -1,6 +1,6 @@
 #include "adapters/mpi/awaiting.h"
 
-#include "base/hash.h"
+THREAD_LOCAL uint64_t last_poll;
 
 /* False if the request is none that another rank has to answer. */
 static bool describe(const struct call *call, int index, struct awaited *awaited)
@@ -32,23 +32,11 @@ void await_requests(const struct call *call, enum enough enough)
     }
 }
 
-/* A loop mostly repeats one poll, whose requests need not be looked up again. */
-static bool repeats_last_poll(const struct call *call)
-{
-    static THREAD_LOCAL uint64_t last;
-    uint64_t poll = adapter_stream_offset();
-    for (int i = 0; i < call->request_count; i++)
-        poll = hash_mix(poll, call->request_keys[i]);
-    bool repeats = poll == last;
-    last = poll;
-    return repeats;
-}
-
 /* Which polls a loop needs to succeed is not known, so each counts as enough. */
-void await_polled_requests(const struct call *call)
+void await_polled_requests_slow(const struct call *call)
 {
     struct awaited awaited;
-    if (!adapter_region_is_recorded(call->folded_region) || repeats_last_poll(call))
+    if (!adapter_region_is_recorded(call->folded_region))
         return;
     for (int i = 0; i < call->request_count; i++) {
         if (describe(call, i, &awaited)) {

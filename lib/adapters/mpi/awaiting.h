@@ -5,6 +5,7 @@
 
 #include "adapters/mpi/comms.h"
 #include "adapters/mpi/requests.h"
+#include "base/hash.h"
 
 /* These are 0 for any, as struct awaited has them. */
 static ALWAYS_INLINE uint32_t awaited_peer_of(const struct comm *comm, int peer)
@@ -39,9 +40,22 @@ enum enough {
     ANY_OF_THEM
 };
 
-/* These two follow requests_remember. */
+/* These follow requests_remember. */
 void await_requests(const struct call *call, enum enough enough);
-void await_polled_requests(const struct call *call);
+void await_polled_requests_slow(const struct call *call);
+
+extern HIDDEN THREAD_LOCAL uint64_t last_poll;
+
+/* A loop mostly repeats one poll, whose requests need not be looked up again. */
+static ALWAYS_INLINE void await_polled_requests(const struct call *call)
+{
+    uint64_t poll = adapter_stream_offset();
+    for (int i = 0; i < call->request_count; i++)
+        poll = hash_mix(poll, call->request_keys[i]);
+    if (unlikely(poll != last_poll))
+        await_polled_requests_slow(call);
+    last_poll = poll;
+}
 
 void await_probed_message(const struct call *call, int source, int tag, MPI_Comm handle);
 

@@ -72,15 +72,17 @@ static void *hide_if_missing(struct import import)
     return is_stub && !loaded_next(import.name) ? IMPORT_ABSENT : NULL;
 }
 
+/* For a name that the module lacks, dlsym finds our stub. Asking the loader whose each address is
+ * would take ten times as long as looking that up. */
 static void take_wrappers(void *module)
 {
-    const struct link_map *own = loaded_module_at(&bound);
+    void *own = dlopen(loaded_module_at(&bound)->l_name, RTLD_LAZY | RTLD_NOLOAD);
     const struct link_map *code = NULL;
     if (dlinfo(module, RTLD_DI_LINKMAP, &code) == 0)
         process_load_code(code->l_addr, (uintptr_t)code->l_ld);
-    for (size_t stub = 0; stub < stub_count; stub++) {
+    for (size_t stub = 0; own && stub < stub_count; stub++) {
         void *wrapper = dlsym(module, stub_names[stub]);
-        if (wrapper && loaded_module_at(wrapper) != own)
+        if (wrapper && wrapper != dlsym(own, stub_names[stub]))
             stub_targets[stub] = (stub_target)wrapper;
     }
 }
