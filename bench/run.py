@@ -65,6 +65,10 @@ def outstanding_requests() -> tuple[float, float]:
     return few[1] / few[0], many[1] / many[0]
 
 
+def among_requests(call: str) -> Round:
+    return lambda: run(*MPIEXEC, "-n", 1, MESSAGES, call, 256).printed
+
+
 def hpcc() -> None:
     files = {"hpccinf.txt": (Path(__file__).parent / "hpccinf.txt").read_text()}
     sizes: list[float] = []
@@ -87,6 +91,8 @@ def mpi() -> None:
     heading("MPI")
     compare("8-byte ping-pong, no counters", "PMPI", ping_pong(), 1.2)
     compare("A request among 100,000", "one among ten", outstanding_requests, 1.1, "x")
+    compare("A failed Testany of 256 requests", "PMPI", among_requests("testany"))
+    compare("A Waitany of 256 requests", "PMPI", among_requests("waitany"))
     if shutil.which("hpcc") and "mpich" not in MPIEXEC[0]:
         hpcc()
     else:

@@ -62,7 +62,14 @@ static ALWAYS_INLINE void adapter_await(struct awaited awaited)
         stream_note_awaited(&this_recorder->stream, awaited);
 }
 
-/* The same for a poll, which may have said so before. */
+/* Counts those that come after the first AWAITED_MAX. */
+static inline void adapter_await_unlisted(uint32_t count)
+{
+    if (this_recorder->gate == epoch_now() && stream_is_open(&this_recorder->stream))
+        this_recorder->stream.window.header->awaited_count += count;
+}
+
+/* Like adapter_await for a poll, which may have said so before. */
 static inline void adapter_await_again(struct awaited awaited)
 {
     if (stream_is_open(&this_recorder->stream) && recorder_is_current() &&

@@ -46,12 +46,13 @@ void await_polled_requests_slow(const struct call *call);
 
 extern HIDDEN THREAD_LOCAL uint64_t last_poll;
 
-/* A loop mostly repeats one poll, whose requests need not be looked up again. */
+/* A loop mostly repeats one poll, whose requests need not be looked up again. Their hashes are
+ * summed, as a chain of them would wait for each product in turn. */
 static ALWAYS_INLINE void await_polled_requests(const struct call *call)
 {
     uint64_t poll = adapter_stream_offset();
     for (int i = 0; i < call->request_count; i++)
-        poll = hash_mix(poll, call->request_keys[i]);
+        poll += hash_mix(0, call->request_keys[i]);
     if (unlikely(poll != last_poll))
         await_polled_requests_slow(call);
     last_poll = poll;

@@ -29,6 +29,11 @@ static inline void requests_remember(struct call *call, int count, const void *h
     call->newest_request = unlikely(mpi.threaded) ? requests_newest() : 0;
     if (unlikely(call->request_count > FEW_REQUESTS))
         requests_make_room(call, count);
+    if (call->allocated && call->language == LANGUAGE_C &&
+        sizeof(MPI_Request) == sizeof(uint64_t)) {
+        memcpy(call->request_keys, handles, (size_t)count * sizeof(uint64_t));
+        return;
+    }
     for (int i = 0; i < call->request_count; i++)
         call->request_keys[i] = KEY_OF(request_at(call, handles, i));
 }

@@ -108,6 +108,13 @@ static uint32_t choose(uint32_t oldest, uint64_t newest)
     return slot_at(index)->serial <= newest ? index : 0;
 }
 
+const struct request *request_peek(uint64_t key, uint64_t newest)
+{
+    uint32_t oldest = (uint32_t)map_get(&oldest_by_key, key);
+    uint32_t index = oldest ? choose(oldest, newest) : 0;
+    return index ? &slot_at(index)->request : NULL;
+}
+
 bool request_take(uint64_t key, uint64_t newest, enum request_action action,
                   struct request *request)
 {

@@ -43,6 +43,9 @@ enum request_action {
     REQUEST_REMOVE
 };
 
+/* For looking at many under one tables_lock, which the caller holds. NULL if there is none. */
+const struct request *request_peek(uint64_t key, uint64_t newest);
+
 /* Copies the request as it was before `action`. False if there is none. */
 bool request_take(uint64_t key, uint64_t newest, enum request_action action,
                   struct request *request);
