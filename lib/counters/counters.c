@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "base/text.h"
+#include "host/floating_point.h"
 #include "job/notice.h"
 #include "job/settings.h"
 
@@ -107,7 +108,7 @@ static unsigned flags_shown_by(uint64_t before, uint64_t now)
            (value < (int64_t)before ? COUNTER_INSTANT : 0U);
 }
 
-static uint64_t value_of_formula(const struct running_counter *running)
+static NOINLINE uint64_t value_of_formula(const struct running_counter *running)
 {
     const struct counter *counter = &running->definition;
     double operands[EVENTS_PER_COUNTER_MAX];
@@ -128,8 +129,11 @@ static void compose(struct counters *counters, struct running_counter *running)
     uint64_t value = *running->inputs[0];
     for (size_t i = 1; i < counter->event_count; i++)
         value += *running->inputs[i];
-    if (counter->formula.count > 0)
+    if (counter->formula.count > 0) {
+        struct floating_point_state hosts = floating_point_hold();
         value = value_of_formula(running);
+        floating_point_restore(hosts);
+    }
     value += running->base;
 
     /* A difference can fall for a moment, since its events are not read at the same instant. */
@@ -147,7 +151,7 @@ void counters_compose(struct counters *counters)
             compose(counters, &counters->list[i]);
 }
 
-bool counters_read(struct counters *counters, uint64_t *tick)
+static NOINLINE bool read_all(struct counters *counters, uint64_t *tick)
 {
     struct hardware *hardware = &counters->hardware;
     struct software *software = &counters->software;
@@ -161,6 +165,15 @@ bool counters_read(struct counters *counters, uint64_t *tick)
         counters_compose(counters);
     counters->needs_maintenance |= hardware->has_news || software_should_adapt(software);
     return true;
+}
+
+/* Estimates and the clock's rate are inexact, and the rate of an idle event underflows. */
+bool counters_read(struct counters *counters, uint64_t *tick)
+{
+    struct floating_point_state hosts = floating_point_hold();
+    bool is_read = read_all(counters, tick);
+    floating_point_restore(hosts);
+    return is_read;
 }
 
 static void note_sharing(struct counters *counters, struct counter *counter)

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/pages.h"
+#include "host/floating_point.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -72,14 +73,16 @@ void stack_call_on_own(void (*work)(void *context), void *context)
     int saved_errno = errno;
     char *stack = is_on_own ? NULL : take_stack();
     errno = saved_errno;
-    if (!stack) {
+    struct floating_point_state hosts = floating_point_hold();
+    if (stack) {
+        is_on_own = true;
+        stack_switch_and_call(context, work, stack + STACK_SIZE - HEADROOM);
+        is_on_own = false;
+        give_back(stack);
+    } else {
         work(context);
-        return;
     }
-    is_on_own = true;
-    stack_switch_and_call(context, work, stack + STACK_SIZE - HEADROOM);
-    is_on_own = false;
-    give_back(stack);
+    floating_point_restore(hosts);
 }
 
 void stack_call_guarded(enum lock lock, void (*work)(void *context), void *context)

@@ -5,7 +5,8 @@
 
 #include "host/guard.h"
 
-/* The stack is large, since libdw alone takes 150 KiB. A nested call stays on the same one. */
+/* The stack is large, since libdw alone takes 150 KiB. A nested call stays on the same one. The
+ * work neither sets off the program's floating-point traps, nor changes its flags. */
 void stack_call_on_own(void (*work)(void *context), void *context);
 
 /* Does the same inside a guard that holds `lock`. */

@@ -1,7 +1,6 @@
 #include "record/digest.h"
 
 #include "base/pages.h"
-#include "host/floating_point.h"
 #include "journal/log.h"
 #include "profile/saved_fold.h"
 #include "record/regions.h"
@@ -25,10 +24,8 @@ static enum activity activity_of(const struct fold *fold, uint32_t region)
 static bool take(struct digest *digest, struct block block)
 {
     struct live_profile *profile = (struct live_profile *)digest;
-    struct floating_point_state hosts = floating_point_hold();
     profile->fold.head_end = digest->head_end;
     replay_live_block(profile->replay, block);
-    floating_point_restore(hosts);
     digest->tick = profile->fold.consumer.now.tick;
     return !profile->fold.consumer.failed;
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "folder/folder.h"
+#include "host/floating_point.h"
 #include "host/handlers.h"
 #include "host/stacks.h"
 #include "job/launch.h"
@@ -69,7 +70,9 @@ static bool write_archive(const struct crew *crew, const struct session_summary 
 
     /* With its journals closed, a job on another host would look dead to papitrace finish. */
     int lock = crew->rank == 0 ? folder_lock_journals(folder) : -1;
+    struct floating_point_state hosts = floating_point_hold();
     enum archive_result result = archive_build(&job);
+    floating_point_restore(hosts);
     if (lock >= 0)
         close(lock);
     archive_retire_journals(&job, result);

@@ -37,9 +37,9 @@ int main(void)
 #else
 int main(void)
 {
-    work("a", 1);
     feclearexcept(FE_ALL_EXCEPT);
     work("b", 1000000);
+    papitrace_finalize();
     return fetestexcept(FE_ALL_EXCEPT);
 }
 #endif

@@ -236,8 +236,10 @@ def test_idle_openmp_workers_end_with_a_team_that_was_recycled(run):
 
 
 @uninstrumented
-def test_folding_raises_no_floating_point_exception(run):
-    run(run.compiler.build("long_runs.c", libraries=(*LINK, "-lm")), **TIGHT)
+@pytest.mark.parametrize("events", ["none", "perf::TASK-CLOCK,perf::PAGE-FAULTS"])
+def test_a_whole_run_raises_no_floating_point_exception(run, events):
+    program = run.compiler.build("long_runs.c", libraries=(*LINK, "-lm"))
+    run(program, EVENTS=events, SYNC_INTERVAL="1.1s", **TIGHT)
     assert calls_of(report_of(run))["b"] == 1000000
 
 
