@@ -56,7 +56,8 @@ enum awaited_kind {
     AWAITS_RECEIVE,
     AWAITS_SEND,
     AWAITS_COLLECTIVE,
-    AWAITS_POSTED_COLLECTIVE
+    AWAITS_POSTED_COLLECTIVE,
+    AWAITS_OTHER /* a request that may complete without any other rank, such as one on a file */
 };
 
 /* Something that the current MPI call waits for. */

@@ -117,8 +117,10 @@ static void add_waits(struct survey *survey, struct standing *standing,
     for (size_t i = 0; i < count; i++) {
         const struct awaited *awaited = &BUFFER_ITEMS(&thread->awaited, struct awaited)[i];
         struct comm_facts comm = lookup_comm(profile->log, awaited->comm);
-        if (!comm.is_known || awaited->kind > AWAITS_POSTED_COLLECTIVE)
+        if (!comm.is_known || awaited->kind > AWAITS_POSTED_COLLECTIVE) {
+            standing->unlisted++;
             continue;
+        }
         struct pending wait = {
             .comm_key = comm.key,
             .peer =

@@ -118,6 +118,36 @@ static void many_requests(void)
     MPI_Waitall(COUNT, requests, MPI_STATUSES_IGNORE);
 }
 
+static int never_queried(void *state, MPI_Status *status)
+{
+    (void)state, (void)status;
+    return MPI_ERR_OTHER;
+}
+
+static int never_freed(void *state)
+{
+    (void)state;
+    return MPI_ERR_OTHER;
+}
+
+static int never_cancelled(void *state, int is_complete)
+{
+    (void)state, (void)is_complete;
+    return MPI_ERR_OTHER;
+}
+
+/* Rank 0 could be freed by the program's own request, so this is no deadlock. */
+static void way_out(void)
+{
+    MPI_Request requests[2];
+    if (rank == 0) {
+        MPI_Irecv(&value, 1, MPI_INT, 1, 7, WORLD, &requests[0]);
+        MPI_Grequest_start(never_queried, never_freed, never_cancelled, NULL, &requests[1]);
+        MPI_Waitany(2, requests, &value, MPI_STATUS_IGNORE);
+    }
+    MPI_Recv(&value, 1, MPI_INT, 0, 7, WORLD, MPI_STATUS_IGNORE);
+}
+
 /* The message with the wrong tag was recycled long before the job hangs. */
 static void wrong_tag_long_ago(void)
 {
@@ -143,5 +173,6 @@ const struct mpi_case cases[] = {{"cycle", cycle},
                                  {"polling", polling},
                                  {"sends", sends},
                                  {"many_requests", many_requests},
+                                 {"way_out", way_out},
                                  {"wrong_tag_long_ago", wrong_tag_long_ago},
                                  {0}};

@@ -57,6 +57,7 @@ HANGS = {
     ),
     "sends": (["cycle", "cycle"], f"    rank 0 waits for a send to rank 1 with tag 3 {WORLD}"),
     "many_requests": (["cycle", "cycle"], "    and 388 more"),
+    "way_out": ([], "    and 1 more", "    ranks 1-3 wait for a receive from rank 0"),
     "wrong_tag_long_ago": (
         ["tag", "cycle"],
         "the only message that rank 1 has for it there has tag 8",
@@ -99,6 +100,7 @@ def test_a_hang_is_explained_while_it_lasts_and_ever_after(run, case):
     wait_until(lambda: status_of(run)["state"] == "died")
     dead = status_of(run)
     assert explains("\n".join(dead["lines"]), parts)
+    assert [cause["kind"] for cause in dead["causes"]] == HANGS[case][0]
     assert "papitrace finish" in run(TOOL, "status", run.folder).lines[0]
     run.finish("--jobs", 3)
     assert status_of(run)["lines"] == report_of(run)["status"] == dead["lines"]

@@ -2,16 +2,25 @@
 
 THREAD_LOCAL uint64_t last_poll;
 
-/* NULL if the request is none that another rank has to answer. It needs tables_lock. */
-static ALWAYS_INLINE const struct request *unanswered(const struct call *call, int index)
+/* Stands in for a request that we do not follow, such as a generalized one. */
+static const struct request unknown = {.kind = REQUEST_IO, .open = true};
+
+static ALWAYS_INLINE bool needs_partner(const struct request *request)
+{
+    return request->kind == REQUEST_SEND || request->kind == REQUEST_RECEIVE ||
+           request->kind == REQUEST_COLLECTIVE;
+}
+
+/* Returns the request if it is under way, or else NULL. The caller holds tables_lock. */
+static ALWAYS_INLINE const struct request *under_way(const struct call *call, int index)
 {
     uint64_t key = call->request_keys[index];
-    const struct request *request =
-        key == KEY_OF(MPI_REQUEST_NULL) ? NULL : request_peek(key, call->newest_request);
-    bool needs_answer = request && request->open &&
-                        (request->kind == REQUEST_SEND || request->kind == REQUEST_RECEIVE ||
-                         request->kind == REQUEST_COLLECTIVE);
-    return needs_answer ? request : NULL;
+    if (key == KEY_OF(MPI_REQUEST_NULL))
+        return NULL;
+    const struct request *request = request_peek(key, call->newest_request);
+    if (unlikely(!request))
+        return &unknown;
+    return request->open ? request : NULL;
 }
 
 static ALWAYS_INLINE struct awaited awaited_of(const struct request *request, enum enough enough)
@@ -22,12 +31,13 @@ static ALWAYS_INLINE struct awaited awaited_of(const struct request *request, en
     return (struct awaited){.comm = request->object,
                             .peer = request->awaited_peer,
                             .tag = request->awaited_tag,
-                            .kind = kinds[request->kind],
+                            .kind = needs_partner(request) ? kinds[request->kind] : AWAITS_OTHER,
                             .is_posted = true,
                             .suffices = enough == ANY_OF_THEM};
 }
 
-/* Only so many are listed. The rest are counted, which takes half as long. */
+/* The window lists AWAITED_MAX requests, and further ones are only counted. One that needs no
+ * partner matters only if it is enough, since the rank is then in no deadlock. */
 void await_requests(const struct call *call, enum enough enough)
 {
     if (!adapter_region_is_recorded(call->region))
@@ -35,8 +45,8 @@ void await_requests(const struct call *call, enum enough enough)
     uint32_t count = 0;
     tables_lock();
     for (int i = 0; i < call->request_count; i++) {
-        const struct request *request = unanswered(call, i);
-        if (request && count++ < AWAITED_MAX)
+        const struct request *request = under_way(call, i);
+        if (request && (needs_partner(request) || enough == ANY_OF_THEM) && count++ < AWAITED_MAX)
             adapter_await(awaited_of(request, enough));
     }
     tables_unlock();
@@ -51,7 +61,7 @@ void await_polled_requests_slow(const struct call *call)
         return;
     tables_lock();
     for (int i = 0; i < call->request_count; i++) {
-        const struct request *request = unanswered(call, i);
+        const struct request *request = under_way(call, i);
         if (request)
             adapter_await_again(awaited_of(request, ANY_OF_THEM));
     }

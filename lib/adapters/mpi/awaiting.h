@@ -7,7 +7,7 @@
 #include "adapters/mpi/requests.h"
 #include "base/hash.h"
 
-/* These are 0 for any, as struct awaited has them. */
+/* These encode a peer or a tag as struct awaited does: plus 1, or 0 for a wildcard. */
 static ALWAYS_INLINE uint32_t awaited_peer_of(const struct comm *comm, int peer)
 {
     return peer < 0 ? 0 : comm->peer_offset + (uint32_t)peer + 1;
@@ -46,8 +46,8 @@ void await_polled_requests_slow(const struct call *call);
 
 extern HIDDEN THREAD_LOCAL uint64_t last_poll;
 
-/* A loop mostly repeats one poll, whose requests need not be looked up again. Their hashes are
- * summed, as a chain of them would wait for each product in turn. */
+/* A loop mostly repeats one poll, so the look-up is skipped while the stream and the handles are
+ * unchanged. The hashes are summed so that the CPU can work on several at once. */
 static ALWAYS_INLINE void await_polled_requests(const struct call *call)
 {
     uint64_t poll = adapter_stream_offset();
