@@ -30,7 +30,8 @@ lib_libcore_la_SOURCES += \
     lib/job/settings.c lib/job/settings.h
 
 lib_libcore_la_SOURCES += \
-    lib/journal/block.h lib/journal/file.c lib/journal/file.h lib/journal/file_system.c \
+    lib/journal/block.h lib/journal/entry.h \
+    lib/journal/file.c lib/journal/file.h lib/journal/file_system.c \
     lib/journal/file_system.h lib/journal/format.h lib/journal/journal.c lib/journal/journal.h \
     lib/journal/log.c lib/journal/log.h lib/journal/log_reader.c lib/journal/log_reader.h \
     lib/journal/members.c lib/journal/members.h lib/journal/mirror.c lib/journal/mirror.h \

@@ -17,16 +17,17 @@
 bool clock_uses_cpu_counter;
 EXPORT_INNER_DATA(clock_uses_cpu_counter);
 
-static uint64_t read_ns(clockid_t clock)
+uint64_t clock_read_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    if (clock_gettime(clock, &now) != 0)
+        return 0;
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 uint64_t clock_monotonic_ns(void)
 {
-    return read_ns(CLOCK_MONOTONIC);
+    return clock_read_ns(CLOCK_MONOTONIC);
 }
 
 /* The kernel withdraws the counter from this list when it drifts or differs between cores. */
@@ -59,14 +60,14 @@ static struct clock_point take_point_of(clockid_t clock)
     uint64_t best_width = UINT64_MAX;
     for (int attempt = 0; attempt < 5; attempt++) {
         uint64_t before = clock_tick_ordered();
-        uint64_t ns = read_ns(clock);
+        uint64_t ns = clock_read_ns(clock);
         uint64_t width = clock_tick_ordered() - before;
         if (width < best_width) {
             best_width = width;
             best.tick =
                 !clock_uses_cpu_counter && clock == CLOCK_MONOTONIC ? ns : before + width / 2;
             best.monotonic_ns = ns;
-            best.real_ns = read_ns(CLOCK_REALTIME);
+            best.real_ns = clock_read_ns(CLOCK_REALTIME);
         }
     }
     return best;

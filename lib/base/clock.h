@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
@@ -19,6 +20,8 @@ struct clock_point {
 
 extern INNER_DATA bool clock_uses_cpu_counter;
 
+/* 0 if that clock cannot be read. */
+uint64_t clock_read_ns(clockid_t clock);
 uint64_t clock_monotonic_ns(void);
 
 /* Only while clock_uses_cpu_counter. */

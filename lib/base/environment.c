@@ -1,6 +1,7 @@
 #include "base/environment.h"
 
 #include "base/compiler.h"
+#include "base/files.h"
 #include "base/pages.h"
 
 #include <string.h>
@@ -22,6 +23,12 @@ const char *environment_get(const char *name)
         if (strncmp(*assignment, name, length) == 0 && (*assignment)[length] == '=')
             return *assignment + length + 1;
     return NULL;
+}
+
+bool environment_number(const char *name, uint32_t *number)
+{
+    const char *value = name ? environment_get(name) : NULL;
+    return value && name_number(value, "", number);
 }
 
 char *const *environment_copy(void)

@@ -105,15 +105,14 @@ size_t file_read_at(int fd, void *data, size_t size, uint64_t offset)
     return done;
 }
 
-/* O_NONBLOCK keeps a FIFO in a file's place from hanging us. */
-static int open_to_read(const char *path)
+int file_open_to_read(const char *path)
 {
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
 bool file_read_all(const char *path, struct buffer *content)
 {
-    int fd = open_to_read(path);
+    int fd = file_open_to_read(path);
     if (fd < 0)
         return false;
     /* Files in /proc do not know their size, so read until the end. */
@@ -137,7 +136,7 @@ bool file_read_all(const char *path, struct buffer *content)
 bool file_read_text(const char *path, char *out, size_t size)
 {
     out[0] = '\0';
-    int fd = open_to_read(path);
+    int fd = file_open_to_read(path);
     if (fd < 0)
         return false;
     size_t length = file_read_at(fd, out, size - 1, 0);

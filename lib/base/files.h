@@ -53,4 +53,7 @@ bool directory_remove_tree(const char *path);
 /* Reads N from a name of the form PREFIX + N. */
 bool name_number(const char *name, const char *prefix, uint32_t *number);
 
+/* Returns a descriptor, or -1. A FIFO in the file's place does not make it hang. */
+int file_open_to_read(const char *path);
+
 #endif

@@ -95,7 +95,6 @@ static bool is_digit(char letter)
     return letter >= '0' && letter <= '9';
 }
 
-/* Not strtod, whose decimal point depends on the host's locale. */
 /* Returns what follows the number and its white space, or NULL. Unlike strtod it knows no locale.
  */
 static const char *parse_amount(const char *text, double *value)

@@ -25,7 +25,7 @@ struct counters {
     struct hardware hardware;
     struct papi_sets papi;
 
-    uint64_t clocks; /* then, a bit for each counter that is a clock */
+    uint64_t clocks; /* if can_be_steady, a bit for each counter that is a clock */
     pid_t owner;
     bool reads_node;
     bool has_new_flags;

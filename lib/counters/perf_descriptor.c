@@ -54,7 +54,7 @@ int perf_event_open_in(const struct kernel_event *event, int leader, uint64_t sa
         .exclude_user = !(event->modes & MODE_USER),
         .exclude_kernel = !(event->modes & MODE_KERNEL),
         .exclude_hv = !(event->modes & MODE_HYPERVISOR),
-        /* Nobody waits for samples, so the kernel is to wake that nobody as seldom as it can. */
+        /* No thread waits for these samples, so the watermark is as high as it can be. */
         .watermark = sample_period != 0,
         .wakeup_watermark = sample_period ? UINT32_MAX : 0};
     return perf_descriptor_open(&attributes, event->is_on_node ? -1 : 0,

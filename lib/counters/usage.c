@@ -1,5 +1,6 @@
 #include "counters/usage.h"
 
+#include "base/clock.h"
 #include "counters/generic.h"
 
 #include <linux/perf_event.h>
@@ -37,10 +38,8 @@ bool usage_has(const struct kernel_event *event)
 bool usage_read(const struct kernel_event *event, struct usage_cache *cache, uint64_t *count)
 {
     if (software_kind_of(event) == SOFTWARE_CLOCK) {
-        struct timespec time = {0};
-        bool done = clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time) == 0;
-        *count = (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
-        return done;
+        *count = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        return *count > 0;
     }
     cache->is_filled = cache->is_filled || getrusage(RUSAGE_THREAD, &cache->usage) == 0;
     return cache->is_filled && count_in(&cache->usage, event, count);

@@ -2,7 +2,7 @@
  *
  * Inside a guard the thread cannot be cancelled and no signal handler runs on it. Leaving restores
  * errno, and discards any SIGXFSZ or SIGPIPE that the library's own writes raised. Guards nest.
- * They are also the only way to take a lock, so no handler ever finds its own thread holding one.
+ * Every lock is taken inside one, so no handler ever finds its own thread holding one.
  */
 #ifndef PAPITRACE_HOST_GUARD_H
 #define PAPITRACE_HOST_GUARD_H

@@ -8,8 +8,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* One word does both. Without a soname the copy satisfies nobody's dependency, and as a symbolic
- * library it prefers its own symbols to those of an original that the program has loaded. */
+/* Turns DT_SONAME into DT_SYMBOLIC. Without a soname the copy satisfies nobody's dependency, and as
+ * a symbolic library it prefers its own symbols to those of an original that the program has
+ * loaded. */
 static bool trade_soname_for_own_symbols(struct buffer *image)
 {
     const ElfW(Ehdr) *header = (const void *)image->data;

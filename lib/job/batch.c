@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Slurm numbers the batch script and an interactive shell as steps from here on. */
@@ -25,12 +24,6 @@ static const struct {
     {"JOB_ID", "SGE_TASK_ID", 1},
 };
 
-static bool read_number(const char *variable, uint32_t *number)
-{
-    const char *value = variable ? environment_get(variable) : NULL;
-    return value && name_number(value, "", number);
-}
-
 struct batch_job batch_job_of_process(void)
 {
     struct batch_job job = {.attempt = 1};
@@ -38,16 +31,17 @@ struct batch_job batch_job_of_process(void)
         const char *id = environment_get(systems[i].job);
         uint32_t task;
         text_format(job.name, sizeof job.name, "%.80s", id ? id : "");
-        if (job.name[0] && read_number(systems[i].task, &task) && task >= systems[i].first_task)
+        if (job.name[0] && environment_number(systems[i].task, &task) &&
+            task >= systems[i].first_task)
             text_append(job.name, sizeof job.name, "_%u", task);
     }
     for (char *slash; (slash = strchr(job.name, '/'));)
         *slash = '_';
     uint32_t restarts;
-    job.attempt += read_number("SLURM_RESTART_COUNT", &restarts) ? restarts : 0;
+    job.attempt += environment_number("SLURM_RESTART_COUNT", &restarts) ? restarts : 0;
 
     /* Open MPI's and Flux's own daemons may be a step, which is not the program's. */
     job.has_step = !environment_get("OMPI_COMM_WORLD_RANK") && !environment_get("FLUX_JOB_ID") &&
-                   read_number("SLURM_STEP_ID", &job.step) && job.step < FIRST_SPECIAL_STEP;
+                   environment_number("SLURM_STEP_ID", &job.step) && job.step < FIRST_SPECIAL_STEP;
     return job;
 }

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "job/batch.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,17 +24,11 @@ static const struct {
     {"PMIX_RANK", NULL},
 };
 
-static bool read_variable(const char *name, uint32_t *number)
-{
-    const char *value = environment_get(name);
-    return value && name_number(value, "", number);
-}
-
 /* Without a step's size, only srun's other marks tell a task from its batch script. */
 static bool is_slurm_task(uint32_t rank, uint32_t *size)
 {
     return (rank > 0 || !environment_get("SLURM_JOB_NAME") || environment_get("SLURM_STEP_ID")) &&
-           read_variable("SLURM_NTASKS", size);
+           environment_number("SLURM_NTASKS", size);
 }
 
 struct launch launch_of_process(void)
@@ -43,9 +36,9 @@ struct launch launch_of_process(void)
     for (size_t i = 0; i < COUNT_OF(launchers); i++) {
         uint32_t rank = 0;
         uint32_t size = 2;
-        if (!read_variable(launchers[i].rank, &rank))
+        if (!environment_number(launchers[i].rank, &rank))
             continue;
-        if (launchers[i].size && !read_variable(launchers[i].size, &size) &&
+        if (launchers[i].size && !environment_number(launchers[i].size, &size) &&
             !(text_starts_with_nocase(launchers[i].rank, "SLURM") && is_slurm_task(rank, &size)))
             size = rank + 1;
         return (struct launch){

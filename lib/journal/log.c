@@ -2,9 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/process.h"
 #include "host/stacks.h"
+#include "journal/entry.h"
 #include "journal/file.h"
 #include "journal/room.h"
 
@@ -71,9 +71,7 @@ static void append(void *opaque)
         return;
     }
 
-    struct entry_header header = {.length = (uint32_t)(entry.size - sizeof header)};
-    header.checksum = (uint32_t)hash_bytes(entry.data + sizeof header, header.length);
-    memcpy(entry.data, &header, sizeof header);
+    entry_seal(entry.data, entry.size);
     if (!journal_file_write(&file, entry.data, entry.size, file_size)) {
         room_fail("write", errno);
         return;

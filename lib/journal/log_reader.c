@@ -1,7 +1,7 @@
 #include "journal/log_reader.h"
 
 #include "base/files.h"
-#include "base/hash.h"
+#include "journal/entry.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ bool log_reader_next(struct log_reader *reader, uint64_t *kind, struct cursor *f
         const uint8_t *start = reader->content.data + reader->position;
         memcpy(&header, start, sizeof header);
         if (header.length > 0 && header.length <= MIN_OF(left - sizeof header, longest) &&
-            header.checksum == (uint32_t)hash_bytes(start + sizeof header, header.length)) {
+            header.checksum == entry_checksum(start, header.length)) {
             reader->position += sizeof header + header.length;
             *fields = cursor_over(start + sizeof header, header.length);
             *kind = cursor_number(fields);

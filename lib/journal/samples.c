@@ -1,10 +1,10 @@
 #include "journal/samples.h"
 
 #include "base/files.h"
-#include "base/hash.h"
 #include "base/text.h"
 #include "host/guard.h"
 #include "job/notice.h"
+#include "journal/entry.h"
 #include "journal/file.h"
 #include "journal/format.h"
 #include "journal/room.h"
@@ -55,11 +55,8 @@ void journal_samples_write(struct buffer *sums)
     if (!slot->file.directory)
         return;
     errno = ENOMEM;
-    if (!sums->failed) {
-        struct entry_header header = {.length = (uint32_t)(sums->size - sizeof header)};
-        header.checksum = (uint32_t)hash_bytes(sums->data + sizeof header, header.length);
-        memcpy(sums->data, &header, sizeof header);
-    }
+    if (!sums->failed)
+        entry_seal(sums->data, sums->size);
     if (sums->failed || !journal_file_write(&slot->file, sums->data, sums->size, 0)) {
         notice_once("the newest samples may be missing, as they could not be saved in %.600s (%s)",
                     slot->file.directory, text_of_error(errno));
@@ -75,9 +72,8 @@ static struct cursor whole_part(struct cursor file)
 {
     struct entry_header header = {0};
     memcpy(&header, file.next, MIN_OF(sizeof header, cursor_left(&file)));
-    bool is_whole =
-        cursor_left(&file) >= sizeof header + (size_t)header.length &&
-        (uint32_t)hash_bytes(file.next + sizeof header, header.length) == header.checksum;
+    bool is_whole = cursor_left(&file) >= sizeof header + (size_t)header.length &&
+                    entry_checksum(file.next, header.length) == header.checksum;
     return is_whole ? cursor_over(file.next + sizeof header, header.length) : cursor_over(NULL, 0);
 }
 

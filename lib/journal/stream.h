@@ -150,7 +150,7 @@ static ALWAYS_INLINE void stream_note_awaited(struct stream *stream, struct awai
     header->awaited_at = offset;
 }
 
-/* True if that is noted already, or the list is full. */
+/* True if that is noted already, or the list has overflowed. */
 static inline bool stream_has_noted(const struct stream *stream, struct awaited awaited)
 {
     const struct window_header *header = stream->window.header;

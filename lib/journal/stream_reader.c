@@ -4,7 +4,6 @@
 #include "journal/ring.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 enum {
@@ -25,7 +24,7 @@ void stream_reader_open(struct stream_reader *reader, const char *directory,
     char path[PATH_MAX];
     if (thread->file_size > 0 &&
         path_format(path, "%s/" STREAM_PREFIX "%u", directory, thread->thread)) {
-        reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        reader->fd = file_open_to_read(path);
         reader->failed = reader->fd < 0 && errno != ENOENT;
     }
 }

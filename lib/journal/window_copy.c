@@ -1,7 +1,8 @@
 #include "journal/window_copy.h"
 
+#include "base/files.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,9 +55,7 @@ enum window_copy_result window_copy(struct buffer *image, const char *directory,
 {
     char path[PATH_MAX];
     buffer_clear(image);
-    int fd = path_format(path, "%s/%s", directory, name)
-                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                 : -1;
+    int fd = path_format(path, "%s/%s", directory, name) ? file_open_to_read(path) : -1;
     if (fd < 0)
         return errno == ENOENT ? WINDOW_INVALID : WINDOW_UNREADABLE;
     enum window_copy_result result = copy_from(image, fd);
@@ -120,9 +119,7 @@ int window_visit_copies(const char *journal,
 {
     char path[PATH_MAX];
     struct stat status;
-    int fd = path_format(path, "%s/" WINDOW_COPIES_FILE, journal)
-                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                 : -1;
+    int fd = path_format(path, "%s/" WINDOW_COPIES_FILE, journal) ? file_open_to_read(path) : -1;
     if (fd < 0)
         return errno == ENOENT ? 0 : errno;
     int error = fstat(fd, &status) == 0

@@ -20,6 +20,11 @@ static void set_flag(struct writer *writer, const char *name, bool value)
     writer_check(writer, OTF2_Archive_SetBoolProperty(writer->archive, name, value, true));
 }
 
+static void set_text(struct writer *writer, const char *name, const char *text)
+{
+    writer_check(writer, OTF2_Archive_SetProperty(writer->archive, name, text, true));
+}
+
 /* Writes the texts of one kind as the properties `label`_1, _2 and so on. */
 static void set_texts(struct writer *writer, const struct definitions *definitions,
                       enum definition_kind kind, const char *label, size_t bytes_max)
@@ -34,7 +39,7 @@ static void set_texts(struct writer *writer, const struct definitions *definitio
         if (bytes > bytes_max)
             text = "more were given than fit here";
         if (text[0])
-            writer_check(writer, OTF2_Archive_SetProperty(writer->archive, name, text, true));
+            set_text(writer, name, text);
     }
 }
 
@@ -50,26 +55,25 @@ static void set_status(struct writer *writer, struct plan *plan)
          start += strlen((char *)lines.data + start) + 1) {
         char name[48];
         text_format(name, sizeof name, PROPERTY_STATUS "_%u", ++number);
-        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, name,
-                                                      (char *)lines.data + start, true));
+        set_text(writer, name, (char *)lines.data + start);
     }
     buffer_release(&lines);
     diagnosis_release(&diagnosis);
 }
 
-static void set_budget(struct writer *writer, const struct plan *plan)
+static void set_gap_and_profile(struct writer *writer, const struct plan *plan)
 {
     char gap[48];
     text_format(gap, sizeof gap, "%llu %llu", (unsigned long long)plan->gap.from,
                 (unsigned long long)plan->gap.to);
     if (plan->gap.to > 0)
-        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_GAP, gap, true));
+        set_text(writer, PROPERTY_GAP, gap);
     char id[24];
     text_format(id, sizeof id, "%llu", (unsigned long long)plan->profile_id);
     if (plan->has_profile)
-        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_PROFILE, id, true));
+        set_text(writer, PROPERTY_PROFILE, id);
     if (plan->has_samples)
-        writer_check(writer, OTF2_Archive_SetProperty(writer->archive, PROPERTY_SAMPLES, id, true));
+        set_text(writer, PROPERTY_SAMPLES, id);
 }
 
 void anchor_describe(struct writer *writer, const struct definitions *definitions,
@@ -79,8 +83,7 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     writer_check(writer, OTF2_Archive_SetCreator(archive, ARCHIVE_CREATOR));
     writer_check(writer, OTF2_Archive_SetMachineName(archive, machine_name));
     writer_check(writer, OTF2_Archive_SetDescription(archive, description));
-    writer_check(writer,
-                 OTF2_Archive_SetProperty(archive, PROPERTY_VERSION, PACKAGE_VERSION, true));
+    set_text(writer, PROPERTY_VERSION, PACKAGE_VERSION);
 
     struct losses losses = losses_of(definitions);
     bool lost = losses.cut_short || losses.stopped_early || losses.damaged || losses.lost_ranks;
@@ -98,10 +101,10 @@ void anchor_describe(struct writer *writer, const struct definitions *definition
     char error[24];
     text_format(error, sizeof error, "%llu", (unsigned long long)losses.clock_error_ns);
     if (definitions_count(definitions, DEF_CLOCK) > 1)
-        writer_check(writer, OTF2_Archive_SetProperty(archive, PROPERTY_CLOCK_ERROR, error, true));
+        set_text(writer, PROPERTY_CLOCK_ERROR, error);
     set_texts(writer, definitions, DEF_NOTICE, PROPERTY_NOTICE, NOTICE_BYTES_MAX);
     set_texts(writer, definitions, DEF_FORMULA, PROPERTY_FORMULA, FORMULA_BYTES_MAX);
-    set_budget(writer, plan);
+    set_gap_and_profile(writer, plan);
     if (plan->has_survey)
         set_status(writer, plan);
 }

@@ -29,7 +29,7 @@ struct archive_job {
     uint32_t process_count;
     const struct archive_source *sources;
     size_t source_count;
-    struct archive_options options; /* the first member's count */
+    struct archive_options options; /* only the first member's are used */
 
     /* For a build after the run. Such a build goes on past what cannot be read. */
     bool is_after_the_run;

@@ -120,7 +120,6 @@ static void on_record_among_samples(struct consumer *consumer, const struct reco
     event_writer_record(consumer, record);
 }
 
-/* A strict class would need its values at each sample too. */
 static void on_counters(struct consumer *consumer, const uint32_t *ids)
 {
     struct event_writer *writer = (struct event_writer *)consumer;
@@ -134,6 +133,8 @@ static void on_counters(struct consumer *consumer, const uint32_t *ids)
                                        definitions_add(process->definitions, DEF_MEMBER, member)};
         writer->members = definitions_add(process->definitions, DEF_MEMBER_LIST, &link);
     }
+
+    /* A strict class would need its values at each sample too. */
     bool is_strict = !(writer->thread->flags & THREAD_CHANGES_COUNTERS) && !contexts_in(writer);
     struct class_row row = {writer->members,
                             is_strict ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_SYNCHRONOUS};

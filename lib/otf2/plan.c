@@ -65,12 +65,13 @@ static bool choose_steps(struct plan *plan, bool is_matched_asked)
     roots_share(&plan->roots, job->crew);
     seen = crew_union(job->crew, seen);
 
-    /* The journals of a running job change between the passes that pairing takes. */
     plan->has_gap = seen & RECYCLES;
     plan->has_profile = seen & (RECYCLES | WANTS_PROFILE);
     plan->has_contexts = seen & WANTS_CONTEXTS;
     plan->profile_id = process_unique_number() | 1;
     plan->has_survey = seen & HAS_NOT_ENDED;
+
+    /* The journals of a running job change between the passes that pairing takes. */
     plan->has_pairing =
         (seen & USES_MPI) && !(seen & IS_RUNNING) && (plan->has_gap || is_matched_asked);
     return is_read && !plan->roots.failed;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "job/notice.h"
+#include "journal/entry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,11 +59,8 @@ static size_t begin_entry(struct buffer *entry, enum profile_entry kind)
 static void seal_entry(struct buffer *entry, size_t start)
 {
     entry->failed |= entry->size > UINT32_MAX;
-    if (entry->failed)
-        return;
-    struct entry_header header = {.length = (uint32_t)(entry->size - start - sizeof header)};
-    header.checksum = (uint32_t)hash_bytes(entry->data + start + sizeof header, header.length);
-    memcpy(entry->data + start, &header, sizeof header);
+    if (!entry->failed)
+        entry_seal(entry->data + start, entry->size - start);
 }
 
 static void put_sites(struct buffer *entry, const struct section *section,

@@ -78,7 +78,7 @@ bool writer_open(struct writer *writer, const struct crew *crew, const char *dir
     static const OTF2_FlushCallbacks flush_callbacks = {.otf2_pre_flush = always_flush};
     static const OTF2_MemoryCallbacks memory_callbacks = {lend_chunk, take_chunk_back};
 
-    *writer = (struct writer){.crew = crew};
+    *writer = (struct writer){0};
     writer->earlier_error_callback = OTF2_Error_RegisterCallback(on_error, writer);
     writer->archive =
         OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, event_chunk_size,

@@ -7,7 +7,6 @@
 #include <otf2/otf2.h>
 
 struct writer {
-    const struct crew *crew;
     OTF2_Archive *archive;
     OTF2_ErrorCallback earlier_error_callback;
 

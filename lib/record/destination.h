@@ -22,8 +22,10 @@ struct destination {
 /* Opens the journal in a new staging directory, and logs who this process is. */
 bool destination_open_journal(struct destination *destination);
 
-/* Removes the journal, and the folders that were made for it. */
+/* The program has made a call of its own, so the trace is no longer unasked. */
 void destination_note_asked(struct destination *destination);
+
+/* Removes the journal, and the folders that were made for it. */
 void destination_discard_journal(struct destination *destination);
 
 /* True for one of several processes that a launcher started, which have a folder each unless they

@@ -10,7 +10,7 @@ struct filter_file {
     struct buffer rules;
 };
 
-/* Replaces the rules. Each mistake draws a notice, and costs only the word that is wrong. */
+/* Replaces the rules. Each mistake draws a notice, and costs at most the rest of its line. */
 void filter_file_load(struct filter_file *filter, const char *path);
 
 /* The same, for text that is already in the filter. `path` is only for the notices. */

@@ -38,7 +38,7 @@ struct replay *replay_create_live(struct consumer *consumer, uint8_t counter_cou
 void replay_live_block(struct replay *replay, struct block block);
 void replay_destroy_live(struct replay *replay);
 
-/* Appends a checkpoint up to the consumer's own part. See checkpoint.h for the arguments. */
+/* Appends a checkpoint up to the consumer's own part. saved_state.h explains the arguments. */
 void replay_save_live(const struct replay *replay, uint64_t void_from,
                       uint64_t (*origin_of)(const struct consumer *consumer, size_t level),
                       struct buffer *checkpoint);

@@ -28,7 +28,7 @@ struct image {
 /* NULL if no code is mapped there. */
 struct image *image_at(uintptr_t address);
 
-/* True if a library has been unloaded. All images are then void, once this has been called. */
+/* True if a library has been unloaded. The caller must then call images_forget. */
 bool images_are_outdated(void);
 void images_forget(void);
 

@@ -50,13 +50,6 @@ bool sampler_is_running(void)
     return sampler.owner != 0 && sampler.owner == getpid();
 }
 
-static uint64_t cpu_clock(clockid_t clock)
-{
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 static void place_all_samples(void)
 {
     for (size_t place = 0; threads_at(place); place++)
@@ -155,7 +148,7 @@ static void end_round(struct round *round)
         return;
     for (; threads_at(round->place); round->place++)
         threads_serve(threads_at(round->place), &sampler.books);
-    uint64_t own_ns = cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t own_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     sampler.books.cpu_ns += own_ns - sampler.helper_cpu_ns;
     sampler.helper_cpu_ns = own_ns;
     settle_process(round->process_ns);
@@ -182,7 +175,7 @@ static void do_rounds(void *helper)
     for (struct round round = {0}; !round.is_last;) {
         round = (struct round){.helper = (uint32_t)(uintptr_t)helper};
         syscall(SYS_futex, &sampler.helper, FUTEX_WAIT_PRIVATE, round.helper, &gap);
-        round.process_ns = cpu_clock(CLOCK_PROCESS_CPUTIME_ID);
+        round.process_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         while (settle_next(&round)) {
         }
         end_round(&round);
@@ -281,7 +274,7 @@ int sampler_start(const struct sampler_client *client)
     sampler.books = (struct books){.period_ns = NS_PER_SECOND / client->hertz * 1003 / 1000,
                                    .is_mpi_region = client->is_mpi_region,
                                    .earlier = sampler.last_round,
-                                   .cpu_ns = cpu_clock(CLOCK_PROCESS_CPUTIME_ID),
+                                   .cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID),
                                    .times.paged = true};
     sampler.round_ns = threads_begin(sampler.books.period_ns);
     sampler.environment = environment_copy();
@@ -348,7 +341,7 @@ static void stop(void *unused)
 {
     (void)unused;
     if (sampler_is_running() && sampler.has_journal) {
-        uint64_t process_ns = cpu_clock(CLOCK_PROCESS_CPUTIME_ID);
+        uint64_t process_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         for (size_t place = 0; threads_at(place);)
             place = settle(place, false);
         settle_process(process_ns);

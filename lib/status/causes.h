@@ -16,7 +16,7 @@ struct cause {
 /* Of struct cause, the most telling first. */
 struct buffer causes_of(const struct diagnosis *diagnosis);
 
-/* Its name in quotes, or one of MPI's own, or else its members. */
+/* Its name in quotes, or one of MPI's own, or else part of its key and its size. */
 const char *causes_name_comm(const struct survey *survey, uint64_t key, char out[COMM_TEXT_MAX]);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     LINE_MAX_BYTES = 1280
 };
 
-bool wording_is_in_group(const struct place_group *group, const struct standing *standing)
+static bool is_in_group(const struct place_group *group, const struct standing *standing)
 {
     return (standing->thread > 0) == (group->first->thread > 0) &&
            standing->has_ended == group->first->has_ended &&
@@ -179,7 +179,7 @@ static void add_waits(const struct diagnosis *diagnosis, const struct place_grou
         for (size_t i = 0; i < survey_count(survey);
              next += survey_standing(survey, i++)->wait_count) {
             const struct standing *standing = survey_standing(survey, i);
-            if (!wording_is_in_group(group, standing))
+            if (!is_in_group(group, standing))
                 continue;
             more += is_met ? standing->unlisted : 0;
             for (size_t n = next; n < next + standing->wait_count; n++) {

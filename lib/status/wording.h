@@ -15,8 +15,6 @@ struct place_group {
 /* Of struct place_group, with those of main threads first. */
 struct buffer wording_groups(const struct survey *survey, bool tells_peers_apart);
 
-bool wording_is_in_group(const struct place_group *group, const struct standing *standing);
-
 /* As in "ranks 0-2: solve > MPI_Barrier". */
 void wording_name_group(const struct place_group *group, bool with_peer, char *out, size_t size);
 

@@ -1,10 +1,10 @@
 #include "symbols/elf_file.h"
 
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -42,7 +42,7 @@ static bool read_headers(struct elf_file *file)
 bool elf_file_open(struct elf_file *file, const char *path)
 {
     *file = (struct elf_file){0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = file_open_to_read(path);
     if (fd < 0)
         return false;
     struct stat status;

@@ -188,7 +188,7 @@ static ALWAYS_INLINE void poll_end_failed(struct call *call)
 
 void poll_returned(struct call *call);
 
-/* Hooks write events only after the real call has succeeded, so a failed call leaves none, and no
+/* Hooks write events only after the real call has returned, and only for what it has done. So no
  * query of ours can trigger an error handler. An event is dated to the call's entry or its return;
  * those of the entry must come first. */
 #define EVENT_AT_ENTRY(call, kind, ...) TRACK_WRITE((call)->track, kind, 0, __VA_ARGS__)

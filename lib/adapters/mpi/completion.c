@@ -77,10 +77,10 @@ void request_write_end(struct call *call, const struct request *request, const M
 }
 
 /* One block holds the keys, then statuses in case the program ignores its own. */
-void requests_make_room(struct call *call, int count)
+void requests_make_room(struct call *call)
 {
     int saved_errno = errno;
-    call->allocated = malloc((size_t)count * (sizeof(uint64_t) + sizeof(MPI_Status)));
+    call->allocated = malloc((size_t)call->request_count * (sizeof(uint64_t) + sizeof(MPI_Status)));
     call->request_keys = call->allocated;
     if (!call->allocated) {
         call->request_count = 0;

@@ -20,15 +20,17 @@ void request_without_events(const struct call *call, const void *handle);
 void request_write_start(struct call *call, const struct request *request);
 void request_write_end(struct call *call, const struct request *request, const MPI_Status *status);
 
-void requests_make_room(struct call *call, int count);
+void requests_make_room(struct call *call);
 
+/* Copies the handles before the real call, which overwrites those that it completes. A long array
+ * of 64-bit C handles is copied whole. */
 static inline void requests_remember(struct call *call, int count, const void *handles)
 {
     call->request_count = handles && count > 0 ? count : 0;
     call->request_keys = call->few_keys;
     call->newest_request = unlikely(mpi.threaded) ? requests_newest() : 0;
     if (unlikely(call->request_count > FEW_REQUESTS))
-        requests_make_room(call, count);
+        requests_make_room(call);
     if (call->allocated && call->language == LANGUAGE_C &&
         sizeof(MPI_Request) == sizeof(uint64_t)) {
         memcpy(call->request_keys, handles, (size_t)count * sizeof(uint64_t));

@@ -11,7 +11,7 @@
 
 #define FACTS_SUFFIX ".facts"
 
-/* Each line of the facts is KEY=VALUE, and none comes first. */
+/* Each line of the facts is KEY=VALUE. The first holds no fact, so every key follows a newline. */
 static void take_fact(char *out, size_t size, const char *facts, const char *key)
 {
     char start[32];

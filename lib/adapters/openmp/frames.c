@@ -88,3 +88,8 @@ void frames_end_through(struct openmp_thread *thread, const struct frame *frame,
         team_instance_release(frames_end(thread)->team);
     }
 }
+
+void frames_end_in_task(struct openmp_thread *thread, uint32_t kinds)
+{
+    frames_end_through(thread, frames_find(thread, kinds, TEAM_KINDS | TASK_KINDS), 0);
+}

@@ -86,6 +86,9 @@ struct frame *frames_begin(struct openmp_thread *thread, enum construct construc
 /* Ends the frame, which may be NULL, and those inside it: now, or at an earlier tick if not 0. */
 void frames_end_through(struct openmp_thread *thread, const struct frame *frame, uint64_t tick);
 
+/* Ends the innermost frame of these kinds, unless it was begun outside the present task. */
+void frames_end_in_task(struct openmp_thread *thread, uint32_t kinds);
+
 /* Takes NULL too. */
 void team_instance_release(struct team_instance *team);
 

@@ -128,19 +128,14 @@ void on_mutex_acquired(enum ompt_mutex kind, uint64_t lock, const void *address)
     frames_end_through(thread, call, 0);
 }
 
-static void end_innermost(struct openmp_thread *thread, enum construct construct)
-{
-    frames_end_through(thread, frames_find(thread, SET_OF(construct), TEAM_KINDS | TASK_KINDS), 0);
-}
-
 void on_mutex_released(enum ompt_mutex kind, uint64_t lock, const void *address)
 {
     (void)address;
     struct openmp_thread *thread = this_openmp_thread;
     if (!thread || !is_known(kind))
         return;
-    end_innermost(thread, mutex_kinds[kind].block);
+    frames_end_in_task(thread, SET_OF(mutex_kinds[kind].block));
     write_release(thread, lock);
     if (is_construct(kind))
-        end_innermost(thread, mutex_kinds[kind].whole);
+        frames_end_in_task(thread, SET_OF(mutex_kinds[kind].whole));
 }

@@ -39,15 +39,10 @@ static const uint8_t wait_constructs[] = {[OMPT_SYNC_BARRIER] = CONSTRUCT_BARRIE
                                           [OMPT_SYNC_TASKWAIT] = CONSTRUCT_TASKWAIT,
                                           [OMPT_SYNC_TASKGROUP] = CONSTRUCT_TASKGROUP};
 
-static void end_in_this_task(struct openmp_thread *thread, uint32_t kinds)
-{
-    frames_end_through(thread, frames_find(thread, kinds, TEAM_KINDS | TASK_KINDS), 0);
-}
-
 /* GCC's single and a cancelled loop give no end. No barrier or worksharing can be inside them. */
 static void end_worksharing(struct openmp_thread *thread)
 {
-    end_in_this_task(thread, WORKSHARING_KINDS);
+    frames_end_in_task(thread, WORKSHARING_KINDS);
 }
 
 static void follow_work(enum construct construct, enum ompt_endpoint endpoint, const void *address)
@@ -57,8 +52,8 @@ static void follow_work(enum construct construct, enum ompt_endpoint endpoint, c
         return;
     if (endpoint != OMPT_BEGIN) {
         /* GCC's sections begin as a loop, and some runtimes end them as sections. */
-        end_in_this_task(thread, SET_OF(construct) & WORKSHARING_KINDS ? WORKSHARING_KINDS
-                                                                       : SET_OF(construct));
+        frames_end_in_task(thread, SET_OF(construct) & WORKSHARING_KINDS ? WORKSHARING_KINDS
+                                                                         : SET_OF(construct));
         return;
     }
     if (construct != CONSTRUCT_TASKLOOP)
