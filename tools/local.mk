@@ -9,7 +9,9 @@ tools_papitrace_SOURCES += \
     tools/common/heap.c tools/common/heap.h tools/common/helpers.c tools/common/helpers.h \
     tools/common/installation.c tools/common/installation.h tools/common/json.c \
     tools/common/json.h tools/common/probe.c tools/common/probe.h tools/common/support.c \
-    tools/common/support.h tools/common/terminal.c tools/common/terminal.h
+    tools/common/support.h tools/common/terminal.c tools/common/terminal.h \
+    tools/common/output_file.c tools/common/output_file.h tools/common/progress.c \
+    tools/common/progress.h
 
 tools_papitrace_SOURCES += \
     tools/analysis/history.c tools/analysis/history.h tools/analysis/analysis.c \
@@ -51,7 +53,7 @@ tools_papitrace_SOURCES += \
 tools_papitrace_SOURCES += \
     tools/commands/finish/encode.c tools/commands/finish/encode.h tools/commands/finish/finish.c \
     tools/commands/finish/places.c tools/commands/finish/places.h tools/commands/finish/runs.c \
-    tools/commands/finish/runs.h
+    tools/commands/finish/runs.h tools/commands/finish/liveness.c tools/commands/finish/liveness.h
 
 tools_papitrace_SOURCES += \
     tools/commands/report/as_data.c tools/commands/report/as_filter.c \

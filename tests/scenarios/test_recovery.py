@@ -10,7 +10,17 @@ import subprocess
 import time
 
 import pytest
-from harness import ARCHIVE, SOURCE, TOOL, listing, native, needs_mpi, slow, uninstrumented
+from harness import (
+    ARCHIVE,
+    SOURCE,
+    TOOL,
+    listing,
+    native,
+    needs_mpi,
+    runnable,
+    slow,
+    uninstrumented,
+)
 from page_faults import FAULTS
 from traces import Trace, count_records
 
@@ -299,3 +309,9 @@ def test_a_recovered_trace_is_still_synchronised(run, on_own_host):
     assert trace.clock.trace_length < died.seconds * trace.clock.timer_resolution
     error = trace.facts["PAPITRACE::CLOCK_ERROR_NS"]
     assert any(f"to within {error} ns" in notice for notice in trace.notices)
+
+
+def test_a_relative_folder_in_a_deleted_directory_is_a_clear_error(run):
+    script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@" finish trace'
+    outcome = run("sh", "-c", script, "sh", *runnable(TOOL), status=1)
+    outcome.warning("cannot read trace (No such file")

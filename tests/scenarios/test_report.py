@@ -7,6 +7,7 @@ import re
 import resource
 import shutil
 
+import _otf2
 import otf2
 import pytest
 from harness import BUILD, TOOL, needs_mpi, uninstrumented
@@ -392,6 +393,19 @@ def test_a_trace_that_lacks_events_fails_the_check(run):
     assert "cut short" in run(TOOL, "diff", "whole", "killed").stderr
     failed = run(TOOL, "diff", "--fail-above", "1000", "whole", "killed", status=1)
     assert "killed lacks events" in failed.stderr
+
+
+def test_a_parameter_that_the_trace_never_defined_is_passed_over(run):
+    with otf2.writer.open(str(run.folder), timer_resolution=1000) as archive:
+        defined = archive.definitions
+        group = defined.location_group("rank", system_tree_parent=defined.system_tree_node("node"))
+        thread = archive.event_writer("thread", group=group)
+        thread.enter(0, defined.region("work"))
+        _otf2.EvtWriter_ParameterInt(thread._handle, None, 10, 77, 1)
+        thread.leave(100, defined.region("work"))
+    assert [region["calls"] for region in report(run)["regions"]] == [1]
+    run(TOOL, "view", "-o", "page.html", run.folder)
+    assert (run.directory / "page.html").stat().st_size > 0
 
 
 def test_a_metric_on_a_location_of_its_own_has_a_total_and_no_regions(run):

@@ -37,6 +37,7 @@ def test_status_signals_and_streams_are_the_programs_own(run):
         ("run", 2, "name the program"),
         ("run -o", 2, "-o needs a value"),
         ("run --fast true", 2, "--fast is not an option"),
+        ("run --profile=yes true", 2, "--profile takes no value"),
         ("run ./absent", 127, "cannot run ./absent"),
         ("run /", 126, "cannot run /"),
         ("rum", 2, "Did you mean run?"),

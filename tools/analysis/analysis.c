@@ -17,14 +17,9 @@ static struct node *node_at(const struct analysis *analysis, uint32_t node)
     return &BUFFER_ITEMS(&analysis->nodes, struct node)[node];
 }
 
-static uint64_t child_key(uint32_t parent, uint32_t region)
-{
-    return (uint64_t)parent << 32 | region;
-}
-
 uint32_t analysis_find_child(const struct analysis *analysis, uint32_t parent, uint32_t region)
 {
-    return (uint32_t)map_get(&analysis->children, child_key(parent, region)) - 1;
+    return (uint32_t)map_get(&analysis->children, key_pair(parent, region)) - 1;
 }
 
 uint32_t analysis_find_outer(const struct analysis *analysis, uint32_t node, uint32_t region)
@@ -43,7 +38,7 @@ uint32_t analysis_add_child(struct analysis *analysis, uint32_t parent, uint32_t
     must_have(
         buffer_extend(&analysis->by_node.statistics, analysis->width * sizeof(struct statistic)));
     must_have(buffer_extend(&analysis->thread_rows, 2 * analysis->width * sizeof(double)));
-    remember(&analysis->children, child_key(parent, region), analysis_node_count(analysis));
+    remember(&analysis->children, key_pair(parent, region), analysis_node_count(analysis));
     return analysis_node_count(analysis) - 1;
 }
 
@@ -134,10 +129,7 @@ static void add_main_thread(struct analysis *analysis, const struct ended_thread
     double useful = runtime - (double)span.in_mpi;
     efficiency->runtime = MAX_OF(efficiency->runtime, runtime);
     efficiency->all_useful += useful;
-    if (useful > efficiency->most_useful) {
-        efficiency->most_useful = useful;
-        efficiency->busiest = thread->rank;
-    }
+    efficiency->most_useful = MAX_OF(efficiency->most_useful, useful);
 }
 
 static int ascending(const void *a, const void *b)

@@ -100,7 +100,6 @@ struct rank_span {
 struct efficiency {
     double load_balance, communication, parallel;
     double all_useful, most_useful, runtime; /* ticks */
-    uint32_t busiest;
 };
 
 /* These stand in for a region. */
@@ -150,9 +149,11 @@ struct analysis {
     uint64_t *throttled_calls; /* for each region; they are among its calls too */
     uint64_t *long_visits;     /* for each region, those of more than LONG_VISIT_SECONDS */
     struct statistic outside;  /* the main threads' time outside any region */
-    uint32_t
-        threads; /* main threads, those that live for a tenth of the run, and the rest in turns */
-    uint64_t brief_ticks; /* that this rest lived */
+
+    /* Main threads, and those that live for a tenth of the run, count as one each. Briefer ones
+     * count by their summed lifetimes, which are `brief_ticks`. */
+    uint32_t threads;
+    uint64_t brief_ticks;
     double start_and_end; /* the mean of the ranks' ticks in MPI_Init and MPI_Finalize */
     struct communication communication;
     struct waits waits;
@@ -219,7 +220,8 @@ static inline bool analysis_is_mostly_start_and_end(const struct analysis *analy
     return ticks > analysis_ticks(analysis) / 2 && trace_seconds(analysis->trace, ticks) >= 5;
 }
 
-/* Otherwise tables for people leave those regions out, and one line stands for them. */
+/* True for MPI_Init and MPI_Finalize, which text tables leave out unless they take most of the run.
+ */
 static inline bool analysis_sets_apart(const struct analysis *analysis, uint32_t region)
 {
     return region < IN_GAP && region_is_start_or_end(&trace_regions(analysis->trace)[region]) &&
@@ -239,6 +241,11 @@ static inline bool analysis_is_by_region(const struct analysis *analysis, uint32
 static inline const struct node *analysis_node(const struct analysis *analysis, uint32_t node)
 {
     return &BUFFER_ITEMS(&analysis->nodes, struct node)[node];
+}
+
+static inline uint32_t analysis_node_region(const struct analysis *analysis, uint32_t node)
+{
+    return node == NONE ? OUTSIDE_REGIONS : analysis_node(analysis, node)->region;
 }
 
 static inline uint32_t analysis_node_count(const struct analysis *analysis)

@@ -1,6 +1,7 @@
 #include "analysis/causes.h"
 
 #include "common/heap.h"
+#include "common/progress.h"
 #include "common/support.h"
 #include "profile/ledger.h"
 
@@ -45,6 +46,7 @@ static bool is_member(struct search *search, uint32_t comm, uint32_t rank)
     if (!group || group->count == trace_count_processes(search->trace))
         return group != NULL;
     if (!map_get(&search->members, key_pair(comm, NONE))) {
+        /* The place past the end gives NONE, which marks the communicator as filed. */
         for (uint32_t place = 0; place <= group->count; place++)
             remember(&search->members, key_pair(comm, trace_member_of(search->trace, group, place)),
                      1);

@@ -15,11 +15,6 @@ struct search {
     struct map share_positions, part_positions;
 };
 
-static uint32_t region_of(const struct search *search, uint32_t node)
-{
-    return node == NONE ? OUTSIDE_REGIONS : analysis_node(search->analysis, node)->region;
-}
-
 static void add_share(struct search *search, uint32_t region, uint32_t rank, uint64_t ticks)
 {
     if (ticks == 0)
@@ -55,7 +50,7 @@ static void add_stretch(struct search *search, uint32_t location, uint64_t from,
     add_share(search, IN_GAP, NONE, add_beside_gap(search, history_add_all, location, from, to));
     uint32_t node;
     for (int64_t ticks; node_sums_take(&search->sums, &node, &ticks);)
-        add_share(search, region_of(search, node), rank, (uint64_t)ticks);
+        add_share(search, analysis_node_region(search->analysis, node), rank, (uint64_t)ticks);
 }
 
 static uint32_t last_to_end(const struct search *search)
@@ -147,9 +142,9 @@ static void compare_with_mean(struct search *search)
         parts[i].excess = parts[i].region == IN_GAP ? 0 : parts[i].ticks;
     uint32_t node;
     for (int64_t ticks; node_sums_take(&search->sums, &node, &ticks);) {
-        if (!map_get(&search->part_positions, region_of(search, node)))
+        if (!map_get(&search->part_positions, analysis_node_region(search->analysis, node)))
             continue;
-        struct critical_part *part = part_for(search, region_of(search, node));
+        struct critical_part *part = part_for(search, analysis_node_region(search->analysis, node));
         part->excess -= MIN_OF(part->excess, (double)ticks / MAX_OF(analysis->threads, 1U));
     }
 }

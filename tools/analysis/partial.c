@@ -123,10 +123,7 @@ static void merge_run(struct analysis *own, struct cursor *in)
     statistic_merge(&own->outside, &sums.outside);
     own->efficiency.all_useful += sums.efficiency.all_useful;
     own->efficiency.runtime = MAX_OF(own->efficiency.runtime, sums.efficiency.runtime);
-    if (sums.efficiency.most_useful > own->efficiency.most_useful) {
-        own->efficiency.most_useful = sums.efficiency.most_useful;
-        own->efficiency.busiest = sums.efficiency.busiest;
-    }
+    own->efficiency.most_useful = MAX_OF(own->efficiency.most_useful, sums.efficiency.most_useful);
     for (uint32_t location = sums.first; location < sums.end; location++) {
         struct lane *lane = &own->history.lanes[location];
         TAKE(in, &own->locations[location]);

@@ -30,7 +30,7 @@ struct stored_process {
     struct cursor threads;
 };
 
-/* The parts of a thread are taken from `rest` in this order: paths, traffic, bins. */
+/* The parts of a thread are taken from `rest` in this order: paths, traffic, bins, files. */
 struct stored_thread {
     uint32_t number;
     uint64_t first, last, spill_ticks;

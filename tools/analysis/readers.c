@@ -3,6 +3,7 @@
 #include "analysis/partial.h"
 #include "analysis/pass.h"
 #include "common/helpers.h"
+#include "common/progress.h"
 
 #include <stdlib.h>
 #include <unistd.h>

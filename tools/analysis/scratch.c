@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "common/progress.h"
 #include "common/support.h"
 
 #include <errno.h>

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool selection_take_option(struct selection *selection, int option, const char *value)
+void selection_take_option(struct selection *selection, int option, const char *value)
 {
     if (option == 'R')
         selection->ranks_text = value;
@@ -16,16 +16,6 @@ bool selection_take_option(struct selection *selection, int option, const char *
         selection->from_text = value;
     else if (option == 'T')
         selection->to_text = value;
-    return option == 'R' || option == 'F' || option == 'T';
-}
-
-double parse_amount(const char *option, const char *text)
-{
-    char *rest = NULL;
-    double amount = strtod(text, &rest);
-    if (rest == text || (*rest && strcmp(rest, "%") != 0) || !(amount >= 0 && amount < 1e15))
-        usage_error("%s takes a number that is not negative, not \"%s\"", option, text);
-    return amount;
 }
 
 static uint64_t parse_time(const struct trace *trace, const char *option, const char *text)

@@ -22,14 +22,11 @@ struct selection {
     uint32_t rank_count;
 };
 
-/* False if the option is not one of SELECTION_OPTIONS. */
-bool selection_take_option(struct selection *selection, int option, const char *value);
+/* Ignores an option that is not one of SELECTION_OPTIONS. */
+void selection_take_option(struct selection *selection, int option, const char *value);
 void selection_resolve(struct selection *selection, const struct trace *trace);
 
 /* Marks the numbers of a list such as 0-3,8. False unless all are below `count`. */
 bool parse_number_list(const char *text, bool *chosen, uint32_t count);
-
-/* A number with nothing after it, or a usage error. */
-double parse_amount(const char *option, const char *text);
 
 #endif

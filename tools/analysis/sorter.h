@@ -5,6 +5,7 @@
 
 #include "analysis/scratch.h"
 #include "base/buffer.h"
+#include "common/support.h"
 
 enum {
     SORT_KEY_WORDS = 4
@@ -43,10 +44,5 @@ void sorter_take(struct sorter *sorter);
 
 /* Leaves it empty and ready for use. */
 void sorter_release(struct sorter *sorter);
-
-static inline uint64_t key_pair(uint32_t high, uint32_t low)
-{
-    return (uint64_t)high << 32 | low;
-}
 
 #endif

@@ -79,6 +79,7 @@ struct trace {
     uint64_t date_ns; /* of `start`, or OTF2_UNDEFINED_TIMESTAMP */
     uint64_t event_count;
     struct run_facts run;
+    bool is_ours;                                         /* papitrace wrote it */
     bool is_cut_short, lacks_events, lacks_communication; /* by its own account */
     uint64_t profile_id;                                  /* 0 if it has no profile */
     uint64_t samples_id;       /* the same number, if that file has samples */

@@ -78,8 +78,8 @@ static void classify(const struct trace *trace, struct region *region, OTF2_Para
         role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
 
     /* Some writers give MPI's calls no paradigm of their own. */
-    region->is_mpi = paradigm == OTF2_PARADIGM_MPI || (text_starts_with_nocase(name, "MPI_") &&
-                                                       !strstr(trace->creator, "papitrace"));
+    region->is_mpi =
+        paradigm == OTF2_PARADIGM_MPI || (text_starts_with_nocase(name, "MPI_") && !trace->is_ours);
     if (!region->is_mpi)
         return;
     region->is_probe = is_one_of(name, "MPI_Probe, MPI_Mprobe, MPI_Iprobe, MPI_Improbe");

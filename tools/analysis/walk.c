@@ -3,6 +3,7 @@
 #include "analysis/trace_file.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "common/progress.h"
 #include "common/support.h"
 
 #include <stdlib.h>
@@ -210,6 +211,8 @@ static OTF2_CallbackCode keep_parameter(struct walk *walk, OTF2_ParameterRef id,
                                         struct parameter_value value)
 {
     value.parameter = (uint32_t)map_get(&walk->trace->parameter_ids, id) - 1;
+    if (value.parameter == NONE)
+        return OTF2_CALLBACK_SUCCESS;
     value.depth = walk->depth;
     const struct parameter_value *held = walk_parameter(walk, value.parameter);
     if (held && held->depth == walk->depth)
@@ -285,7 +288,7 @@ static void read_local_definitions(const struct walk *walk, uint64_t id)
 {
     char path[PATH_MAX];
     path_format(path, "%s/%llu.def", walk->trace->stem, (unsigned long long)id);
-    if (!strstr(walk->trace->creator, "papitrace") && access(path, F_OK) != 0)
+    if (!walk->trace->is_ours && access(path, F_OK) != 0)
         return;
     trace_require_whole(path);
     OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(walk->reader, id);
@@ -314,7 +317,7 @@ static void read_events(struct walk *walk, const struct location *location, cons
             reject(path);
         total += read;
     }
-    if (total != location->event_count && strstr(trace->creator, "papitrace"))
+    if (total != location->event_count && trace->is_ours)
         reject(path);
     OTF2_Reader_CloseEvtReader(walk->reader, events);
 }

@@ -109,6 +109,15 @@ static void print_change(const struct comparison *comparison, const struct chang
     print_last_cell("%s%s", short_name(change->name), fails ? "  <- regression" : "");
 }
 
+static double parse_percent(const char *option, const char *text)
+{
+    char *rest = NULL;
+    double amount = strtod(text, &rest);
+    if (rest == text || (*rest && strcmp(rest, "%") != 0) || !(amount >= 0 && amount < 1e15))
+        usage_error("%s takes a number that is not negative, not \"%s\"", option, text);
+    return amount;
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"fail-above", required_argument, NULL, 'f'},
@@ -121,8 +130,8 @@ static int run(int argc, char **argv)
     double limit = INFINITY;
     double floor_percent = USUAL_FLOOR_PERCENT;
     for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
-        limit = option == 'f' ? parse_amount("--fail-above", optarg) : limit;
-        floor_percent = option == 'i' ? parse_amount("--ignore-below", optarg) : floor_percent;
+        limit = option == 'f' ? parse_percent("--fail-above", optarg) : limit;
+        floor_percent = option == 'i' ? parse_percent("--ignore-below", optarg) : floor_percent;
         comparison.counter = option == 'c' ? optarg : comparison.counter;
         comparison.exclusive |= option == 'e';
         if (option == 'n')

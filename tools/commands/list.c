@@ -3,6 +3,7 @@
 #include "analysis/trace_file.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "commands/finish/liveness.h"
 #include "commands/finish/runs.h"
 #include "common/command.h"
 #include "common/json.h"

@@ -42,9 +42,14 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
         printf("Usage: papitrace %s %s\n\n%s", current->name, current->usage, current->help);
         exit(EXIT_SUCCESS);
     }
+    const char *word = argv[optind - 1];
+    size_t name_end = strcspn(word, "=");
+    for (; strncmp(word, "--", 2) == 0 && word[name_end] && options->name; options++)
+        if (options->val == optopt && strncmp(options->name, word + 2, name_end - 2) == 0)
+            usage_error("--%s takes no value", options->name);
     if (optopt > ' ' && optopt <= '~')
         usage_error("-%c is not an option of papitrace %s", optopt, current->name);
-    usage_error("%s is not an option of papitrace %s", argv[optind - 1], current->name);
+    usage_error("%s is not an option of papitrace %s", word, current->name);
 }
 
 const char *only_operand(int argc, char **argv)

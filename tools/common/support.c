@@ -1,16 +1,12 @@
 #include "common/support.h"
 
-#include "base/clock.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 void print_error(const char *format, va_list arguments)
 {
@@ -92,46 +88,6 @@ uint64_t file_size(const char *path)
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-static char output_path[PATH_MAX], partial_path[PATH_MAX];
-
-static void remove_partial_output(void)
-{
-    if (partial_path[0])
-        unlink(partial_path);
-}
-
-FILE *output_begin(const char *path)
-{
-    static bool registered;
-    if (strcmp(path, "-") == 0)
-        return stdout;
-    registered = registered || atexit(remove_partial_output) == 0;
-
-    if (text_ends_with(path, ".otf2") || text_ends_with(path, ".def") ||
-        text_ends_with(path, ".evt"))
-        exit(fail("%s is the name of a trace's own file. Choose another with -o", path));
-
-    /* A device, a pipe or a link is not replaced, but written to. */
-    struct stat status;
-    bool direct = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    FILE *out = NULL;
-    if (path_format(output_path, "%s", path) &&
-        (direct || path_format(partial_path, "%s.part%ld", path, (long)getpid())))
-        out = direct ? fopen(path, "w") : fopen(partial_path, "wx");
-    if (!out)
-        exit(
-            fail("cannot write %s (%s). Choose another place with -o", path, text_of_error(errno)));
-    return out;
-}
-
-void output_commit(FILE *out)
-{
-    if (out != stdout && (ferror(out) || fclose(out) != 0 ||
-                          (partial_path[0] && rename(partial_path, output_path) != 0)))
-        exit(fail("cannot write %s (%s)", output_path, text_of_error(errno)));
-    partial_path[0] = '\0';
-}
-
 char *valid_utf8(const char *text)
 {
     struct buffer valid = {0};
@@ -181,43 +137,4 @@ struct duration_text text_of_duration(double seconds)
     text_format(duration.text, sizeof duration.text, "%.*f %s",
                 (fabs(seconds) < 100) + (fabs(seconds) < 10), seconds, units[unit]);
     return duration;
-}
-
-enum {
-    PROGRESS_INTERVAL_NS = 200000000
-};
-
-static struct {
-    const char *activity; /* NULL if nothing is to be shown */
-    uint64_t total, done;
-    uint64_t next_ns;
-    bool shown;
-} progress;
-
-void progress_begin(const char *activity, uint64_t total)
-{
-    progress.activity = isatty(STDERR_FILENO) && total > 0 ? activity : NULL;
-    progress.total = total;
-    progress.done = 0;
-    if (progress.next_ns == 0)
-        progress.next_ns = clock_monotonic_ns() + NS_PER_SECOND;
-}
-
-void progress_add(uint64_t amount)
-{
-    progress.done += amount;
-    if (!progress.activity || clock_monotonic_ns() < progress.next_ns)
-        return;
-    fprintf(stderr, "\r%s: %3.0f%%", progress.activity,
-            100 * (double)MIN_OF(progress.done, progress.total) / (double)progress.total);
-    progress.next_ns = clock_monotonic_ns() + PROGRESS_INTERVAL_NS;
-    progress.shown = true;
-}
-
-void progress_end(void)
-{
-    if (progress.shown)
-        fprintf(stderr, "\r%*s\r", (int)strlen(progress.activity) + 6, "");
-    progress.activity = NULL;
-    progress.shown = false;
 }

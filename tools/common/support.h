@@ -32,6 +32,11 @@ char *formatted(const char *format, ...) PRINTF_LIKE(1);
 bool take_item(struct cursor *in, void *item, size_t size);
 #define TAKE(in, item) take_item(in, item, sizeof *(item))
 
+static inline uint64_t key_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
 void remember(struct map *map, uint64_t key, uint64_t value);
 
 /* The item that `positions` files under the key; a zeroed new one the first time. */
@@ -41,10 +46,6 @@ void *find_or_add(struct buffer *items, struct map *positions, uint64_t key, siz
 
 /* 0 for a file that is missing. */
 uint64_t file_size(const char *path);
-
-/* A file appears under its name only once it is whole. "-" is standard output. */
-FILE *output_begin(const char *path);
-void output_commit(FILE *out);
 
 /* These return copies, to be freed. The second also escapes whatever could drive a terminal. */
 char *valid_utf8(const char *text);
@@ -58,10 +59,5 @@ struct duration_text {
     char text[24];
 };
 struct duration_text text_of_duration(double seconds);
-
-/* A line of progress on standard error, if that is a terminal and the work takes over a second. */
-void progress_begin(const char *activity, uint64_t total);
-void progress_add(uint64_t amount);
-void progress_end(void);
 
 #endif

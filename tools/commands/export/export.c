@@ -3,6 +3,7 @@
 
 #include "analysis/trace_file.h"
 #include "common/command.h"
+#include "common/output_file.h"
 #include "common/support.h"
 
 #include <stdlib.h>

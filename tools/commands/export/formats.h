@@ -1,4 +1,4 @@
-/* The formats of papitrace export that have a file of their own. */
+/* The formats of papitrace export. */
 #ifndef PAPITRACE_TOOLS_COMMANDS_EXPORT_FORMATS_H
 #define PAPITRACE_TOOLS_COMMANDS_EXPORT_FORMATS_H
 

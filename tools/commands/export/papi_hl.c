@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "common/json.h"
+#include "common/output_file.h"
+#include "common/progress.h"
 #include "common/support.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 #include "commands/export/formats.h"
 
 #include "common/json.h"
+#include "common/progress.h"
 #include "common/support.h"
 
 #include <float.h>

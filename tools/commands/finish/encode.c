@@ -1,7 +1,9 @@
 #include "commands/finish/encode.h"
 
 #include "base/files.h"
+#include "commands/finish/liveness.h"
 #include "commands/finish/places.h"
+#include "common/progress.h"
 #include "common/support.h"
 #include "job/notice.h"
 

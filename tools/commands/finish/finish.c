@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "commands/finish/encode.h"
+#include "commands/finish/liveness.h"
 #include "common/command.h"
 #include "common/helpers.h"
 #include "common/support.h"
@@ -143,7 +144,11 @@ static bool find_runs(struct findings *findings, char **folders)
     for (; *folders; folders++) {
         char folder[PATH_MAX];
         struct findings before = *findings;
-        findings->failed = !path_make_absolute(folder, *folders);
+        if (!path_make_absolute(folder, *folders)) {
+            all_known = !fail("cannot read %s (%s)", *folders, text_of_error(errno));
+            continue;
+        }
+        findings->failed = false;
         go_up_to_folder(folder);
         runs_find(findings, folder);
         all_known &= !findings->failed;

@@ -125,7 +125,7 @@ int report_coverage(const struct trace *trace, const char *path, enum report_for
         return fail("%s has no instrumented functions. Build it with -finstrument-functions", path);
     if (!elf_symbols_of(&binary.file, SHT_SYMTAB).count && !binary.separate_debug.data)
         return fail("%s is stripped, so its functions are unknown. Trace an unstripped one", path);
-    if (!strstr(trace->creator, "papitrace"))
+    if (!trace->is_ours)
         return fail("%s is not papitrace's, so it cannot tell which functions ran", trace->anchor);
 
     struct coverage coverage = measure(trace, &binary, &hook);

@@ -43,18 +43,13 @@ static const struct {
 #define CAUSES(analysis) BUFFER_ITEMS(&(analysis)->causes.list, struct cause)
 #define CAUSE_COUNT(analysis) BUFFER_COUNT(&(analysis)->causes.list, struct cause)
 
-static uint32_t region_at(const struct analysis *analysis, uint32_t node)
-{
-    return node == NONE ? OUTSIDE_REGIONS : analysis_node(analysis, node)->region;
-}
-
 double *delays_by_region(const struct analysis *analysis)
 {
     double *costs = allocate(trace_count_regions(analysis->trace), sizeof *costs);
     for (const struct cause *cause = CAUSES(analysis), *end = cause + CAUSE_COUNT(analysis);
          cause < end; cause++)
         if (cause->node != NONE)
-            costs[region_at(analysis, cause->node)] += cause->direct + cause->indirect;
+            costs[analysis_node_region(analysis, cause->node)] += cause->direct + cause->indirect;
     return costs;
 }
 
@@ -87,9 +82,10 @@ static struct phrase phrase_of_wait(const struct analysis *analysis, const struc
                 are_threads || BUFFER_COUNT(&ranks, uint32_t) > 1 ? "" : "s",
                 duration_of(analysis, ticks).text, words[pattern].awaited);
     if (pattern != PATTERN_OPENMP_IDLE)
-        text_append(
-            phrase.text, sizeof phrase.text, " in %s",
-            phrase_of_call(analysis, region_at(analysis, place->node), place->site, finding).text);
+        text_append(phrase.text, sizeof phrase.text, " in %s",
+                    phrase_of_call(analysis, analysis_node_region(analysis, place->node),
+                                   place->site, finding)
+                        .text);
     buffer_release(&ranks);
     return phrase;
 }
@@ -104,7 +100,8 @@ static const struct wait_place *main_effect(const struct analysis *analysis, uin
     for (size_t i = 0; i < BUFFER_COUNT(&analysis->causes.effects, struct effect); i++) {
         struct effect effect = BUFFER_ITEMS(&analysis->causes.effects, struct effect)[i];
         const struct wait_place *place = waits_place(&analysis->waits, effect.place);
-        sums[effect.place] += region_at(analysis, effect.node) == region ? effect.ticks : 0;
+        sums[effect.place] +=
+            analysis_node_region(analysis, effect.node) == region ? effect.ticks : 0;
         if (fmin(sums[effect.place], waited_at(place)) > *ticks) {
             *ticks = fmin(sums[effect.place], waited_at(place));
             most = place;
@@ -131,7 +128,8 @@ static struct buffer culprits_of(const struct analysis *analysis, uint32_t regio
     double largest = 0;
     for (const struct cause *cause = CAUSES(analysis), *end = cause + CAUSE_COUNT(analysis);
          cause < end; cause++) {
-        if (region_at(analysis, cause->node) != region || (places && !places[cause->place]))
+        if (analysis_node_region(analysis, cause->node) != region ||
+            (places && !places[cause->place]))
             continue;
         *PUSH(&costs, struct rank_ticks) =
             (struct rank_ticks){cause->rank, cause->direct + cause->indirect};

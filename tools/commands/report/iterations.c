@@ -65,7 +65,7 @@ static void keep_if_slow(struct iterations *all, const struct walk *walk, uint64
     for (size_t i = 0; i < BUFFER_COUNT(&walk->parameters, struct parameter_value); i++) {
         const struct parameter_value *value =
             &BUFFER_ITEMS(&walk->parameters, struct parameter_value)[i];
-        if (value->parameter != NONE && walk_parameter(walk, value->parameter) == value)
+        if (walk_parameter(walk, value->parameter) == value)
             *PUSH(&visit->parameters, struct parameter_value) = *value;
     }
 }

@@ -36,7 +36,7 @@ static double guessed_visit_seconds(const struct analysis *analysis)
 double overhead_seconds(const struct analysis *analysis)
 {
     const struct trace *trace = analysis->trace;
-    if (!strstr(trace->creator, "papitrace") || analysis->thread_ticks == 0)
+    if (!trace->is_ours || analysis->thread_ticks == 0)
         return -1;
     double measured = measured_visit_seconds(trace);
     double seconds =

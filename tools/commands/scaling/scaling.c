@@ -4,6 +4,7 @@
 #include "common/command.h"
 #include "common/csv.h"
 #include "common/json.h"
+#include "common/output_file.h"
 #include "common/support.h"
 #include "common/terminal.h"
 

@@ -1,6 +1,8 @@
 #include "commands/status/look.h"
 
 #include "base/text.h"
+#include "commands/finish/liveness.h"
+#include "common/progress.h"
 #include "common/support.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "analysis/trace_file.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "commands/finish/liveness.h"
 #include "common/command.h"
 #include "common/support.h"
 #include "folder/folder.h"

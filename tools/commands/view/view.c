@@ -4,6 +4,7 @@
 #include "commands/view/page.h"
 #include "commands/view/serve.h"
 #include "common/command.h"
+#include "common/output_file.h"
 
 #include <stdlib.h>
 
