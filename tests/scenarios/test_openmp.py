@@ -199,6 +199,13 @@ def test_constructs_can_be_left_out(openmp):
     assert set(calls(*trace.timelines.values())) == {"work"} and len(teams(trace)) == 16
 
 
+def test_gnu_runtime_that_the_program_never_calls_is_only_noted(run, compiler):
+    program = compiler.script(compiler="gcc", libraries=(*LINK, "-Wl,--no-as-needed", "-lgomp"))
+    outcome = run(program, "pairs", "a", 1)
+    assert outcome.warnings == []
+    assert ["run --openmp" in notice for notice in outcome.trace.notices] == [True]
+
+
 def test_gnu_runtime_is_explained_once(run, compiler):
     program = compiler.build("openmp.c", compiler="gcc", flags=("-fopenmp",))
     outcome = run(program, "sizes", STRICT="on")

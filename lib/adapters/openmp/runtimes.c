@@ -145,9 +145,11 @@ static void explain(void (*tell)(const char *format, ...) PRINTF_LIKE(1))
              runtimes_other_tool());
 }
 
+/* Many libraries load GCC's runtime, whether or not the run uses its threads. */
 static void explain_in_trace(void)
 {
-    explain(lacking[0] ? notice : remark);
+    bool is_only_in_library = stays_on_gnu && !program_uses_openmp;
+    explain(lacking[0] ? notice : is_only_in_library ? footnote : remark);
 }
 
 /* A program that has recorded nothing leaves no trace, and the user will wonder why. */
