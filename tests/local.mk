@@ -23,8 +23,7 @@ tests_units_SOURCES = \
     tests/unit/test_record.c tests/unit/test_replay.c tests/unit/test_tools.c \
     tests/unit/transcript.c tests/unit/transcript.h tools/analysis/scratch.c \
     tools/analysis/sorter.c tools/analysis/tape.c tools/common/heap.c tools/common/progress.c \
-    tools/common/support.c \
-    tools/common/terminal.c
+    tools/common/support.c tools/common/terminal.c
 endif
 
 TESTS += tests/run-scenarios

@@ -200,7 +200,7 @@ def test_constructs_can_be_left_out(openmp):
 
 
 def test_gnu_runtime_that_the_program_never_calls_is_only_noted(run, compiler):
-    program = compiler.script(compiler="gcc", libraries=(*LINK, "-Wl,--no-as-needed", "-lgomp"))
+    program = compiler.script(compiler="gcc", flags=("-Wl,--no-as-needed", "-lgomp"))
     outcome = run(program, "pairs", "a", 1)
     assert outcome.warnings == []
     assert ["run --openmp" in notice for notice in outcome.trace.notices] == [True]
