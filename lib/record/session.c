@@ -152,7 +152,7 @@ static void begin_trace(void *unused)
     session.environment_hash = settings_hash_environment();
     sampling_follow_settings();
     selection_forget();
-    clock_choose(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
+    sampler_choose_clock(setting_number(SETTING_CLOCK) == CLOCK_KEYWORD_MONOTONIC);
     session.started = clock_take_point();
     if (!destination->is_forked_child || output_setting_has_changed(&destination->output))
         output_choose(&destination->output);

@@ -295,6 +295,12 @@ int sampler_start(const struct sampler_client *client)
     return 0;
 }
 
+void sampler_choose_clock(bool force_monotonic)
+{
+    GUARD(sampler_is_running() ? LOCK_SAMPLER : NO_LOCK);
+    clock_choose(force_monotonic);
+}
+
 /* The trace may have chosen another clock, so no earlier tick is used again. */
 void sampler_join_journal(uint64_t longest_gap_ns, bool keeps_times)
 {

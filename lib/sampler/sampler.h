@@ -24,6 +24,10 @@ void sampler_load_unwinder(void);
 
 bool sampler_is_running(void);
 
+/* Does clock_choose at a moment when the helper, which may be older than the trace, reads no clock.
+ */
+void sampler_choose_clock(bool force_monotonic);
+
 /* The journal is open, and is to get the sums; with `keeps_times`, each sample's time too. */
 void sampler_join_journal(uint64_t longest_gap_ns, bool keeps_times);
 

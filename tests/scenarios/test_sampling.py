@@ -35,8 +35,14 @@ def test_an_unmodified_program_is_split_into_functions(run, compiler):
     assert outcome.trace.shape() == ""
 
 
-def test_overhead_is_a_share_of_the_sampled_run_too(run):
+def test_a_trace_may_begin_while_the_helper_is_at_work(run):
+    """This one needs no samples, so that ThreadSanitizer sees it too."""
+    assert run.script("sleep 200 pairs a 1", SAMPLE="on").trace.shape() == "a"
+
+
+def test_overhead_is_a_share_of_the_sampled_run_too(run, compiler):
     """Sampling begins at load, and the timeline only with the first region."""
+    workload(compiler)  # which skips the test where there are no samples
     run.script("sleep 200 pairs a 50000", SAMPLE="on")
     report = sampled_report(run)
     (note,) = [note for note in report["notes"] if "overhead" in note]

@@ -29,12 +29,13 @@ static inline void requests_remember(struct call *call, int count, const void *h
     call->request_count = handles && count > 0 ? count : 0;
     call->request_keys = call->few_keys;
     call->newest_request = unlikely(mpi.threaded) ? requests_newest() : 0;
-    if (unlikely(call->request_count > FEW_REQUESTS))
+    if (unlikely(call->request_count > FEW_REQUESTS)) {
         requests_make_room(call);
-    if (call->allocated && call->language == LANGUAGE_C &&
-        sizeof(MPI_Request) == sizeof(uint64_t)) {
-        memcpy(call->request_keys, handles, (size_t)count * sizeof(uint64_t));
-        return;
+        if (call->allocated && call->language == LANGUAGE_C &&
+            sizeof(MPI_Request) == sizeof(uint64_t)) {
+            memcpy(call->request_keys, handles, (size_t)count * sizeof(uint64_t));
+            return;
+        }
     }
     for (int i = 0; i < call->request_count; i++)
         call->request_keys[i] = KEY_OF(request_at(call, handles, i));
