@@ -17,7 +17,6 @@ from harness import (
     listing,
     native,
     needs_mpi,
-    runnable,
     slow,
     uninstrumented,
 )
@@ -313,5 +312,5 @@ def test_a_recovered_trace_is_still_synchronised(run, on_own_host):
 
 def test_a_relative_folder_in_a_deleted_directory_is_a_clear_error(run):
     script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@" finish trace'
-    outcome = run("sh", "-c", script, "sh", *runnable(TOOL), status=1)
+    outcome = run("sh", "-c", script, "sh", TOOL, status=1)
     outcome.warning("cannot read trace (No such file")
