@@ -27,7 +27,7 @@ uint32_t call_sites_find(struct call_sites *sites, const struct trace *trace, ui
 {
     if (string == NONE)
         return NONE;
-    uint64_t found = map_get(&sites->by_string, (uint64_t)region << 32 | string);
+    uint64_t found = map_get(&sites->by_string, key_pair(region, string));
     const char *text = found ? NULL : (const char *)(uintptr_t)map_get(&trace->strings, string);
     if (text) {
         uint64_t key = hash_mix(hash_text(text), region);
@@ -36,7 +36,7 @@ uint32_t call_sites_find(struct call_sites *sites, const struct trace *trace, ui
             remember(&sites->by_text, key, BUFFER_COUNT(&sites->list, struct call_site));
         }
         found = map_get(&sites->by_text, key);
-        remember(&sites->by_string, (uint64_t)region << 32 | string, found);
+        remember(&sites->by_string, key_pair(region, string), found);
     }
     return (uint32_t)found - 1;
 }

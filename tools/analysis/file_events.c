@@ -35,7 +35,7 @@ static OTF2_CallbackCode add(struct walk *walk, OTF2_AttributeList *attributes,
 
 static uint64_t transfer_key(const struct walk *walk, OTF2_IoHandleRef handle, uint64_t id)
 {
-    return hash_mix(hash_mix(1, (uint64_t)walk->process << 32 | handle), id);
+    return hash_mix(hash_mix(1, key_pair(walk->process, handle)), id);
 }
 
 /* libotf2's callbacks pass every field, and each of ours needs only a few. */

@@ -74,7 +74,7 @@ struct trace {
     char anchor[PATH_MAX];
     char stem[PATH_MAX]; /* the anchor without .otf2 */
     OTF2_Reader *reader; /* of the anchor and the global definitions */
-    const char *creator, *description;
+    const char *description;
     uint64_t ticks_per_second, start, length;
     uint64_t date_ns; /* of `start`, or OTF2_UNDEFINED_TIMESTAMP */
     uint64_t event_count;

@@ -72,8 +72,8 @@ static void read_anchor(struct trace *trace)
     char *description = NULL;
     OTF2_Reader_GetCreator(trace->reader, &creator);
     OTF2_Reader_GetDescription(trace->reader, &description);
-    trace->creator = creator ? creator : "";
-    trace->is_ours = strstr(trace->creator, "papitrace") != NULL;
+    trace->is_ours = creator && strstr(creator, "papitrace");
+    free(creator);
     trace->description = description ? description : "";
     trace->is_cut_short = has_flag(trace, PROPERTY_CUT_SHORT, true);
     trace->lacks_events = has_flag(trace, PROPERTY_LACKS_EVENTS, true);

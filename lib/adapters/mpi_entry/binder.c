@@ -72,8 +72,8 @@ static void *hide_if_missing(struct import import)
     return is_stub && !loaded_next(import.name) ? IMPORT_ABSENT : NULL;
 }
 
-/* For a name that the module lacks, dlsym finds our stub. Asking the loader whose each address is
- * would take ten times as long as looking that up. */
+/* For a name that the module lacks, dlsym finds our stub. Comparing with that is far cheaper than
+ * dladdr, which searches every symbol of the address's library. */
 static void take_wrappers(void *module)
 {
     void *own = dlopen(loaded_module_at(&bound)->l_name, RTLD_LAZY | RTLD_NOLOAD);

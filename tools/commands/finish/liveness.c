@@ -23,9 +23,7 @@ static bool holds_lock(const struct found_journal *journal)
 {
     char path[PATH_MAX];
     struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-    int fd = path_format(path, "%s/" LOG_FILE, journal->directory)
-                 ? open(path, O_RDONLY | O_NONBLOCK)
-                 : -1;
+    int fd = path_format(path, "%s/" LOG_FILE, journal->directory) ? file_open_to_read(path) : -1;
     bool held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     if (fd >= 0)
         close(fd);
